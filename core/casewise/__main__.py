@@ -1,0 +1,3 @@
+from casewise.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Counting, alignment, causes, statistics and checks. Pure functions, with no I/O."""

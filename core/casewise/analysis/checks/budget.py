@@ -1,0 +1,43 @@
+"""Is the candidate within its operating budget?"""
+
+from casewise.analysis.checks.finding import Finding, joined
+from casewise.analysis.evidence import Evidence
+from casewise.analysis.figures import MEASURES, Figure
+from casewise.i18n import _
+from casewise.wording import amount
+
+ALERT_RISE = 0.2
+
+
+def budget(e: Evidence) -> Finding:
+    limits = e.policy.conditions.budget.model_dump(exclude_none=True)
+    findings = [finding for key, limit in limits.items() if (finding := _over(e, e.figures[key], limit))]
+    watched = [e.figures[key] for key, measure in MEASURES.items() if measure.watched and key not in limits]
+    if risen := [figure for figure in watched if (figure.rise or 0) >= ALERT_RISE - 1e-9]:
+        worst_first = sorted(risen, key=lambda figure: -(figure.rise or 0))
+        message = _(
+            "Up by a fifth or more: {figures}.", figures=", ".join(figure.text for figure in worst_first)
+        )
+        findings.append(
+            Finding("alert", message, _("Decide whether the gain is worth it, or set a limit in the policy."))
+        )
+    if limits or any(figure.rise is not None for figure in watched):
+        return joined(findings, Finding("ok", _("No measured figure passes its limit, or rose by a fifth.")))
+    return Finding("skipped", _("There is no latency, token count or cost to compare."))
+
+
+def _over(e: Evidence, figure: Figure, limit: float | str) -> Finding | None:
+    if isinstance(limit, str):
+        if not e.baseline:
+            return None
+        value, bound, shown, stated = figure.rise, float(limit[:-1]) / 100, figure.text, limit
+    else:
+        value, bound = figure.own, limit
+        shown, stated = f"{figure.label} {amount(value, figure.unit)}", amount(limit, figure.unit)
+    if value is not None and value > bound + 1e-9:
+        message = _("Over the limit of {limit}: {figure}.", limit=stated, figure=shown)
+        return Finding("block", message, _("Bring it down, or have a lead raise the limit."))
+    if value is None or not figure.whole:
+        message = _("The policy limits {name}, but it is not known for every result.", name=figure.label)
+        return Finding("hold", message, _("Record it for every result, or remove the limit."))
+    return None

@@ -1,0 +1,75 @@
+"""Is every difference between the runs explained?"""
+
+from casewise.analysis.checks.finding import Finding
+from casewise.analysis.evidence import Evidence
+from casewise.analysis.tools import traced
+from casewise.i18n import _, n_
+from casewise.wording import listing
+
+TOOL_CASES, TOOL_SHARE = 3, 0.2
+REGRADED_SHARE = 0.05
+
+
+def explained(e: Evidence) -> Finding:
+    pairs, noise = e.pairs, e.noise
+    status = e.policy.conditions.undecided
+    accepted = noise.undecided & e.accepted & (status != "block")
+    if ids := pairs.named((noise.undecided | noise.broken) & ~accepted):
+        message = n_(
+            "{n} case got worse, and is not shown to be mere chance: {ids}.",
+            "{n} cases got worse, and are not shown to be mere chance: {ids}.",
+            len(ids),
+            ids=listing(ids),
+        )
+        fix = _("Fix these cases: the policy allows no flips.")
+        review = _("Look at what got worse, then run it again or accept it with a reason.")
+        return Finding(status, message, fix if status == "block" else review, ids)
+    if ids := pairs.named(accepted):
+        message = n_(
+            "{n} regressed case was accepted: {ids}.",
+            "{n} regressed cases were accepted: {ids}.",
+            len(ids),
+            ids=listing(ids),
+        )
+        return Finding("alert", message, _("Check that the reasons given still hold."), ids)
+    if not pairs.tested.any():
+        return Finding("skipped", _("No case can be compared."))
+    return Finding("ok", _("No case got worse by more than its own noise."))
+
+
+def tools(e: Evidence) -> Finding:
+    if not (cases := traced(e.pairs).sum()):
+        return Finding("skipped", _("The runs do not both record their tool calls."))
+    called = e.pairs.new.members("tools")
+    enough = max(TOOL_CASES, TOOL_SHARE * cases - 1e-9)
+    gone = [tool for tool in e.tools if tool.name not in called and tool.baseline_cases >= enough]
+    if not gone:
+        return Finding("ok", _("Every tool in common use is still called."))
+    ids = list(dict.fromkeys(case for tool in gone for case in tool.dropped))
+    message = n_(
+        "{tools} is never called now; {cases:,} cases used to call it.",
+        "{tools} are never called now; {cases:,} cases used to call them.",
+        len(gone),
+        tools=listing([tool.name for tool in gone]),
+        cases=len(ids),
+    )
+    return Finding("hold", message, _("Restore the calls, or accept this with a reason if it is meant."), ids)
+
+
+def judge(e: Evidence) -> Finding:
+    pairs = e.pairs
+    if ids := pairs.named(pairs.regraded):
+        message = n_(
+            "{n} case has the same answer as before, with another grade: {ids}.",
+            "{n} cases have the same answer as before, with another grade: {ids}.",
+            len(ids),
+            ids=listing(ids),
+        )
+        many = len(ids) > REGRADED_SHARE * pairs.comparable.sum() + 1e-9
+        return Finding("hold" if many else "alert", message, _("Check the evaluator on these cases."), ids)
+    if e.candidate.run.evaluator.type == "judge":
+        message = _("The judge has not been measured against people's labels.")
+        return Finding("alert", message, _("Have reviewers label 30 or more of its results."))
+    if not pairs.comparable.any():
+        return Finding("skipped", _("No case can be compared."))
+    return Finding("ok", _("No answer kept its words and changed its grade."))

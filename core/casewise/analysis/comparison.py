@@ -1,0 +1,222 @@
+"""The verdict on a change, the sentences that explain it, and its cases, worst first."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from casewise.analysis.checks import ITEMS, Check, run_checks
+from casewise.analysis.checks.finding import SEVERITY
+from casewise.analysis.counting import Tally, mean_of, summarize
+from casewise.analysis.evidence import Evidence
+from casewise.analysis.outcomes import Mask, Numbers
+from casewise.analysis.pairs import CHANGES
+from casewise.analysis.tools import dropped_line, replies_line
+from casewise.i18n import _, n_
+from casewise.model.decision import CheckStatus, Verdict
+from casewise.model.run import Summary
+from casewise.wording import points
+
+# Among checks that fall equally short, the one that a reader should hear of first.
+TELLING = {
+    "block": ("safety", "regression", "golden"),
+    "hold": ("complete", "same_basis", "errors", "reconciled", "tools", "targeted", "explained"),
+}
+
+
+class Trials(NamedTuple):
+    passes: int
+    usable: int
+    errors: int
+
+
+class CaseChange(NamedTuple):
+    case_id: str
+    change: str
+    cause: str | None
+    tier: str | None
+    baseline: Trials | None
+    candidate: Trials | None
+    score_change: float
+    accepted: bool
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    title: str
+    status: CheckStatus
+    checks: list[Check]
+
+    @property
+    def needs_tick(self) -> bool:
+        return self.status == "skipped" or any(check.status == "alert" for check in self.checks)
+
+    @property
+    def note(self) -> str:
+        """What a person who ticks this item has been told."""
+        alerts = [check for check in self.checks if check.status == "alert"]
+        return " ".join(dict.fromkeys(check.message for check in alerts or self.checks))
+
+
+class Comparison:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.pairs = evidence.pairs
+        self.checks = {check.id: check for check in run_checks(evidence)}
+        firm = {check.status for check in self.checks.values() if not check.provisional}
+        self.verdict: Verdict = "block" if "block" in firm else "hold" if "hold" in firm else "pass"
+        self.in_scope: Mask = self.pairs.shared | (not evidence.shared_cases or not evidence.baseline)
+
+    @cached_property
+    def items(self) -> list[Item]:
+        groups = {item: [check for check in self.checks.values() if check.item == item] for item in ITEMS}
+        return [
+            Item(
+                item,
+                _(ITEMS[item]),
+                max((check.status for check in checks), key=SEVERITY.__getitem__),
+                checks,
+            )
+            for item, checks in groups.items()
+        ]
+
+    @cached_property
+    def reasons(self) -> list[Check]:
+        """The checks that made the verdict, the most telling first."""
+        deciding = [c for c in self.checks.values() if c.status == self.verdict and not c.provisional]
+        order = {check_id: rank for rank, check_id in enumerate(TELLING.get(self.verdict, ()))}
+        return sorted(deciding, key=lambda check: order.get(check.id, len(order)))
+
+    @property
+    def alerts(self) -> list[Check]:
+        return [check for check in self.checks.values() if check.status == "alert"]
+
+    @property
+    def title(self) -> str:
+        better = self.evidence.noise.better and not any(check.provisional for check in self.checks.values())
+        if self.verdict == "block":
+            return _("Do not keep")
+        if self.verdict == "hold":
+            return _("Better overall, but not yet safe to keep") if better else _("Not yet safe to keep")
+        return _("Better, and safe to keep") if better else _("Safe to keep")
+
+    @property
+    def why(self) -> str:
+        if self.reasons:
+            return " ".join(check.message for check in self.reasons[: 2 if self.verdict == "block" else 1])
+        noise, counts = self.evidence.noise, self.counts
+        if not noise.suite or not self.evidence.policy.conditions.no_regression:
+            return _("No check falls short.")
+        hiding = -min(shift.low for shift in (noise.suite, noise.score) if shift)
+        moved = _("{improved:,} improved and {regressed:,} got worse.", **counts)
+        if hiding <= 0:
+            return _("{moved} An overall drop is ruled out.", moved=moved)
+        return _(
+            "{moved} A drop of up to {points} points could still be hiding.",
+            moved=moved,
+            points=points(hiding).lstrip("+"),
+        )
+
+    @property
+    def alerts_line(self) -> str:
+        titles = ", ".join(check.title for check in self.alerts)
+        return (
+            n_("{n} alert: {titles}.", "{n} alerts: {titles}.", len(self.alerts), titles=titles)
+            if titles
+            else ""
+        )
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.title}: {self.why} {self.alerts_line}".strip()
+
+    @property
+    def next_step(self) -> str:
+        if self.reasons:
+            return self.reasons[0].next_step
+        return _("Read the alerts, then record your decision.") if self.alerts else _("Record your decision.")
+
+    @cached_property
+    def insights(self) -> list[str]:
+        """What the trajectories and figures say across cases, beyond the verdict's own reason."""
+        e, budget = self.evidence, self.checks["budget"]
+        lines = [replies_line(self.pairs) or dropped_line(e.tools)]
+        if self.checks["tools"].status == "hold":
+            lines = [dropped_line(e.tools), replies_line(self.pairs)]
+        return [line for line in (*lines, budget.status == "alert" and budget.message) if line]
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        found = Counter(self.pairs.change[self.in_scope].tolist())
+        return {change: found[change] for change in CHANGES}
+
+    @cached_property
+    def summaries(self) -> list[Summary]:
+        """Of the baseline, if there is one, and the candidate; on the shared cases if that was chosen."""
+        if self.in_scope.all():
+            return [side.summary for side in self.evidence.sides]
+        tallies = (self.pairs.old, self.pairs.new)
+        return [
+            summarize(side.outcomes.where(self.in_scope[tally.case]), side.run.evaluator)
+            for side, tally in zip(self.evidence.sides, tallies, strict=True)
+        ]
+
+    @property
+    def pass_rates(self) -> tuple[float | None, float | None]:
+        """On the comparable cases alone: rates over different cases say nothing of the change."""
+        pairs = self.pairs
+        return mean_of(pairs.old.share[pairs.comparable]), mean_of(pairs.new.share[pairs.comparable])
+
+    @cached_property
+    def worst_first(self) -> Numbers:
+        """Every case: those that block by themselves, then regressions by size, then the rest."""
+        pairs = self.pairs
+        decisive = [
+            case for name in ("golden", "safety") if name in self.checks for case in self.checks[name].cases
+        ]
+        keys = (
+            [len(case_id) for case_id in pairs.ids],
+            np.nan_to_num(pairs.new.share),
+            -pairs.brokenness,
+            pairs.score_change,
+            pairs.share_change,
+            self.evidence.accepted,
+            ~pairs.improved,
+            pairs.comparable,
+            ~pairs.regressed,
+            ~(self.mask(decisive) & pairs.new.present),
+        )
+        return np.lexsort(keys)
+
+    def mask(self, case_ids: Sequence[str]) -> Mask:
+        mask = np.zeros(len(self.pairs.ids), bool)
+        mask[[self.pairs.index[case_id] for case_id in case_ids if case_id in self.pairs.index]] = True
+        return mask
+
+    def cases(self, which: Numbers | Sequence[int] | None = None) -> list[CaseChange]:
+        """These cases, or all that are in scope, worst first."""
+        pairs = self.pairs
+        at = self.worst_first[self.in_scope[self.worst_first]] if which is None else np.asarray(which, int)
+        columns = (
+            [pairs.ids[i] for i in at.tolist()],
+            pairs.change[at].tolist(),
+            [cause or None for cause in pairs.cause[at].tolist()],
+            [tier or None for tier in pairs.tier[at].tolist()],
+            _trials(pairs.old, at),
+            _trials(pairs.new, at),
+            pairs.score_change[at].tolist(),
+            self.evidence.accepted[at].tolist(),
+        )
+        return list(map(CaseChange._make, zip(*columns, strict=True)))
+
+
+def _trials(side: Tally, at: Numbers) -> list[Trials | None]:
+    counts = list(
+        zip(side.passes[at].tolist(), side.trials[at].tolist(), side.errors[at].tolist(), strict=True)
+    )
+    kinds = {kind: Trials(*kind) if any(kind) else None for kind in set(counts)}
+    return [kinds[kind] for kind in counts]

@@ -1,0 +1,126 @@
+"""Latency, tokens, cost, tool calls and rubric dimensions, compared on the same cases."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from casewise.analysis.counting import Tally
+from casewise.analysis.outcomes import Mask, Numbers, Outcomes, decoded
+from casewise.analysis.pairs import Pairs
+from casewise.i18n import N_, _
+from casewise.wording import amount
+
+
+def _total(side: Tally, values: Numbers, cases: Mask) -> float:
+    """For one pass over the cases, so that runs with different numbers of trials compare."""
+    return float(side.mean(values)[cases].sum())
+
+
+def _mean(side: Tally, values: Numbers, cases: Mask) -> float:
+    return float(side.mean(values)[cases].mean())
+
+
+def _percentile(side: Tally, values: Numbers, cases: Mask, at: int) -> float:
+    return float(np.nanpercentile(values[side.outcomes.planned & cases[side.case]], at))
+
+
+class Measure(NamedTuple):
+    label: str
+    unit: str
+    values: Callable[[Outcomes], Numbers]
+    reduce: Callable[[Tally, Numbers, Mask], float]
+    watched: bool = False  # alerts at +20% when the policy sets no limit
+
+
+MEASURES = {
+    "latency_mean": Measure(N_("mean latency"), "s", lambda o: o["latency_seconds"], _mean, True),
+    "latency_p50": Measure(
+        N_("median latency"), "s", lambda o: o["latency_seconds"], partial(_percentile, at=50)
+    ),
+    "latency_p95": Measure(
+        N_("p95 latency"), "s", lambda o: o["latency_seconds"], partial(_percentile, at=95), True
+    ),
+    "time_to_first_token_ms": Measure(
+        N_("time to first token"), "ms", lambda o: o["time_to_first_token_ms"], _mean, True
+    ),
+    "tokens": Measure(N_("tokens"), "", lambda o: _either(o["token_input"], o["token_output"]), _total, True),
+    "token_input": Measure(N_("input tokens"), "", lambda o: o["token_input"], _total),
+    "token_output": Measure(N_("output tokens"), "", lambda o: o["token_output"], _total),
+    "estimated_cost": Measure(N_("cost"), "$", lambda o: o["estimated_cost"], _total, True),
+    "tool_calls": Measure(N_("tool calls"), "", lambda o: o.call_counts, _total, True),
+}
+
+
+def _either(first: Numbers, second: Numbers) -> Numbers:
+    return np.where(np.isnan(first) & np.isnan(second), np.nan, np.nan_to_num(first) + np.nan_to_num(second))
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`before` and `after` cover the shared cases that both runs measured; `own` all of the candidate's."""
+
+    label: str
+    unit: str
+    before: float | None
+    after: float | None
+    own: float | None = None
+    whole: bool = True  # every usable result of the candidate was measured
+
+    @property
+    def rise(self) -> float | None:
+        if self.before is None or self.after is None:
+            return None
+        return self.after / self.before - 1 if self.before else float("inf") if self.after else 0.0
+
+    @property
+    def rise_text(self) -> str:
+        return "" if self.rise in (None, float("inf")) else f"{self.rise:+.0%}".replace("-", "−")
+
+    @property
+    def values_text(self) -> str:
+        return f"{amount(self.before, self.unit)} → {amount(self.after, self.unit)}"
+
+    @property
+    def text(self) -> str:
+        return f"{self.label} {self.values_text}" + (f" ({self.rise_text})" if self.rise_text else "")
+
+
+def compare_figure(pairs: Pairs, measure: Measure) -> Figure:
+    old, new = pairs.old, pairs.new
+    values = [measure.values(side.outcomes) for side in (old, new)]
+    known = [
+        side.count(side.outcomes.planned & ~np.isnan(v)) > 0
+        for side, v in zip((old, new), values, strict=True)
+    ]
+
+    def over(side: Tally, side_values: Numbers, cases: Mask) -> float | None:
+        return round(measure.reduce(side, side_values, cases), 9) if cases.any() else None
+
+    both = pairs.shared & known[0] & known[1]
+    return Figure(
+        label=_(measure.label),
+        unit=measure.unit,
+        before=over(old, values[0], both if both.any() else known[0] & ~known[1].any()),
+        after=over(new, values[1], both if both.any() else known[1]),
+        own=over(new, values[1], known[1]),
+        whole=not np.isnan(values[1][new.outcomes.counted]).any(),
+    )
+
+
+def compare_dimensions(pairs: Pairs) -> list[Figure]:
+    """The mean of each named score, over the comparable cases that have it in both runs."""
+    sides = (pairs.old, pairs.new)
+    texts = [side.outcomes["scores"].tolist() for side in sides]
+    parsed = {text: decoded(text) or {} for text in dict.fromkeys(texts[0] + texts[1])}
+    figures = []
+    for name in dict.fromkeys(name for scores in parsed.values() for name in scores):
+        old, new = (
+            side.mean(np.array([parsed[text].get(name) for text in column], float), side.outcomes.counted)
+            for side, column in zip(sides, texts, strict=True)
+        )
+        if (both := pairs.comparable & ~np.isnan(old + new)).any():
+            figures.append(Figure(name, "", float(old[both].mean()), float(new[both].mean())))
+    return figures

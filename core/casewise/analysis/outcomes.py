@@ -1,0 +1,73 @@
+"""A run's outcomes as columns, so that a run of any size is counted in a few array operations."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from operator import itemgetter
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic_core import from_json
+
+from casewise.model.base import digest
+from casewise.model.result import Outcome
+
+Numbers = NDArray[Any]
+Mask = NDArray[np.bool_]
+TEXT_FIELDS = {name for name, kind in Outcome.__annotations__.items() if kind in (str, str | None)}
+
+
+@lru_cache(4096)
+def decoded(text: str | None) -> Any:
+    """A column's JSON text. Few are distinct, so each is parsed once. Never change what this returns."""
+    return from_json(text) if text else ()
+
+
+class Outcomes:
+    """`outcomes["score"]` is a column, in the order of case id and trial. Unknown is NaN, or None for text."""
+
+    def __init__(self, columns: dict[str, Numbers]) -> None:
+        self._columns = columns
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[Any]]) -> Self:
+        table = np.array(sorted(rows, key=itemgetter(0, 1)), object).reshape(len(rows), len(Outcome._fields))
+        kinds = (object if name in TEXT_FIELDS else float for name in Outcome._fields)
+        return cls({name: table[:, i].astype(next(kinds)) for i, name in enumerate(Outcome._fields)})
+
+    def __len__(self) -> int:
+        return len(self["case_id"])
+
+    def __getitem__(self, name: str) -> Numbers:
+        return self._columns[name]
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return list(dict.fromkeys(self["case_id"].tolist()))
+
+    @cached_property
+    def usable(self) -> Mask:
+        return ~np.isnan(self["passed"])
+
+    @cached_property
+    def planned(self) -> Mask:
+        """Follow-up trials were picked because their case looked bad, so they would bias every rate."""
+        planned: Mask = self["follow_up"] == 0
+        return planned
+
+    @cached_property
+    def counted(self) -> Mask:
+        return self.usable & self.planned
+
+    @cached_property
+    def call_counts(self) -> Numbers:
+        counts = {text: len(decoded(text)) if text else np.nan for text in set(self["tools"])}
+        return np.array([counts[text] for text in self["tools"]], float)
+
+    def evidence(self, rows: slice = slice(None)) -> str:
+        """A hash of what was asked, answered and graded in these rows."""
+        names = ("round", "follow_up", "score", "passed", "question_hash", "reference_hash", "response_hash")
+        return digest("\0".join(self["case_id"][rows]), *(self[name][rows].tobytes() for name in names))
+
+    def where(self, keep: Mask) -> Self:
+        return type(self)({name: column[keep] for name, column in self._columns.items()})

@@ -1,0 +1,91 @@
+"""Differences between trajectories, totalled across cases."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from casewise.analysis.outcomes import Mask
+from casewise.analysis.pairs import Pairs
+from casewise.i18n import _, n_
+from casewise.wording import listing
+
+
+@dataclass(frozen=True)
+class ToolChange:
+    name: str
+    baseline_calls: int
+    candidate_calls: int
+    baseline_cases: int
+    dropped: list[str]  # cases that called it, and no longer do
+    dropped_passing: int
+    added: list[str]
+    other_replies: list[str]  # cases where the same call of it was the first to get another reply
+
+
+def traced(pairs: Pairs) -> Mask:
+    """The comparable cases whose trajectories both runs recorded."""
+    old, new = (
+        s.count(s.outcomes.counted & s.outcomes["tools"].astype(bool)) > 0 for s in (pairs.old, pairs.new)
+    )
+    both: Mask = pairs.comparable & old & new
+    return both
+
+
+def tool_changes(pairs: Pairs) -> list[ToolChange]:
+    """Each tool of either run, the most changed first."""
+    both = traced(pairs)
+    old, new = (
+        side.members("tools", side.outcomes.counted & both[side.case]) for side in (pairs.old, pairs.new)
+    )
+    replies: dict[str, list[str]] = {}
+    for case, tool in pairs.changed_reply.items():
+        replies.setdefault(tool, []).append(pairs.ids[case])
+    changes = []
+    for name in old | new:
+        before, after = (
+            np.bincount(side.get(name, np.zeros(0, int)), minlength=len(both)) for side in (old, new)
+        )
+        dropped = (before > 0) & (after == 0)
+        change = ToolChange(
+            name=name,
+            baseline_calls=int(before.sum()),
+            candidate_calls=int(after.sum()),
+            baseline_cases=int((before > 0).sum()),
+            dropped=pairs.named(dropped),
+            dropped_passing=int((pairs.new.share[dropped] == 1).sum()),
+            added=pairs.named((before == 0) & (after > 0)),
+            other_replies=replies.get(name, []),
+        )
+        changes.append(change)
+    return sorted(changes, key=lambda t: (-len(t.dropped) - len(t.other_replies), -len(t.added), t.name))
+
+
+def dropped_line(changes: list[ToolChange]) -> str | None:
+    """The tools that most cases stopped calling, in one sentence."""
+    worst = max(changes, key=lambda tool: len(tool.dropped), default=None)
+    if not worst or not worst.dropped:
+        return None
+    names = [tool.name for tool in changes if tool.dropped == worst.dropped]
+    where = n_("{n} case", "{n} cases", len(worst.dropped))
+    return n_(
+        "{tools} is no longer called in {cases}, {passing:,} of which still pass.",
+        "{tools} are no longer called in {cases}, {passing:,} of which still pass.",
+        len(names),
+        tools=listing(names),
+        cases=where,
+        passing=worst.dropped_passing,
+    )
+
+
+def replies_line(pairs: Pairs) -> str | None:
+    """That tools answered the same calls otherwise, where that lies behind regressions."""
+    behind = Counter(tool for case, tool in pairs.changed_reply.items() if pairs.regressed[case])
+    if not behind:
+        return None
+    return _(
+        "In {count:,} of the {regressed:,} regressed cases, the same tool call got another reply: {tools}.",
+        count=behind.total(),
+        regressed=int(pairs.regressed.sum()),
+        tools=listing([tool for tool, _count in behind.most_common()]),
+    )

@@ -1,0 +1,35 @@
+"""The `casewise` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from casewise.cli import compare, runs, server
+from casewise.cli.options import BAD_INPUT
+from casewise.errors import CasewiseError
+from casewise.i18n import _
+
+app = typer.Typer(
+    help="Should this change to the agent be kept? Exit codes: 0 done or pass, 1 block, 2 bad input, 3 hold.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (server, runs, compare):
+    app.add_typer(module.app)
+
+
+def main() -> None:
+    """Whatever goes wrong ends in 2, so that CI never takes a fault for a block."""
+    from casewise.cli.terminal import warn
+
+    try:
+        app()
+    except CasewiseError as error:
+        warn(str(error), "red")
+        sys.exit(BAD_INPUT)
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        warn(_("This is a fault of casewise, not of your input. Please report it."), "red")
+        sys.exit(BAD_INPUT)

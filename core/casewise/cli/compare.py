@@ -1,0 +1,137 @@
+"""Commands on a comparison."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Exit, Option, Typer, confirm
+
+from casewise.cli.options import EXIT_CODES, AsJson, Base, Cand, PolicyFile, Reason, SharedCases, reads_files
+from casewise.cli.runs import opened
+from casewise.cli.terminal import print_json, save, say, warn
+from casewise.i18n import _
+
+if TYPE_CHECKING:
+    from casewise.formats.run_part import Reading
+    from casewise.workbench.comparing import Compared
+
+app = Typer()
+
+
+def compared_runs(
+    base: str | None, cand: str, reading: "Reading | None", shared_cases: bool, policy_file: Path | None
+) -> "Compared":
+    from casewise.workbench.comparing import compare
+    from casewise.workbench.policies import policy_from_file
+
+    policy = policy_from_file(policy_file) if policy_file else None
+    baseline = None if base is None else opened(base, reading)
+    candidate = opened(cand, reading)
+    return compare(candidate.ws, baseline, candidate, shared_cases=shared_cases, policy=policy)
+
+
+def report(compared: "Compared", as_json: bool) -> None:
+    from casewise.cli.views import show_comparison
+    from casewise.reports.as_json import comparison_json
+
+    if as_json:
+        print_json(comparison_json(compared))
+    else:
+        show_comparison(compared)
+
+
+@app.command()
+@reads_files
+def compare(
+    base: Base,
+    cand: Cand,
+    reading: "Reading",
+    shared_cases: SharedCases = False,
+    policy: PolicyFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare two runs case by case. Exits 0 whatever the verdict."""
+    report(compared_runs(base, cand, reading, shared_cases, policy), as_json)
+
+
+@app.command()
+@reads_files
+def gate(
+    first: Annotated[str, Argument(metavar="[BASE]", help="The baseline, or the candidate if it is alone.")],
+    reading: "Reading",
+    second: Annotated[str | None, Argument(metavar="CAND", help="The candidate.")] = None,
+    shared_cases: SharedCases = False,
+    policy: PolicyFile = None,
+    junit: Annotated[Path | None, Option(help="Write JUnit XML here.")] = None,
+    markdown: Annotated[Path | None, Option(help="Write a pull-request comment here.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare, and exit by the verdict: 0 pass, 1 block, 3 hold."""
+    base, cand = (None, first) if second is None else (first, second)
+    compared = compared_runs(base, cand, reading, shared_cases, policy)
+    if junit:
+        from casewise.reports.junit import junit_report
+
+        save(junit, junit_report(compared))
+    if markdown:
+        from casewise.reports.markdown import markdown_report
+
+        save(markdown, markdown_report(compared).encode())
+    report(compared, as_json)
+    raise Exit(EXIT_CODES[compared.comparison.verdict])
+
+
+@app.command()
+@reads_files
+def accept(
+    base: Base,
+    cand: Cand,
+    reason: Reason,
+    reading: "Reading",
+    cases: Annotated[list[str] | None, Argument(metavar="[CASE]...", help="Regressed cases.")] = None,
+    check: Annotated[str | None, Option(metavar="ID", help="A check whose hold to accept.")] = None,
+    shared_cases: SharedCases = False,
+    policy: PolicyFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Accept regressed cases, or a check's hold. It becomes an alert, for this evidence only."""
+    from casewise.reports.as_json import comparison_json
+    from casewise.workbench import deciding
+
+    compared = compared_runs(base, cand, reading, shared_cases, policy)
+    deciding.accept(compared.candidate.ws, compared, reason, cases or [], check)
+    compared = compared.again()
+    if as_json:
+        print_json(comparison_json(compared))
+    else:
+        say(f"{compared.comparison.verdict.upper()}  {compared.comparison.sentence}")
+
+
+@app.command()
+@reads_files
+def decide(
+    base: Base,
+    cand: Cand,
+    choice: Annotated[Literal["keep", "revert"], Argument(metavar="keep|revert")],
+    reason: Reason,
+    reading: "Reading",
+    shared_cases: SharedCases = False,
+    policy: PolicyFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Record the decision. To keep, a terminal asks for each open checklist item; a script ticks them all."""
+    from casewise.cli.views import local
+    from casewise.reports.lines import decision_line
+    from casewise.workbench import deciding
+
+    compared = compared_runs(base, cand, reading, shared_cases, policy)
+    ticked = []
+    for item in (item for item in compared.comparison.items if item.needs_tick and choice == "keep"):
+        warn(f"{item.title}: {item.note}")
+        if not sys.stdin.isatty() or confirm(_("Tick it?"), err=True):
+            ticked.append(item.id)
+    decision = deciding.decide(compared.candidate.ws, compared, choice, reason, ticked)
+    if as_json:
+        print_json(decision.model_dump(mode="json"))
+    else:
+        say(decision_line(decision, local(decision.at)))

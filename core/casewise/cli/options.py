@@ -1,0 +1,73 @@
+"""Arguments and options that several commands share."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from casewise.errors import CasewiseError
+from casewise.i18n import _
+
+BAD_INPUT = 2
+EXIT_CODES = {"pass": 0, "block": 1, "hold": 3}
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else.")]
+RunName = Annotated[str, Argument(metavar="RUN", help="A stored run's name, or a path.")]
+Base = Annotated[str, Argument(metavar="BASE", help="The baseline: a stored run's name, or a path.")]
+Cand = Annotated[str, Argument(metavar="CAND", help="The candidate: a stored run's name, or a path.")]
+SharedCases = Annotated[
+    bool, Option("--shared-cases", help="Compare only the cases that both runs have, unchanged.")
+]
+PolicyFile = Annotated[Path | None, Option("--policy", help="A gate policy, in place of the stored one.")]
+Reason = Annotated[str, Option(help="Why. It is kept on record.")]
+
+_READING: dict[str, tuple[Any, str]] = {
+    "format": (str | None, "The file's format, if it is not recognised."),
+    "map": (list[str] | None, "FIELD=COLUMN: which column holds a field. case_id=# numbers the rows."),
+    "score_min": (float | None, "The lowest possible score."),
+    "score_max": (float | None, "The highest possible score."),
+    "pass_at": (float | None, "The pass mark; by default the highest score."),
+    "grade": (str | None, "Grade the answers while reading, such as: exact."),
+    "agent": (str | None, "The agent's name."),
+    "model": (str | None, "The agent's model."),
+    "judge_model": (str | None, "The judge's model."),
+    "model_is_judge": (bool, "The model that the file names is the judge's."),
+    "dataset": (str | None, "The dataset's name."),
+    "evaluator": (str | None, "The evaluator's name."),
+    "status": (str | None, "How the run ended: success, error, cancelled or timeout."),
+    "total_cases": (int | None, "How many cases the run was meant to have."),
+}
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `import`, which reach it together as its `reading` parameter."""
+
+    @wraps(command)
+    def with_reading(**values: Any) -> None:
+        from casewise.formats.run_part import Reading
+
+        given = {name: values.pop(name) for name in _READING}
+        pairs = [pair.partition("=") for pair in given["map"] or []]
+        if wrong := [field for field, equals, _column in pairs if not equals]:
+            raise CasewiseError(_("Write --map as FIELD=COLUMN, not “{value}”.", value=wrong[0]))
+        command(
+            **values,
+            reading=Reading(**given | {"map": {field.strip(): column for field, _is, column in pairs}}),
+        )
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    added = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=False if kind is bool else None,
+            annotation=Annotated[kind, Option(f"--{name.replace('_', '-')}", help=text)],
+        )
+        for name, (kind, text) in _READING.items()
+    ]
+    with_reading.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
+    with_reading.__annotations__ = {parameter.name: parameter.annotation for parameter in own + added}
+    return with_reading

@@ -1,0 +1,134 @@
+"""Commands on one run."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from casewise.cli.options import AsJson, RunName, reads_files
+from casewise.cli.terminal import print_bytes, print_json, save, warn, working
+from casewise.i18n import _
+
+if TYPE_CHECKING:
+    from casewise.formats.run_part import Reading
+    from casewise.model.run import Run, Summary
+    from casewise.workbench.runs import OpenRun
+
+app = Typer()
+
+
+def report_runs(runs: "list[tuple[Run, Summary]]", as_json: bool) -> None:
+    from casewise.cli.views import show_run
+    from casewise.reports.as_json import run_json
+
+    if as_json:
+        print_json([run_json(*run) for run in runs] if runs[1:] else run_json(*runs[0]))
+    else:
+        for run in runs:
+            show_run(*run)
+
+
+def opened(reference: str, reading: "Reading | None" = None) -> "OpenRun":
+    """The run with this name or at this path, saying how a file was read."""
+    from casewise.cli.views import show_reading
+    from casewise.workbench.importing import Draft
+    from casewise.workbench.runs import open_one
+    from casewise.workbench.workspace import local_workspace
+
+    with working(_("Reading {name}", name=reference)):
+        run = open_one(local_workspace(), reference, reading)
+    if isinstance(run.source, Draft):
+        show_reading(run.source)
+    return run
+
+
+@app.command("import")
+@reads_files
+def import_(
+    path: Annotated[Path, Argument(help="A file, folder or archive.")],
+    reading: "Reading",
+    name: Annotated[str | None, Option(help="The run's name; by default the file's.")] = None,
+    into: Annotated[
+        str | None, Option(metavar="RUN", help="Add the results to this run as further trials.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Store a file, folder or archive as a run."""
+    from casewise.cli.views import show_reading
+    from casewise.workbench.importing import import_into, import_runs, read_drafts
+    from casewise.workbench.workspace import local_workspace
+
+    ws = local_workspace()
+    with working(_("Reading {name}", name=path)):
+        drafts = [] if into else read_drafts(ws, path, reading)
+    for draft in drafts:
+        show_reading(draft)
+    with working(_("Storing the results")):
+        imported = [import_into(ws, into, path, reading)] if into else import_runs(ws, drafts, name)
+    for notice in (notice for run in imported for notice in run.notices):
+        warn(notice)
+    report_runs([(run.row.run, run.row.summary) for run in imported], as_json)
+
+
+@app.command()
+def runs(as_json: AsJson = False) -> None:
+    """List the stored runs."""
+    from casewise.cli.views import show_runs
+    from casewise.reports.as_json import run_json
+    from casewise.workbench.runs import list_runs
+    from casewise.workbench.workspace import local_workspace
+
+    rows = list_runs(local_workspace())
+    if as_json:
+        print_json([run_json(row.run, row.summary) for row in rows])
+    else:
+        show_runs(rows)
+
+
+@app.command()
+@reads_files
+def show(run: RunName, reading: "Reading", as_json: AsJson = False) -> None:
+    """Summarise a run."""
+    from casewise.cli.views import show_reading
+    from casewise.workbench.importing import Draft
+    from casewise.workbench.runs import open_runs
+    from casewise.workbench.workspace import local_workspace
+
+    with working(_("Reading {name}", name=run)):
+        found = open_runs(local_workspace(), run, reading)
+    for draft in (one.source for one in found if isinstance(one.source, Draft)):
+        show_reading(draft)
+    report_runs([(one.run, one.side.summary) for one in found], as_json)
+
+
+@app.command()
+@reads_files
+def export(
+    run: RunName,
+    reading: "Reading",
+    output: Annotated[
+        Path | None, Option("--output", "-o", help=".json, .jsonl, .csv, .tsv or .xlsx, or any with .gz.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Export a run: as JSON on standard output, or by the file's extension."""
+    from casewise.workbench.runs import export_run
+
+    data = export_run(opened(run, reading), output.name if output else "run.json")
+    if not output:
+        print_bytes(data)
+        return
+    save(output, data)
+    if as_json:
+        print_json({"file": str(output)})
+
+
+@app.command()
+def delete(name: Annotated[str, Argument(metavar="RUN")], as_json: AsJson = False) -> None:
+    """Delete a stored run. Decisions about it stay on record."""
+    from casewise.workbench.runs import delete_run
+    from casewise.workbench.workspace import local_workspace
+
+    delete_run(local_workspace(), name)
+    if as_json:
+        print_json({"deleted": name})

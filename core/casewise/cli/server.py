@@ -1,0 +1,26 @@
+"""Commands that keep running."""
+
+from typing import Annotated
+
+from typer import Option, Typer
+
+app = Typer()
+
+
+@app.command()
+def serve(
+    port: Annotated[int | None, Option(help="By default 8501, or the next free port.")] = None,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    example: Annotated[bool, Option("--example", help="Add the simulated example.")] = False,
+    example_if_empty: Annotated[
+        bool, Option("--example-if-empty", help="Add it only to an empty database.")
+    ] = False,
+) -> None:
+    """Open the workbench."""
+    from casewise.ui.server import serve
+    from casewise.workbench.example import add_example
+    from casewise.workbench.workspace import local_workspace
+
+    if example or example_if_empty:
+        add_example(local_workspace(), only_if_empty=not example)
+    serve(host, port)

@@ -1,0 +1,85 @@
+"""Writing to the terminal. Users' text goes out as text: never as markup or escape codes."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from casewise.errors import FileError
+from casewise.i18n import _
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CI_COMMANDS = re.compile(r"^(\s*:)(?=:)|(#)(?=#(?:vso)?\[)", re.MULTILINE)  # what a CI runner obeys in a log
+Cell = str | tuple[str, str]
+
+
+@cache
+def console(stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    stream = sys.stderr if stderr else sys.stdout
+    return Console(
+        stderr=stderr, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 160
+    )
+
+
+def _inert(text: str) -> str:
+    return _CI_COMMANDS.sub("\\1\\2\u200b", _CONTROLS.sub("\ufffd", text))
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    console().print(_inert(text), style=style, soft_wrap=True)
+
+
+def warn(text: str, style: str = "yellow") -> None:
+    console(stderr=True).print(_inert(text), style=style, soft_wrap=True)
+
+
+def table(header: Sequence[str] | None, rows: Iterable[Sequence[Cell]]) -> None:
+    """A cell is text, or text and its style."""
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=None, show_header=header is not None, header_style="dim", pad_edge=False)
+    lines = [
+        [Text(_inert(c)) if isinstance(c, str) else Text(_inert(c[0]), c[1]) for c in row] for row in rows
+    ]
+    for title in header or [""] * max(map(len, lines), default=0):
+        grid.add_column(title, overflow="fold")
+    for line in lines:
+        grid.add_row(*line)
+    if lines:
+        console().print(grid)
+
+
+def working(what: str) -> AbstractContextManager[Any]:
+    """A spinner on standard error, where that is a terminal."""
+    from rich.text import Text
+
+    return console(stderr=True).status(Text(_inert(what))) if sys.stderr.isatty() else nullcontext()
+
+
+def print_json(value: Any) -> None:
+    from pydantic_core import to_json
+
+    print_bytes(to_json(value, indent=2, inf_nan_mode="null") + b"\n")
+
+
+def print_bytes(data: bytes) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()
+
+
+def save(path: Path, data: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    except OSError as error:
+        raise FileError(str(path), [_("This cannot be written: {cause}.", cause=error.strerror)]) from error

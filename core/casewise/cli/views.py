@@ -1,0 +1,164 @@
+"""Runs and comparisons, laid out for the terminal."""
+
+from datetime import datetime
+
+from casewise.cli.terminal import say, table, warn
+from casewise.i18n import _
+from casewise.model.run import Run, Summary
+from casewise.reports import lines
+from casewise.store.tables import RunRow
+from casewise.wording import SYMBOLS, clip, percent, term
+from casewise.workbench.comparing import Compared
+from casewise.workbench.importing import Draft
+from casewise.workbench.runs import started_at
+
+STYLES = {"block": "red", "hold": "yellow", "alert": "cyan", "ok": "green", "pass": "green", "skipped": "dim"}
+CASES_SHOWN, TOOLS_SHOWN = 10, 8
+
+
+def local(time: datetime) -> str:
+    return f"{time.astimezone():%Y-%m-%d %H:%M %Z}"
+
+
+def show_reading(draft: Draft) -> None:
+    """How a file was read, on standard error."""
+    if file := draft.file:
+        renamed = [name if name == column else f"{name}={column}" for name, column in file.mapping.items()]
+        how = ", ".join(renamed) or file.format
+        warn(
+            _(
+                "{name} was read as: {how}; {scale}.",
+                name=draft.run.name,
+                how=how,
+                scale=draft.run.evaluator.scale,
+            ),
+            "dim",
+        )
+    for notice in draft.notices:
+        warn(notice)
+
+
+def show_run(run: Run, summary: Summary) -> None:
+    say(run.name + (" " + _("(simulated)")) * run.simulated, "bold")
+    table(None, [[(label, "dim"), value] for label, value in lines.run_facts(run, summary).items()])
+
+
+def show_runs(rows: list[RunRow]) -> None:
+    if not rows:
+        say(_("No runs yet. Store one with: casewise import FILE"))
+    table(
+        [_("Run"), _("Status"), _("Pass rate"), _("Results"), _("Agent"), _("Model"), _("Started")],
+        [
+            [
+                row.name,
+                term(row.run.status),
+                percent(row.summary.pass_rate),
+                lines.tally_line(row.summary),
+                (row.run.agent or "") + (" " + _("(simulated)")) * row.run.simulated,
+                row.run.model or "",
+                local(started_at(row)),
+            ]
+            for row in rows
+        ],
+    )
+
+
+def show_comparison(compared: Compared) -> None:
+    comparison = compared.comparison
+    e = comparison.evidence
+    say(
+        f"{SYMBOLS[comparison.verdict]} {comparison.verdict.upper()}  {comparison.sentence}",
+        f"bold {STYLES[comparison.verdict]}",
+    )
+    for insight in comparison.insights:
+        say(f"  {insight}")
+    say(f"  {_('Next')}: {comparison.next_step}\n")
+    roles = [_("Baseline"), _("Candidate")][-len(e.sides) :]
+    table(
+        None,
+        [
+            [(role, "dim"), side.run.name, lines.tally_line(summary), (side.run.evaluator.scale, "dim")]
+            for role, side, summary in zip(roles, e.sides, comparison.summaries, strict=True)
+        ],
+    )
+    if e.baseline:
+        _show_figures(compared)
+    say()
+    table(
+        None,
+        [
+            [
+                (
+                    f"{SYMBOLS[check.status]} {check.status}"
+                    + "?" * (check.provisional and check.status in ("block", "hold")),
+                    STYLES[check.status],
+                ),
+                check.id,
+                (f"{check.message} {check.detail}".strip(), "dim" if check.status == "skipped" else ""),
+            ]
+            for check in comparison.checks.values()
+        ],
+    )
+    if any(check.provisional for check in comparison.checks.values()):
+        say(_("? is provisional, until the runs are complete and on the same basis."), "dim")
+    _show_cases(compared)
+    for decision in compared.decisions[:1]:
+        stale = " " + _("Stale: the results have changed since.") if compared.is_stale(decision) else ""
+        say("\n" + lines.decision_line(decision, local(decision.at)) + stale, "bold")
+
+
+def _show_figures(compared: Compared) -> None:
+    comparison = compared.comparison
+    e = comparison.evidence
+    if e.settings:
+        say(_("Changed: {settings}", settings=", ".join(change.short for change in e.settings)))
+    say()
+    if rate := lines.rate_line(comparison):
+        say("; ".join(filter(None, [rate, lines.interval_line(comparison)])))
+    say(
+        _(
+            "{regressed:,} regressed, {improved:,} improved, {same:,} same, {not_comparable:,} not comparable",
+            **comparison.counts,
+        )
+    )
+    figures = [
+        e.figures[key] for key in ("latency_mean", "tokens", "estimated_cost", "tool_calls")
+    ] + e.dimensions
+    if known := [figure.text for figure in figures if figure.before is not None or figure.after is not None]:
+        say("; ".join(known))
+
+
+def _show_cases(compared: Compared) -> None:
+    comparison = compared.comparison
+    shown = comparison.worst_first[comparison.in_scope[comparison.worst_first]][:CASES_SHOWN]
+    worst = [case for case in comparison.cases(shown) if case.change == "regressed"]
+    if worst:
+        say("\n" + _("Worst cases"), "bold")
+        questions = compared.questions(worst)
+        table(
+            [_("Case"), _("Change"), _("Cause"), _("Why")],
+            [
+                [
+                    case.case_id,
+                    lines.change_line(case),
+                    term(case.cause),
+                    lines.parting_line(compared.detail(case.case_id)) or clip(questions.get(case.case_id)),
+                ]
+                for case in worst
+            ],
+        )
+    if tools := [t for t in comparison.evidence.tools if t.dropped or t.added or t.other_replies][
+        :TOOLS_SHOWN
+    ]:
+        say()
+        table(
+            [_("Tool"), _("Calls"), _("Dropped in"), _("Added in"), _("Another reply in")],
+            [
+                [
+                    t.name,
+                    f"{t.baseline_calls:,} → {t.candidate_calls:,}",
+                    *(str(len(c)) for c in (t.dropped, t.added, t.other_replies)),
+                ]
+                for t in tools
+            ],
+        )

@@ -1,0 +1,33 @@
+"""What can go wrong in a way that the user can mend. Each message says where, what, and what to try."""
+
+from collections.abc import Sequence
+
+from casewise.i18n import n_
+
+FAULTS_SHOWN = 20
+
+
+class CasewiseError(Exception):
+    """Bad input or usage."""
+
+
+class NotFoundError(CasewiseError):
+    """Nothing that this user may see has that name."""
+
+
+class ConflictError(CasewiseError):
+    """The request is sound, but the state of things does not allow it."""
+
+
+class ForbiddenError(CasewiseError):
+    """The user lacks the right."""
+
+
+class FileError(CasewiseError):
+    """A file was refused whole, for the faults listed."""
+
+    def __init__(self, file: str, faults: Sequence[str]) -> None:
+        lines = [f"{file}: {fault}" for fault in faults[:FAULTS_SHOWN]]
+        if len(faults) > FAULTS_SHOWN:
+            lines.append(n_("… and {n} more fault.", "… and {n} more faults.", len(faults) - FAULTS_SHOWN))
+        super().__init__("\n".join(lines))

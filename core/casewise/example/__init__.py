@@ -1,0 +1,1 @@
+"""Simulated agents and their cases. Nothing here was measured on a real model."""

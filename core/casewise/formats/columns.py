@@ -1,0 +1,123 @@
+"""Which column holds which field, and a table's rows as models."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from casewise.errors import FAULTS_SHOWN, CasewiseError, FileError
+from casewise.formats import cells
+from casewise.formats.table import Row, Table, key_of
+from casewise.i18n import _
+from casewise.model.base import faults_of
+from casewise.wording import listing, suggestion
+
+ROW_NUMBER = "#"
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Column:
+    """How a field's values are read, and the headings that it goes by, the likeliest first."""
+
+    convert: cells.Converter
+    spellings: str = ""
+    numeric: bool = False
+
+
+Fields = Mapping[str, Column]
+
+
+class UnmappedError(FileError):
+    """A table lacks a column that it needs. `columns` lets a screen offer the ones that it has."""
+
+    def __init__(self, table: Table, needed: str) -> None:
+        message = _(
+            "No column holds {needed}. The columns are: {columns}. Say which with --map FIELD=COLUMN.",
+            needed=needed,
+            columns=listing(table.columns, 20),
+        )
+        super().__init__(table.file, [message])
+        self.columns = table.columns
+
+
+def headings_of(fields: Fields, chosen: Mapping[str, str]) -> set[str]:
+    spellings = [word for name, column in fields.items() for word in (name, *column.spellings.split())]
+    return {key_of(word) for word in (*spellings, *chosen.values())} - {""}
+
+
+def match_columns(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str, str]:
+    """The column of each field: the one chosen, else by its heading. An empty choice leaves a field out."""
+    by_key: dict[str, str] = {}
+    for column in table.columns:
+        by_key.setdefault(key_of(column), column)
+    mapping = {}
+    for name, column in chosen.items():
+        if name not in fields:
+            raise CasewiseError(
+                _("There is no field “{name}”. {hint}", name=name, hint=suggestion(name, fields))
+            )
+        if (
+            found := column
+            if column in (*table.columns, ROW_NUMBER)
+            else column and by_key.get(key_of(column))
+        ):
+            mapping[name] = found
+        elif column:
+            hint = suggestion(column, table.columns)
+            raise FileError(table.file, [_("There is no column “{name}”. {hint}", name=column, hint=hint)])
+    for name, field in fields.items():
+        headings = (by_key.get(key_of(word)) for word in (name, *field.spellings.split()))
+        free = next((column for column in headings if column and column not in mapping.values()), None)
+        if free and name not in chosen:
+            mapping[name] = free
+    return {name: mapping[name] for name in fields if name in mapping}
+
+
+def read_rows(
+    table: Table,
+    fields: Fields,
+    mapping: Mapping[str, str],
+    build: Callable[[Row, Row], T],
+    required: Iterable[str] = (),
+) -> Iterator[T]:
+    """Each row, built from its fields' values and its other columns. All faults are raised together, last.
+
+    Programs drop a line's empty last cells, so a short line is a fault only where it lacks a `required` field.
+    """
+    habits = _habits_of(table, fields, mapping)
+    plan = [(name, column, fields[name].convert) for name, column in mapping.items()]
+    others = [column for column in table.columns if column not in mapping.values()]
+    needed = [] if table.typed else [mapping[name] for name in required if name in mapping]
+    faults: list[str] = []
+    for count, (number, row) in enumerate(table.rows.items(), 1):
+        values = {}
+        try:
+            for name, column, convert in plan:
+                value = count if column == ROW_NUMBER else row.get(column)
+                if value is not None and (value := convert(value, habits)) is not None:
+                    values[name] = value
+            column = next((column for column in needed if column not in row and column != ROW_NUMBER), "")
+            if column:
+                raise ValueError(_("The line ends before this column."))
+            yield build(values, {key: row[key] for key in others if row.get(key) not in (None, "")})
+        except ValidationError as error:
+            faults += [table.at(number, fault) for fault in faults_of(error)]
+        except ValueError as error:
+            faults.append(table.at(number, f"{column}: {error}" if column else str(error)))
+        if len(faults) > 50 * FAULTS_SHOWN:
+            break
+    if faults:
+        raise FileError(table.file, faults)
+    if habits.assumed_utc:
+        table.notices.append(_("Times with no zone were taken as UTC."))
+
+
+def _habits_of(table: Table, fields: Fields, mapping: Mapping[str, str]) -> cells.Habits:
+    numbers = [column for name, column in mapping.items() if fields[name].numeric]
+    times = [column for name, column in mapping.items() if fields[name].convert is cells.as_time]
+    return cells.Habits(
+        (row.get(column) for row in table.rows.values() for column in numbers),
+        (row.get(column) for row in table.rows.values() for column in times),
+    )

@@ -1,0 +1,37 @@
+"""What every run format gives, and what the user can say about a file."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from casewise.model.result import Result
+
+
+@dataclass
+class RunPart:
+    """Results, and what the file says of their run. Parts that name the same run are joined."""
+
+    run: dict[str, Any]
+    results: list[Result]
+    columns: list[str] = field(default_factory=list)
+    mapping: dict[str, str] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a file, and what it does not state. What is given here wins over the file."""
+
+    format: str | None = None
+    map: dict[str, str] = field(default_factory=dict)
+    score_min: float | None = None
+    score_max: float | None = None
+    pass_at: float | None = None
+    grade: str | None = None
+    agent: str | None = None
+    model: str | None = None
+    judge_model: str | None = None
+    model_is_judge: bool = False
+    dataset: str | None = None
+    evaluator: str | None = None
+    status: str | None = None
+    total_cases: int | None = None

@@ -1,0 +1,232 @@
+"""casewise's own run file, and any table of results that can be mapped onto it."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, get_args
+
+from casewise.errors import FileError
+from casewise.formats import cells
+from casewise.formats.columns import Column, UnmappedError, headings_of, match_columns, read_rows
+from casewise.formats.messages import call_event, events_of, final_answer
+from casewise.formats.run_part import Reading, RunPart
+from casewise.formats.source import Source, json_or_text
+from casewise.formats.table import Row, Table, key_of, read_tables, table_of
+from casewise.i18n import _
+from casewise.model.result import Result, Suite, Tier
+from casewise.model.run import Status
+
+FORMAT_VERSION = 1
+
+
+def _as_milliseconds(value: Any, habits: cells.Habits, seconds_per_unit: float = 0.001) -> float | None:
+    if isinstance(value, int | float) and seconds_per_unit == 0.001:
+        return cells.as_number(value, habits)
+    seconds = cells.as_seconds(value, habits, seconds_per_unit)
+    return None if seconds is None else round(seconds * 1000, 6)
+
+
+def _as_calls(value: Any, habits: cells.Habits) -> list[Any] | None:
+    """A list of calls or of their names. A bare count of calls is no trajectory."""
+    value = json_or_text(value)
+    if isinstance(value, list):
+        return value
+    if isinstance(value, int | float) or cells.is_blank(value) or str(value).strip().isdigit():
+        return None
+    return list(cells.as_names(value))
+
+
+CASE_FIELDS = {
+    "case_id": Column(
+        cells.as_id,
+        "id question_id task_id test_id test_case_id sample_id example_id item_id qid case 케이스id 아이디",
+    ),
+    "question": Column(
+        cells.as_stated, "input query user_input prompt inputs instruction 질문 입력 문제 질의"
+    ),
+    "reference_answer": Column(
+        cells.as_stated,
+        "reference expected expected_answer expected_output ground_truth gold gold_answer correct_answer target "
+        "ideal 정답 기준답변 기대답변 모범답안",
+    ),
+    "tier": Column(cells.one_of(*get_args(Tier), 골든="golden"), "등급"),
+    "suite": Column(cells.one_of(*get_args(Suite))),
+    "tags": Column(cells.as_names, "tag category categories topic subject slice 태그 분류 카테고리"),
+}
+FIELDS = CASE_FIELDS | {
+    "agent_answer": Column(
+        cells.as_text,
+        "pred prediction predicted output actual_output actual actual_answer model_answer model_output response "
+        "completion outputs generated_answer 에이전트답변 모델답변 응답 출력 예측",
+    ),
+    "trial": Column(cells.as_count, "repetition epoch attempt 시도 회차"),
+    "round": Column(cells.as_count),
+    "follow_up": Column(cells.as_flag),
+    "score": Column(cells.as_score, "reward grade 점수", numeric=True),
+    "passed": Column(cells.as_flag, "pass success is_correct correct is_passed 통과 통과여부 합격"),
+    "scores": Column(cells.as_structure),
+    "judge_reasoning": Column(cells.as_stated, "reasoning reason explanation rationale 평가근거 근거 사유"),
+    "error": Column(cells.as_error, "error_message exception 오류 에러"),
+    "declined": Column(cells.as_flag, "refused"),
+    "metrics_status": Column(lambda value, _habits: cells.as_text(value).strip().lower() or None),
+    "latency_seconds": Column(
+        cells.as_seconds,
+        "latency latency_s latency_sec latency_ms duration duration_seconds duration_s duration_ms response_time "
+        "지연시간 응답시간",
+        numeric=True,
+    ),
+    "time_to_first_token_ms": Column(_as_milliseconds, "ttft_ms ttft time_to_first_token ttft_seconds", True),
+    "token_input": Column(cells.as_count, "input_tokens prompt_tokens tokens_in 입력토큰"),
+    "token_output": Column(cells.as_count, "output_tokens completion_tokens tokens_out 출력토큰"),
+    "estimated_cost": Column(cells.as_number, "cost cost_usd total_cost 비용", numeric=True),
+    "trace_id": Column(cells.as_id),
+    "created_at": Column(cells.as_time, "timestamp 생성일시 일시"),
+    "events": Column(cells.as_structure),
+    "messages": Column(cells.as_structure),
+    "tool_calls": Column(_as_calls, "tools_called"),
+    "metadata": Column(lambda value, _habits: json_or_text(value) or None),
+}
+RUN_FIELDS = {
+    "name": Column(cells.as_id, "run_name experiment_name"),
+    "agent": Column(cells.as_id, "agent_name"),
+    "model": Column(cells.as_id, "model_name"),
+    "config": Column(cells.as_structure, "settings"),
+    "dataset": Column(cells.as_id, "dataset_name"),
+    "evaluator": Column(
+        lambda value, _habits: value if isinstance(value, dict) else {"name": value}, "evaluator_name"
+    ),
+    "score_min": Column(cells.as_number),
+    "score_max": Column(cells.as_number),
+    "pass_at": Column(cells.as_number),
+    "status": Column(
+        cells.one_of(
+            *get_args(Status),
+            **dict.fromkeys(["completed", "complete", "finished", "succeeded", "done", "ok"], "success"),
+            **{"failed": "error", "canceled": "cancelled", "timed_out": "timeout", "queued": "pending"},
+        )
+    ),
+    "status_assumed": Column(cells.as_flag),
+    "error": Column(cells.as_error, "error_message"),
+    "total_cases": Column(cells.as_count),
+    "completed_cases": Column(cells.as_count),
+    "totals": Column(cells.as_structure),
+    "created_at": Column(cells.as_time, "started_at"),
+    "completed_at": Column(cells.as_time, "finished_at"),
+    "simulated": Column(cells.as_flag),
+    "metadata": Column(cells.as_structure),
+}
+TOTALS = {
+    "passed": "passed passed_cases pass_count",
+    "errors": "errors error_cases error_count",
+    "pass_rate": "pass_rate",
+    "mean_score": "mean_score avg_score average_score",
+}
+BARE_ANSWERS = ("answer", "답변", "답")
+
+
+def read(source: Source, reading: Reading) -> list[RunPart]:
+    headings = headings_of(FIELDS, reading.map) | set(BARE_ANSWERS)
+    return [read_table(table, reading) for table in read_tables(source, headings)]
+
+
+def read_table(table: Table, reading: Reading) -> RunPart:
+    if not table.rows:
+        raise FileError(table.file, [_("There are no results in this file.")])
+    mapping = _mapping(table, reading)
+    fields = FIELDS | _with_units(mapping)
+    required = ["score" if "score" in mapping else "passed", *(["agent_answer"] if reading.grade else [])]
+    results = list(read_rows(table, fields, mapping, _result, required))
+    run = _run(table) | ({"name": table.sheet} if table.sheet else {})
+    return RunPart(run, results, table.columns, mapping, table.notices)
+
+
+def _mapping(table: Table, reading: Reading) -> dict[str, str]:
+    mapping = match_columns(table, FIELDS, reading.map)
+    for name in ("suite", "tier"):  # other tools use these headings for their own groups
+        column = mapping.get(name)
+        words = {str(row.get(column) or "").strip().lower() for row in table.rows.values()} if column else ()
+        if (
+            name not in reading.map
+            and words
+            and words.isdisjoint({*get_args(Tier), *get_args(Suite), "골든"})
+        ):
+            if name == "suite" or words <= cells.BLANKS:
+                del mapping[name]
+    bare = next((c for c in table.columns if key_of(c) in BARE_ANSWERS and c not in mapping.values()), None)
+    free = [name for name in ("reference_answer", "agent_answer") if name not in mapping | reading.map]
+    if bare and len(free) == 1:
+        mapping[free[0]] = bare
+    elif bare and free:
+        message = _(
+            "“{column}” could be the agent's answer or the reference, so it is kept as metadata. "
+            "Say which with --map agent_answer={column} or --map reference_answer={column}.",
+            column=bare,
+        )
+        table.notices.append(message)
+    if not mapping.keys() & {"case_id", "question"}:
+        raise UnmappedError(table, _("case_id or question"))
+    if reading.grade and not mapping.keys() & {"agent_answer", "messages"}:
+        raise UnmappedError(table, "agent_answer")
+    return mapping
+
+
+def _with_units(mapping: dict[str, str]) -> dict[str, Column]:
+    """The time fields whose heading names another unit than their own."""
+    fields = {}
+    if key_of(mapping.get("latency_seconds")).endswith(("ms", "millis", "milliseconds")):
+        in_ms = partial(cells.as_seconds, seconds_per_unit=0.001)
+        fields["latency_seconds"] = replace(FIELDS["latency_seconds"], convert=in_ms)
+    if key_of(mapping.get("time_to_first_token_ms")).endswith(("sec", "tseconds", "nseconds")):
+        in_seconds = partial(_as_milliseconds, seconds_per_unit=1)
+        fields["time_to_first_token_ms"] = replace(FIELDS["time_to_first_token_ms"], convert=in_seconds)
+    return fields
+
+
+def _result(values: Row, others: Row) -> Result:
+    if "case_id" not in values and "question" not in values:
+        raise ValueError(_("A result needs a case_id or a question."))
+    messages, calls = values.pop("messages", None), values.pop("tool_calls", None)
+    if "events" not in values and messages is not None:
+        values["events"] = events_of(messages)
+        values.setdefault("agent_answer", final_answer(messages))
+    elif "events" not in values and calls is not None:
+        values["events"] = [call_event(call) for call in calls]
+    if others or "metadata" in values:
+        stated = values.get("metadata", {})
+        values["metadata"] = others | (stated if isinstance(stated, dict) else {"metadata": stated})
+        status = next((str(others[key]).strip().lower() for key in others if key.lower() == "status"), "")
+        if status in ("error", "errored", "timeout", "timed_out", "cancelled", "skipped"):
+            values.setdefault("error", status)
+    return Result(**values)
+
+
+def _run(table: Table) -> Row:
+    """What the envelope says of the run: under `run` or a like key, or beside the results."""
+    around = dict(table.envelope)
+    version = around.pop("casewise", FORMAT_VERSION)
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise FileError(table.file, [_("A newer casewise wrote this file. Upgrade casewise to read it.")])
+    for key in ("summary", "evaluation", "evaluation_run", "run"):
+        if isinstance(around.get(key), dict):
+            around = {name: value for name, value in around.items() if name != key} | around[key]
+    for key in ("agent", "dataset", "model"):
+        if isinstance(around.get(key), dict) and "name" in around[key]:
+            around[key] = around[key]["name"]
+    header = table_of(table.file, {1: around}, "run")
+    [run] = read_rows(header, RUN_FIELDS, match_columns(header, RUN_FIELDS, {}), _run_values)
+    table.notices += [notice for notice in header.notices if notice not in table.notices]
+    return run
+
+
+def _run_values(values: Row, others: Row) -> Row:
+    scale = {key: values.pop(key) for key in ("score_min", "score_max", "pass_at") if key in values}
+    values["evaluator"] = scale | {k: v for k, v in values.get("evaluator", {}).items() if v is not None}
+    totals = {
+        name: others.pop(word)
+        for name, words in TOTALS.items()
+        for word in words.split()
+        if type(others.get(word)) in (int, float)
+    }
+    stated = {
+        key: values.get(key) if isinstance(values.get(key), dict) else {} for key in ("totals", "metadata")
+    }
+    return values | {"totals": totals | stated["totals"], "metadata": others | stated["metadata"]}

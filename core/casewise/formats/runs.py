@@ -1,0 +1,145 @@
+"""Files to runs: recognise each file's format, join the parts of a run, and settle its score range."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from casewise.errors import CasewiseError, FileError
+from casewise.formats import agentdojo, run_table, tau2_bench, tau_bench
+from casewise.formats.identity import drop_copies, number_trials, split_by_content
+from casewise.formats.run_part import Reading, RunPart
+from casewise.formats.source import Source, unpack
+from casewise.i18n import _, n_
+from casewise.model.base import faults_of
+from casewise.model.result import Result
+from casewise.model.run import Run
+from casewise.wording import listing, suggestion
+
+
+class Format(NamedTuple):
+    recognises: Callable[[Source], bool]
+    read: Callable[[Source, Reading], list[RunPart]]
+
+
+FORMATS = {
+    "tau-bench": Format(tau_bench.recognises, tau_bench.read),
+    "tau2-bench": Format(tau2_bench.recognises, tau2_bench.read),
+    "agentdojo": Format(agentdojo.recognises, agentdojo.read),
+    "table": Format(lambda _source: True, run_table.read),
+}
+
+
+@dataclass
+class RunFile:
+    """A run as it was read. `run.name` is empty unless the file states one."""
+
+    run: Run
+    results: list[Result]
+    format: str
+    columns: list[str]
+    mapping: dict[str, str]
+    notices: list[str]
+
+
+def read_runs(label: str, sources: list[Source], reading: Reading) -> list[RunFile]:
+    """The runs in a file, folder or archive, which messages call `label`."""
+    if reading.format and reading.format not in FORMATS:
+        hint = suggestion(reading.format, FORMATS)
+        raise CasewiseError(_("There is no format “{name}”. {hint}", name=reading.format, hint=hint))
+    groups: dict[tuple[str, str | None], list[RunPart]] = {}
+    for source in unpack(sources):
+        name = reading.format or next(name for name, known in FORMATS.items() if known.recognises(source))
+        for part in _read(source, name, reading):
+            part.notices += drop_copies(part.results)
+            groups.setdefault((name, part.run.get("name")), []).append(part)
+    if not groups:
+        raise FileError(label, [_("There is no JSON, JSON Lines, CSV, TSV or XLSX file in it.")])
+    return [_join(label, name, parts, reading) for (name, _run), parts in groups.items()]
+
+
+def _read(source: Source, name: str, reading: Reading) -> list[RunPart]:
+    try:
+        return FORMATS[name].read(source, reading)
+    except ValidationError as error:
+        raise FileError(source.name, faults_of(error)) from error
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        cause = _("the key {key} is missing", key=error) if isinstance(error, KeyError) else error
+        raise source.fault(
+            _("This is not a whole {format} file: {cause}.", format=name, cause=cause)
+        ) from error
+
+
+def _join(label: str, name: str, parts: list[RunPart], reading: Reading) -> RunFile:
+    results = [result for part in parts for result in part.results]
+    if not results:
+        raise FileError(label, [_("There are no results in this file.")])
+    notices = list(dict.fromkeys(notice for part in parts for notice in part.notices))
+    if len(parts) > 1:
+        _check_one_run(label, parts)
+        notices.append(_("{count:,} files were read as one run.", count=len(parts)))
+    notices += split_by_content(results) + number_trials(results)
+    stated = _stated(parts[0].run, reading)
+    if not reading.grade:
+        _check_range(label, stated["evaluator"], results)
+    try:
+        run = Run(**stated)
+    except ValidationError as error:
+        raise FileError(label, faults_of(error)) from error
+    for result in results:
+        if result.score is None and result.passed is not None:
+            result.score = run.evaluator.score_max if result.passed else run.evaluator.score_min
+    return RunFile(run, results, name, parts[0].columns, parts[0].mapping, notices)
+
+
+def _check_one_run(label: str, parts: list[RunPart]) -> None:
+    for key in ("agent", "model", "evaluator"):
+        if len(values := list({str(part.run[key]) for part in parts if part.run.get(key)})) > 1:
+            message = _(
+                "Its files differ in {key} ({values}), so they are not one run. Import them one by one.",
+                key=key,
+                values=listing(sorted(values)),
+            )
+            raise FileError(label, [message])
+
+
+def _stated(in_file: dict[str, Any], reading: Reading) -> dict[str, Any]:
+    def given(**values: Any) -> dict[str, Any]:
+        return {key: value for key, value in values.items() if value is not None}
+
+    run = given(**in_file)
+    judge_model = reading.judge_model or (run.pop("model", None) if reading.model_is_judge else None)
+    run["evaluator"] = run.get("evaluator", {}) | given(
+        name=reading.evaluator,
+        model=judge_model,
+        score_min=reading.score_min,
+        score_max=reading.score_max,
+        pass_at=reading.pass_at,
+    )
+    run["status_assumed"] = not reading.status and run.get("status_assumed", "status" not in run)
+    return run | given(
+        agent=reading.agent,
+        model=reading.model,
+        dataset=reading.dataset,
+        status=reading.status,
+        total_cases=reading.total_cases,
+    )
+
+
+def _check_range(label: str, stated: dict[str, Any], results: list[Result]) -> None:
+    """Scores outside 0 to 1 need their range stated: a guess would move the pass mark."""
+    scores = [result.score for result in results if result.score is not None]
+    if "score_max" in stated:
+        return
+    if outside := sum(score > 1 or (score < 0 and "score_min" not in stated) for score in scores):
+        message = n_(
+            "{n} score lies outside 0 to 1 (they run from {low:g} to {high:g}). "
+            "State the range with --score-max (score_max), and the pass mark with --pass-at.",
+            "{n} scores lie outside 0 to 1 (they run from {low:g} to {high:g}). "
+            "State the range with --score-max (score_max), and the pass mark with --pass-at.",
+            outside,
+            low=min(scores),
+            high=max(scores),
+        )
+        raise FileError(label, [message])

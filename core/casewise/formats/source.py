@@ -1,0 +1,179 @@
+"""The files behind a path or an upload: unpacked, and read as text or JSON."""
+
+import gzip
+import io
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from charset_normalizer import from_bytes
+from pydantic_core import from_json
+
+from casewise.errors import FileError
+from casewise.i18n import _
+
+MAX_BYTES = 2 * 1024**3
+ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
+DATA_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".xls", ".ods"}
+_PACKING = re.compile(r"(\.(tar|tgz|gz|zip))+$", re.IGNORECASE)
+_UNSTORABLE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
+_ESCAPE = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|\\u0000", re.IGNORECASE)
+
+
+def parse_json(text: str) -> Any:
+    """JSON, with what no database can store (NUL, half a surrogate pair) replaced. Raises ValueError."""
+    if _UNSTORABLE.search(text):
+        text = _ESCAPE.sub(lambda match: match[1] or "\ufffd", text)
+    return from_json(text)
+
+
+def json_or_text(value: Any) -> Any:
+    """What a text holds if it is a JSON object or list; any other value as it is."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        try:
+            return parse_json(value)
+        except ValueError:
+            pass
+    return value
+
+
+@dataclass
+class Source:
+    name: str
+    data: bytes
+
+    @property
+    def stem(self) -> str:
+        path = PurePosixPath(_PACKING.sub("", self.name))
+        return path.stem if path.suffix.lower() in DATA_SUFFIXES | {".txt", ".yaml", ".yml"} else path.name
+
+    @property
+    def is_spreadsheet(self) -> bool:
+        old_excel = self.data.startswith(b"\xd0\xcf\x11\xe0")
+        return old_excel or bool({"xl/workbook.xml", "content.xml"} & set(self.zip_names))
+
+    @cached_property
+    def zip_names(self) -> list[str]:
+        if not self.data.startswith(b"PK\x03\x04"):
+            return []
+        try:
+            return zipfile.ZipFile(io.BytesIO(self.data)).namelist()
+        except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+            raise self.fault(_("The archive is damaged or cut short: {cause}", cause=error)) from error
+
+    @cached_property
+    def text(self) -> str:
+        decoded = from_bytes(self.data, cp_isolation=ENCODINGS, threshold=1.0).best()
+        if decoded is None:
+            raise self.fault(_("This is not text in a known encoding. Save it as UTF-8."))
+        return str(decoded).replace("\0", "\ufffd")
+
+    @cached_property
+    def is_json(self) -> bool:
+        return not self.is_spreadsheet and bool(re.match(r'\s*(\{\s*["}]|\[\s*[\[{\]"])', self.text))
+
+    @cached_property
+    def documents(self) -> dict[int, Any]:
+        """The JSON values by line number: one for a JSON file, many for JSON Lines, none for a table."""
+        if not self.is_json:
+            return {}
+        try:
+            return {1: parse_json(self.text)}
+        except ValueError as error:
+            lines = [(n, line) for n, line in enumerate(re.split(r"\r\n?|\n", self.text), 1) if line.strip()]
+            if len(lines) < 2 or not all(line.startswith("{") for _n, line in lines[:2]):
+                raise self.fault(_("This is not valid JSON: {cause}.", cause=error)) from error
+        documents, faults = {}, []
+        for number, line in lines:
+            try:
+                documents[number] = parse_json(line)
+            except ValueError as error:
+                cause = str(error).replace("line 1 ", "")
+                faults.append(_("line {line}: This is not valid JSON: {cause}.", line=number, cause=cause))
+        if faults:
+            raise FileError(self.name, faults)
+        return documents
+
+    @property
+    def document(self) -> Any:
+        """The file's one JSON value, the list of its JSON lines, or None."""
+        values = list(self.documents.values())
+        return values[0] if len(values) == 1 else values or None
+
+    def fault(self, message: str) -> FileError:
+        return FileError(self.name, [message])
+
+
+def read_file(path: Path) -> Source:
+    try:
+        with path.open("rb") as stream:
+            return Source(path.name, _read_within_limit(stream, path.name, MAX_BYTES))
+    except OSError as error:
+        raise FileError(str(path), [_("This cannot be read: {cause}.", cause=error.strerror)]) from error
+
+
+def read_path(path: Path) -> list[Source]:
+    """A file, or the data files in a folder."""
+    if not path.is_dir():
+        return [read_file(path)]
+    names = sorted(file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file())
+    folder = path.resolve().name
+    return [Source(f"{folder}/{name}", read_file(path / name).data) for name in names if _is_data(name)]
+
+
+def unpack(sources: Iterable[Source]) -> list[Source]:
+    """The plain files inside gzip, tar and zip, at most MAX_BYTES together."""
+    files, room = [], MAX_BYTES
+    pending = [(source, 0) for source in sources]
+    for source, depth in pending:
+        try:
+            packed = False
+            for name, stream in _members(source) if depth < 4 else ():
+                pending.append((Source(name, _read_within_limit(stream, source.name, room)), depth + 1))
+                room -= len(pending[-1][0].data)
+                packed = True
+        except (OSError, EOFError, RuntimeError, zlib.error, tarfile.TarError, zipfile.BadZipFile) as error:
+            raise source.fault(_("The archive is damaged or cut short: {cause}", cause=error)) from error
+        if not packed and (source.is_spreadsheet or not (source.zip_names or _is_tar(source))):
+            files.append(source)
+    return sorted(files, key=lambda file: file.name)
+
+
+def _members(source: Source) -> Iterator[tuple[str, IO[bytes] | gzip.GzipFile]]:
+    stream = io.BytesIO(source.data)
+    if source.data.startswith(b"\x1f\x8b"):
+        yield source.name, gzip.GzipFile(fileobj=stream)
+    elif _is_tar(source):
+        with tarfile.open(fileobj=stream) as tar:
+            for member in tar:
+                if member.isfile() and _is_data(member.name) and (file := tar.extractfile(member)):
+                    yield f"{source.name}/{member.name}", file
+    elif source.zip_names and not source.is_spreadsheet:
+        with zipfile.ZipFile(stream) as archive:
+            yield from ((f"{source.name}/{n}", archive.open(n)) for n in source.zip_names if _is_data(n))
+
+
+def _is_tar(source: Source) -> bool:
+    return source.data[257:263] in (b"ustar\0", b"ustar ")
+
+
+def _is_data(name: str) -> bool:
+    path = PurePosixPath(_PACKING.sub("", name))
+    hidden = any(part.startswith((".", "__MACOSX", "~$")) for part in path.parts)
+    return not hidden and path.suffix.lower() in DATA_SUFFIXES
+
+
+def _read_within_limit(stream: IO[bytes] | gzip.GzipFile, name: str, room: int) -> bytes:
+    buffer = io.BytesIO()
+    while chunk := stream.read(1 << 22):
+        buffer.write(chunk)
+        if buffer.tell() > room:
+            limit = MAX_BYTES >> 20
+            raise FileError(name, [_("This holds more than the limit of {limit:,} MiB.", limit=limit)])
+    return buffer.getvalue()

@@ -1,0 +1,201 @@
+"""Rows of named values, out of CSV, a spreadsheet, JSON or JSON Lines as people really save them."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from casewise.errors import FileError
+from casewise.formats.source import MAX_BYTES, Source
+from casewise.i18n import N_, _
+from casewise.wording import listing
+
+HEADER_WITHIN_ROWS = 30
+FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
+_TOTALS = re.compile(r"(grand )?(totals?|sum|average|mean|합계|총계|평균):?", re.IGNORECASE)
+csv.field_size_limit(MAX_BYTES - 1)
+
+Row = dict[str, Any]
+Grid = list[tuple[int, Sequence[Any]]]
+
+
+@dataclass
+class Table:
+    file: str
+    columns: list[str]
+    rows: dict[int, Row]  # by the number that `place` names
+    place: str = N_("line {number}")
+    sheet: str | None = None
+    envelope: Row = field(default_factory=dict)  # what a JSON file says around its rows
+    typed: bool = False  # JSON, where a missing key is no fault
+    notices: list[str] = field(default_factory=list)
+
+    def at(self, number: int, message: str) -> str:
+        return f"{_(self.place, number=number)}: {message}"
+
+
+def key_of(heading: object) -> str:
+    """A heading without its letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(heading))).casefold()
+
+
+def read_tables(source: Source, headings: Collection[str]) -> list[Table]:
+    """The file's table, or a workbook's. The `key_of` of the expected headings tells it from what is around."""
+    if source.is_spreadsheet:
+        return _sheets(source, headings)
+    if not source.text.strip():
+        raise source.fault(_("The file is empty."))
+    return [_json_table(source, headings) if source.is_json else _delimited(source, headings)]
+
+
+def table_of(file: str, rows: dict[int, Any], place: str = N_("item {number}")) -> Table:
+    table = Table(file, [], rows, place, typed=True)
+    if others := [number for number, row in rows.items() if not isinstance(row, dict)]:
+        raise FileError(file, [table.at(number, _("This is not a JSON object.")) for number in others])
+    table.columns = list(
+        dict.fromkeys(key for keys in dict.fromkeys(map(tuple, rows.values())) for key in keys)
+    )
+    return table
+
+
+def _fit(cells: Sequence[Any], headings: Collection[str]) -> int:
+    return len({key_of(cell) for cell in cells if isinstance(cell, str) and len(cell) < 200} & set(headings))
+
+
+def _header_of(grid: Grid, headings: Collection[str]) -> tuple[int, int, int]:
+    """How well the likeliest header fits, how wide it is, and minus its index: the largest is the best."""
+    rows = [cells for _number, cells in grid[:HEADER_WITHIN_ROWS]]
+    ranks = [(_fit(cells, headings), sum(cell != "" for cell in cells), -i) for i, cells in enumerate(rows)]
+    best = max(ranks, default=(0, 0, 0))
+    return next((rank for rank in ranks if rank[0] == best[0] >= 2), best)
+
+
+def _delimited(source: Source, headings: Collection[str]) -> Table:
+    def lines(text: str, delimiter: str) -> Iterator[tuple[int, Sequence[Any]]]:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        start = 1
+        for cells in reader:
+            yield start, cells
+            start = reader.line_num + 1
+
+    head = source.text[:100_000]
+    delimiter = max(",\t;|", key=lambda d: _header_of(list(islice(lines(head, d), 30)), headings))
+    # A quote that never closes would swallow the rest of the file, and this last line with it.
+    *grid, (number, last) = lines(source.text + "\n\0", delimiter)
+    if last != ["\0"]:
+        raise source.fault(_("line {line}: A quote opens here and never closes.", line=number))
+    return _under_header(Table(source.name, [], {}), grid, headings)
+
+
+def _sheets(source: Source, headings: Collection[str]) -> list[Table]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    grids: dict[str, Grid] = {}
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        for name in book.sheet_names:
+            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            grids[name] = [(number, [_whole(cell) for cell in row]) for number, row in enumerate(rows, 1)]
+    except CalamineError as error:
+        raise source.fault(_("The spreadsheet cannot be read: {cause}", cause=error)) from error
+    fits = {name: _header_of(grid, headings)[0] for name, grid in grids.items() if grid}
+    if not fits:
+        raise source.fault(_("The file is empty."))
+    chosen = [name for name, fit in fits.items() if fit == max(fits.values())]
+    tables = []
+    for name in chosen:
+        file, sheet = (f"{source.name} [{name}]", name) if chosen[1:] else (source.name, None)
+        tables.append(_under_header(Table(file, [], {}, N_("row {number}"), sheet), grids[name], headings))
+    if others := [name for name in fits if name not in chosen]:
+        tables[0].notices.append(_("These sheets were not read: {names}.", names=listing(others)))
+    return tables
+
+
+def _whole(cell: Any) -> Any:
+    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+
+
+def _is_empty(cells: Sequence[Any]) -> bool:
+    return not any(not isinstance(cell, str) or cell.strip() for cell in cells)
+
+
+def _under_header(table: Table, grid: Grid, headings: Collection[str]) -> Table:
+    grid = [row for row in grid if not _is_empty(row[1])]
+    if not grid:
+        raise FileError(table.file, [_("The file is empty.")])
+    start = -_header_of(grid, headings)[2]
+    header, body = grid[start][1], grid[start + 1 :]
+    names = [str(cell).strip() or _("column {number}", number=i) for i, cell in enumerate(header, 1)]
+    table.columns = [f"{name} ({i + 1})" if name in names[:i] else name for i, name in enumerate(names)]
+    if body[1:] and _TOTALS.fullmatch(next(text for cell in body[-1][1] if (text := str(cell).strip()))):
+        table.notices.append(table.at(body.pop()[0], _("This row of totals was left out.")))
+    faults = []
+    for number, cells in body:
+        if len(cells) > len(header) and not _is_empty(cells[len(header) :]):
+            message = _(
+                "There are {found} values under {expected} headings. Put quotes around text with separators.",
+                found=len(cells),
+                expected=len(header),
+            )
+            faults.append(table.at(number, message))
+        elif cells != header:
+            table.rows[number] = dict(zip(table.columns, map(_unguarded, cells), strict=False))
+    if faults:
+        raise FileError(table.file, faults)
+    return table
+
+
+def _unguarded(cell: Any) -> Any:
+    """The text without the apostrophe that keeps a spreadsheet from running it as a formula."""
+    return cell[1:] if isinstance(cell, str) and cell[:1] == "'" and FORMULA_START.match(cell) else cell
+
+
+def _json_table(source: Source, headings: Collection[str]) -> Table:
+    documents = source.documents
+    if len(documents) > 1:
+        number, first = next(iter(documents.items()))
+        has_header = isinstance(first, dict) and isinstance(first.get("run"), dict) and len(first) <= 2
+        rows = {n: row for n, row in documents.items() if n != number or not has_header}
+        table = table_of(source.name, rows, N_("line {number}"))
+        table.envelope = first if has_header else {}
+        return table
+    document = source.document
+    found = list(_lists_in(document, "", {}))
+    fits = [_fit(list(table_of("", _objects(rows)).columns), headings) for _path, rows, _around in found]
+    own_fit = _fit(list(document), headings) if isinstance(document, dict) else 0
+    best = [entry for entry, fit in zip(found, fits, strict=True) if fit == max(fits)]
+    named = [entry for entry in found if entry[0].endswith((".results", ".cases"))]
+    if isinstance(document, dict) and not named and own_fit > max(fits, default=0):
+        return table_of(source.name, documents, N_("line {number}"))
+    best = named if len(named) == 1 else best
+    if len(best) != 1:
+        paths = listing([path.lstrip(".") for path, _rows, _around in best])
+        raise source.fault(
+            _("Several lists could hold the rows: {paths}. Keep one of them.", paths=paths)
+            if best
+            else _("There is no list of rows here, only the keys {keys}.", keys=listing(list(document), 12))
+        )
+    [(_path, found_rows, around)] = best
+    table = table_of(source.name, dict(enumerate(found_rows, 1)))
+    table.envelope = around
+    return table
+
+
+def _objects(rows: list[Any]) -> dict[int, Any]:
+    return {i: row for i, row in enumerate(rows[:100]) if isinstance(row, dict)}
+
+
+def _lists_in(value: Any, path: str, around: Row) -> Iterator[tuple[str, list[Any], Row]]:
+    """Each list of objects, with its path and the values that stand beside it on the way down."""
+    if isinstance(value, list):
+        if not path or path.endswith(".results") or _objects(value[:1]):
+            yield path, value, around
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if isinstance(item, dict | list):
+                beside = {other: sibling for other, sibling in value.items() if other != key}
+                yield from _lists_in(item, f"{path}.{key}", around | beside)

@@ -1,0 +1,40 @@
+"""tau-bench: a JSON list with a record for each trial of a task."""
+
+from typing import Any
+
+from casewise.formats.messages import events_of, final_answer, said_by
+from casewise.formats.run_part import Reading, RunPart
+from casewise.formats.source import Source
+from casewise.model.result import Result
+
+
+def recognises(source: Source) -> bool:
+    first = source.document[0] if isinstance(source.document, list) and source.document else source.document
+    return isinstance(first, dict) and {"task_id", "reward", "traj"} <= first.keys()
+
+
+def read(source: Source, _reading: Reading) -> list[RunPart]:
+    records = source.document if isinstance(source.document, list) else [source.document]
+    prompts = (prompt for record in records for prompt in said_by("system", record["traj"]))
+    prompt = next(prompts, None)
+    run = {"config": {"prompt": prompt} if prompt else {}, "evaluator": {"name": "tau-bench reward"}}
+    return [RunPart(run, [_result(record) for record in records])]
+
+
+def _result(record: dict[str, Any]) -> Result:
+    """A trial that ran out of steps has a reward of 0 and has failed. Only a crash is an error."""
+    info = record.get("info") or {}
+    task = info.get("task") or {}
+    events = events_of(record["traj"])
+    for event in events:
+        if event.type == "tool_returned" and event.output.startswith("Error"):
+            event.error = event.output
+    return Result(
+        case_id=str(record["task_id"]),
+        trial=record.get("trial", 0),
+        question=task.get("instruction"),
+        agent_answer=final_answer(record["traj"]),
+        score=record["reward"],
+        error=info.get("error"),
+        events=events if record["traj"] else None,
+    )

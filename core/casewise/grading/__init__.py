@@ -1,0 +1,1 @@
+"""Graders, assertions and the judge."""

@@ -1,0 +1,1 @@
+"""The things that casewise talks about, as pydantic types."""

@@ -1,0 +1,126 @@
+"""What the model's types share: strictness, times and fingerprints."""
+
+import json
+import unicodedata
+from datetime import UTC, datetime
+from hashlib import blake2b
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+
+from casewise.i18n import N_, _
+from casewise.wording import clip, suggestion
+
+
+def in_utc(time: datetime) -> datetime:
+    """The same moment in UTC. A time with no zone is taken to be in UTC."""
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+Time = Annotated[datetime, AfterValidator(in_utc)]
+
+
+class Model(BaseModel):
+    """Validators are built on first use, which keeps the CLI's start quick."""
+
+    model_config = ConfigDict(defer_build=True)
+
+
+class Written(Model):
+    """Something that people write by hand, where a mistyped key must not switch a check off."""
+
+    model_config = ConfigDict(
+        coerce_numbers_to_str=True, allow_inf_nan=False, validate_by_name=True, serialize_by_alias=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        spelled = {str(key).strip().lower().replace(" ", "_").replace("-", "_"): key for key in data}
+        if unknown := [key for key in spelled if key not in known and key not in cls.model_fields]:
+            faults = (
+                _("Unknown key “{key}”. {hint}", key=key, hint=suggestion(key, known)) for key in unknown
+            )
+            raise ValueError(" ".join(faults))
+        return {name: data[key] for name, key in spelled.items() if data[key] is not None}
+
+
+_EXPECTED = {
+    "missing": N_("This is required."),
+    "int": N_("“{value}” is not a whole number."),
+    "float": N_("“{value}” is not a number."),
+    "finite": N_("“{value}” is not a number."),
+    "bool": N_("“{value}” is not true or false."),
+    "string_type": N_("“{value}” is not text."),
+    "string_too_short": N_("This cannot be empty."),
+    "too_short": N_("This cannot be empty."),
+    "list": N_("“{value}” is not a list."),
+    "tuple": N_("“{value}” is not a list."),
+    "dict": N_("“{value}” is not a mapping of keys to values."),
+    "model": N_("“{value}” is not a mapping of keys to values."),
+    "datetime": N_("“{value}” is not a date and time."),
+    "literal": N_("“{value}” is not one of {expected}."),
+    "union_tag_invalid": N_("“{tag}” is not one of {expected_tags}."),
+    "union_tag_not_found": N_("The key {discriminator} is required."),
+    "greater_than_equal": N_("{value} is less than {ge}."),
+    "greater_than": N_("{value} is not more than {gt}."),
+    "less_than_equal": N_("{value} is more than {le}."),
+}
+
+
+def faults_of(error: ValidationError) -> list[str]:
+    """Each fault that pydantic found, with its place, in the reader's language."""
+    faults = []
+    for fault in error.errors():
+        place = ".".join(str(step + 1 if isinstance(step, int) else step) for step in fault["loc"])
+        known = next((text for kind, text in _EXPECTED.items() if fault["type"].startswith(kind)), None)
+        if known:
+            message = _(known, value=clip(str(fault["input"]), 40), **fault.get("ctx", {}))
+        else:
+            message = fault["msg"].removeprefix("Value error, ")
+        faults.append(f"{place}: {message}" if place else message)
+    return faults
+
+
+def plain(text: str) -> str:
+    """The text without what never changes its meaning: Unicode normal form and runs of whitespace."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _canonical(value: Any) -> Any:
+    if isinstance(value, str):
+        return plain(value)
+    if isinstance(value, dict):
+        return {str(key): _canonical(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_canonical(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+_encode = json.JSONEncoder(sort_keys=True, ensure_ascii=False, default=str).encode
+
+
+def canonical(value: Any) -> str:
+    """One spelling for equal values, whatever their key order, spacing or `30.0` for `30`."""
+    return plain(value) if isinstance(value, str) else _encode(_canonical(value))
+
+
+def fingerprint(value: Any) -> int:
+    """48 bits, so that the number is exact in a database column and in a float array alike."""
+    return int.from_bytes(blake2b(canonical(value).encode(), digest_size=6).digest())
+
+
+def digest(*parts: bytes | str) -> str:
+    """An identity for exactly these bytes."""
+    state = blake2b(digest_size=16)
+    for part in parts:
+        state.update(part.encode() if isinstance(part, str) else part)
+        state.update(b"\0")
+    return state.hexdigest()

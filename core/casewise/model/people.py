@@ -1,0 +1,23 @@
+"""Who is acting, and what each role may do."""
+
+from typing import Literal, get_args
+
+from casewise.model.base import Model
+
+Role = Literal["viewer", "reviewer", "analyst", "lead"]
+Right = Literal["read", "review", "analyse", "lead"]
+
+RIGHTS: dict[Role, tuple[Right, ...]] = {
+    "viewer": ("read",),
+    "reviewer": ("read", "review"),
+    "analyst": ("read", "analyse"),
+    "lead": get_args(Right),
+}
+
+
+class User(Model):
+    name: str
+    roles: tuple[Role, ...] = ()
+
+    def may(self, right: Right) -> bool:
+        return any(right in RIGHTS[role] for role in self.roles)

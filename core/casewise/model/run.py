@@ -1,0 +1,98 @@
+"""One agent over one dataset under one evaluator, and its figures."""
+
+from typing import Any, Literal, Self
+
+from pydantic import ConfigDict, Field, FiniteFloat, model_validator
+
+from casewise.i18n import _
+from casewise.model.base import Model, Time
+from casewise.model.result import Count
+
+Status = Literal["pending", "running", "success", "error", "cancelled", "timeout", "drained"]
+ACTIVE: tuple[Status, ...] = ("pending", "running")
+
+
+class GradedBy(Model):
+    """What a run records of its evaluator."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, extra="allow")
+
+    name: str | None = None
+    type: str | None = None
+    version: str | None = None
+    model: str | None = None
+    score_min: FiniteFloat = 0
+    score_max: FiniteFloat = 1
+    pass_at: FiniteFloat | None = None
+
+    @property
+    def pass_mark(self) -> float:
+        return self.score_max if self.pass_at is None else self.pass_at
+
+    @property
+    def label(self) -> str:
+        name = self.name or self.type or _("unnamed")
+        return f"{name}@{self.version}" if self.version else name
+
+    @property
+    def scale(self) -> str:
+        return _(
+            "scores {low:g} to {high:g}, pass at {mark:g}",
+            low=self.score_min,
+            high=self.score_max,
+            mark=self.pass_mark,
+        )
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        if not self.score_min < self.score_max or not self.score_min <= self.pass_mark <= self.score_max:
+            raise ValueError(
+                _("The range must rise and hold the pass mark; it is {scale}.", scale=self.scale)
+            )
+        return self
+
+
+class Run(Model):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    name: str = ""
+    agent: str | None = None
+    model: str | None = None
+    config: dict[str, Any] = Field(default_factory=dict)
+    dataset: str | None = None
+    evaluator: GradedBy = Field(default_factory=GradedBy)
+    status: Status = "success"
+    status_assumed: bool = False
+    error: str | None = None
+    total_cases: Count | None = None
+    completed_cases: Count | None = None
+    totals: dict[str, FiniteFloat] = Field(default_factory=dict)  # as stated, under a summary's names
+    created_at: Time | None = None
+    completed_at: Time | None = None
+    simulated: bool = False
+    metadata: dict[str, Any] = Field(default_factory=dict)
+
+
+class Summary(Model):
+    """A run's figures. `results` is `usable` + `errors` + `follow_ups`; the last count in nothing else."""
+
+    cases: int
+    results: int
+    usable: int
+    passed: int
+    errors: int
+    follow_ups: int
+    pass_rate: float | None
+    mean_score: float | None
+    pass_hat_k: list[float]
+    pass_at_k: list[float]
+    unstable_cases: int
+    declined: int
+    tool_calls: int | None
+    token_input: int | None
+    token_output: int | None
+    estimated_cost: float | None
+    latency_seconds: float | None
+    time_to_first_token_ms: float | None
+    case_set: str  # the same for runs over the same ids
+    evidence: str  # changes when any result does

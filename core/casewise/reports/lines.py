@@ -1,0 +1,125 @@
+"""Short statements about runs and cases that every report shares."""
+
+from casewise.analysis.comparison import CaseChange, Comparison, Trials
+from casewise.analysis.diffs import StepPair, align_steps
+from casewise.formats.cells import as_text
+from casewise.i18n import _
+from casewise.model.decision import Decision
+from casewise.model.run import Run, Summary
+from casewise.wording import amount, clip, passed_of, percent, points, term
+from casewise.workbench.comparing import CaseDetail
+
+
+def tally_line(summary: Summary) -> str:
+    return passed_of(summary.passed, summary.usable, summary.errors)
+
+
+def trials_line(trials: Trials | None) -> str:
+    if trials is None:
+        return "–"
+    if not trials.usable:
+        return _("error")
+    if trials.usable == 1 and not trials.errors:
+        return _("pass") if trials.passes else _("fail")
+    return f"{trials.passes}/{trials.usable}"
+
+
+def change_line(case: CaseChange) -> str:
+    line = f"{trials_line(case.baseline)} → {trials_line(case.candidate)}"
+    by_score = case.change in ("regressed", "improved") and trials_line(case.baseline) == trials_line(
+        case.candidate
+    )
+    return _("score {change}%", change=points(case.score_change)) if by_score else line
+
+
+def rate_line(comparison: Comparison) -> str | None:
+    before, after = comparison.pass_rates
+    if before is None:
+        return None
+    cases = int(comparison.pairs.comparable.sum())
+    return _(
+        "Pass rate {before} → {after} on {cases:,} comparable cases",
+        before=percent(before),
+        after=percent(after),
+        cases=cases,
+    )
+
+
+def interval_line(comparison: Comparison) -> str:
+    suite = comparison.evidence.noise.suite
+    if not suite:
+        return ""
+    values = {"delta": points(suite.delta), "low": points(suite.low), "high": points(suite.high)}
+    if suite.cases == comparison.pairs.comparable.sum():
+        return _("{delta} points, likely {low} to {high}", **values)
+    return _("{delta} points on the {cases:,} tested, likely {low} to {high}", cases=suite.cases, **values)
+
+
+def decision_line(decision: Decision, when: str) -> str:
+    line = _(
+        "{choice} by {who}, {when}: {reason}",
+        choice=term(decision.choice),
+        who=decision.by,
+        when=when,
+        reason=decision.reason,
+    )
+    return (
+        line
+        + (" " + _("(override of a {verdict})", verdict=term(decision.verdict).lower())) * decision.override
+    )
+
+
+def parting_line(detail: CaseDetail) -> str | None:
+    """The first step at which the two trajectories differ."""
+    before, after = detail.telling
+    if not before or not after or before.events is None or after.events is None:
+        return None
+    steps = list(enumerate(align_steps(before.events, after.events), 1))
+    calls = [(n, pair) for n, pair in steps if pair.difference and pair.step.is_call]
+    first = next(iter(calls or [(n, pair) for n, pair in steps if pair.difference]), None)
+    return first and _step_line(*first)
+
+
+def _step_line(number: int, pair: StepPair) -> str:
+    values = {"step": number, "name": pair.step.name}
+    if pair.difference == "reply" and pair.after:
+        reply = clip(as_text(pair.after.error or pair.after.output), 90)
+        return _("Step {step}: the same call of {name} got another reply: {reply}", reply=reply, **values)
+    if pair.difference == "arguments":
+        return _("Step {step}: {name} is called with other arguments.", **values)
+    if pair.difference == "dropped":
+        return _("Step {step}: the candidate skips {name}.", **values)
+    return _("Step {step}: the candidate adds {name}.", **values)
+
+
+def run_facts(run: Run, summary: Summary) -> dict[str, str]:
+    """What is known of a run, label by label."""
+    total = summary.cases if run.total_cases is None else run.total_cases
+    facts = {
+        _("Status"): term(run.status) + (f": {run.error}" if run.error else ""),
+        _("Agent"): run.agent,
+        _("Model"): run.model,
+        _("Dataset"): run.dataset,
+        _("Evaluator"): f"{run.evaluator.label}, {run.evaluator.scale}",
+        _("Judge model"): run.evaluator.model,
+        _("Cases"): _("{done:,} of {total:,}", done=summary.cases, total=total),
+        _("Results"): tally_line(summary),
+        _("Pass rate"): summary.pass_rate is not None and f"{summary.pass_rate:.1%}",
+        _("Mean score"): summary.mean_score is not None and amount(summary.mean_score),
+        _("Follow-up trials"): summary.follow_ups and f"{summary.follow_ups:,}",
+    }
+    if (k := len(summary.pass_hat_k)) > 1:
+        facts[_("All of k pass (pass^1 to pass^{k})", k=k)] = ", ".join(
+            f"{p:.3f}" for p in summary.pass_hat_k
+        )
+        facts[_("Any of k passes (pass@1 to pass@{k})", k=k)] = ", ".join(
+            f"{p:.3f}" for p in summary.pass_at_k
+        )
+        facts[_("Unstable cases")] = f"{summary.unstable_cases:,}"
+    facts |= {
+        _("Tool calls"): summary.tool_calls is not None and f"{summary.tool_calls:,}",
+        _("Mean latency"): amount(summary.latency_seconds, "s"),
+        _("Tokens in / out"): f"{amount(summary.token_input)} / {amount(summary.token_output)}",
+        _("Cost"): amount(summary.estimated_cost, "$"),
+    }
+    return {label: str(value) for label, value in facts.items() if value}

@@ -1,0 +1,86 @@
+"""A comparison as a pull-request comment."""
+
+import re
+from collections.abc import Sequence
+
+from casewise.i18n import _
+from casewise.reports.lines import change_line, interval_line, rate_line, tally_line
+from casewise.wording import SYMBOLS, clip, term
+from casewise.workbench.comparing import Compared
+
+CASES_SHOWN, TOOLS_SHOWN = 20, 10
+COMMENT_LIMIT = 65_536  # GitHub's
+_ACTIVE = re.compile(r"[\\`*_\[\]<>@#$~&|]|://|www\.|:[\w+-]+:|GH-\d|^([-+=]+|\d+[.)])$", re.IGNORECASE)
+
+
+def inert(text: str, in_table: bool = False) -> str:
+    """Text that shows as typed, links nowhere and mentions nobody: any word that could do so is set as code."""
+
+    def word(token: str) -> str:
+        if not _ACTIVE.search(token) or re.fullmatch(r"\d+[.)]", token) and token != words[0]:
+            return token
+        fence = "`" * (1 + max(map(len, re.findall(r"`+", token)), default=0))
+        code = token.replace("|", "\\|") if in_table else token
+        return f"{fence} {code} {fence}" if "`" in token else f"{fence}{code}{fence}"
+
+    words = clip(text, 1000).split()
+    return " ".join(map(word, words))
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *([inert(cell, in_table=True) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines) if rows else ""
+
+
+def _folded(title: str, body: str) -> str:
+    return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>" if body else ""
+
+
+def markdown_report(compared: Compared) -> str:
+    comparison = compared.comparison
+    e = comparison.evidence
+    roles = [_("Baseline"), _("Candidate")][-len(e.sides) :]
+    runs = [
+        [role, side.run.name, tally_line(summary)]
+        for role, side, summary in zip(roles, e.sides, comparison.summaries, strict=True)
+    ]
+    checks = [
+        (check, [f"{SYMBOLS[check.status]} {term(check.status)}", check.title, check.message])
+        for check in comparison.checks.values()
+    ]
+    worst = [
+        case for case in comparison.cases(comparison.worst_first[:CASES_SHOWN]) if case.change == "regressed"
+    ]
+    questions = compared.questions(worst)
+    cases = [[c.case_id, clip(questions.get(c.case_id)), change_line(c), term(c.cause)] for c in worst]
+    tools = [
+        [
+            tool.name,
+            f"{tool.baseline_calls:,} → {tool.candidate_calls:,}",
+            str(len(tool.dropped)),
+            str(len(tool.added)),
+        ]
+        for tool in e.tools[:TOOLS_SHOWN]
+    ]
+    figures = [rate_line(comparison), interval_line(comparison)]
+    if e.baseline:
+        figures.append(_("{regressed:,} regressed, {improved:,} improved", **comparison.counts))
+    check_header = ["", _("Check"), _("Why")]
+    blocks = [
+        f"## {SYMBOLS[comparison.verdict]} casewise: {comparison.title} (`{comparison.verdict}`)",
+        inert(f"{comparison.why} {comparison.alerts_line}"),
+        *map(inert, comparison.insights),
+        f"**{_('Next')}:** {inert(comparison.next_step)}",
+        _table(["", _("Run"), _("Results")], runs),
+        " · ".join(figure for figure in figures if figure),
+        _table(check_header, [row for check, row in checks if check.status not in ("ok", "skipped")]),
+        _folded(_("Worst cases"), _table([_("Case"), _("Question"), _("Change"), _("Cause")], cases)),
+        _folded(_("Tools"), _table([_("Tool"), _("Calls"), _("Dropped in"), _("Added in")], tools)),
+        _folded(
+            _("Other checks"),
+            _table(check_header, [row for c, row in checks if c.status in ("ok", "skipped")]),
+        ),
+    ]
+    while len((text := "\n\n".join(filter(None, blocks)) + "\n").encode()) > COMMENT_LIMIT:
+        blocks.pop()
+    return text

@@ -1,0 +1,1 @@
+"""Tables, queries and migrations: the only place with SQL. It runs on SQLite and PostgreSQL alike."""

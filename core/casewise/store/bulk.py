@@ -1,0 +1,25 @@
+"""Many rows in or out, without the cost of building an object or a mapping for each."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Select
+from sqlmodel import Session, SQLModel
+
+
+def insert_rows(
+    db: Session, table: type[SQLModel], columns: Sequence[str], rows: Sequence[tuple[Any, ...]]
+) -> None:
+    if not rows:
+        return
+    connection = db.connection()
+    quote = connection.dialect.identifier_preparer.quote
+    marks = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * len(columns))
+    into = f"{quote(str(table.__tablename__))} ({', '.join(map(quote, columns))})"
+    connection.exec_driver_sql(f"INSERT INTO {into} VALUES ({marks})", list(rows))
+
+
+def fetch_rows(db: Session, query: Select[Any]) -> list[tuple[Any, ...]]:
+    """As the driver gives them: a flag may be 0 or 1, and no column type converts its value."""
+    with db.connection().execute(query) as result:
+        return list(result.cursor.fetchall())

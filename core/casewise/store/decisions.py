@@ -1,0 +1,31 @@
+"""Remarks and decisions. They name runs by key, so they outlive them."""
+
+from collections.abc import Collection
+
+from sqlalchemy import delete
+from sqlmodel import Session, col, select
+
+from casewise.model.decision import Remark
+from casewise.store.tables import DecisionRow, RemarkRow
+
+
+def remarks_on(db: Session, baseline_key: str, candidate_key: str) -> list[Remark]:
+    """The oldest first."""
+    query = select(RemarkRow.remark).where(
+        RemarkRow.baseline_key == baseline_key, RemarkRow.candidate_key == candidate_key
+    )
+    return list(db.exec(query.order_by(col(RemarkRow.id))))
+
+
+def decisions(db: Session, candidate_key: str | None = None) -> list[DecisionRow]:
+    """The latest first."""
+    query = select(DecisionRow).order_by(col(DecisionRow.id).desc())
+    return list(
+        db.exec(query if candidate_key is None else query.where(DecisionRow.candidate_key == candidate_key))
+    )
+
+
+def forget(db: Session, keys: Collection[str]) -> None:
+    """Remove all that was said of comparisons between these runs. Only the example is removed so."""
+    for table in (RemarkRow, DecisionRow):
+        db.exec(delete(table).where(col(table.baseline_key).in_(keys), col(table.candidate_key).in_(keys)))

@@ -1,0 +1,94 @@
+"""Runs and their results."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from pydantic_core import from_json
+from sqlalchemy import and_, delete, func, or_
+from sqlalchemy import select as select_columns
+from sqlmodel import Session, col, select
+
+from casewise.model.result import Outcome, Result
+from casewise.store.bulk import fetch_rows, insert_rows
+from casewise.store.tables import OutcomeRow, ResultRow, RunRow
+
+_BOTH_HALVES = and_(
+    col(OutcomeRow.run_id) == ResultRow.run_id, col(OutcomeRow.position) == ResultRow.position
+)
+_OWN_COLUMNS = {"question", "agent_answer"}
+
+
+def all_runs(db: Session) -> list[RunRow]:
+    """The latest first."""
+    return list(db.exec(select(RunRow).order_by(col(RunRow.id).desc())))
+
+
+def run_named(db: Session, name: str) -> RunRow | None:
+    return db.exec(select(RunRow).where(RunRow.name == name)).first()
+
+
+def run_names(db: Session) -> list[str]:
+    return list(db.exec(select(RunRow.name)))
+
+
+def runs_with_content(db: Session, content: str) -> list[RunRow]:
+    return list(db.exec(select(RunRow).where(RunRow.content == content).order_by(col(RunRow.id))))
+
+
+def delete_run(db: Session, run_id: int) -> None:
+    db.exec(delete(RunRow).where(col(RunRow.id) == run_id))
+
+
+def rest_of(result: Result) -> str:
+    """What the wide table keeps of a result beside its question and answer."""
+    return result.__pydantic_serializer__.to_json(result, exclude=_OWN_COLUMNS, exclude_none=True).decode()
+
+
+def add_results(db: Session, run_id: int, results: Sequence[Result], outcomes: Sequence[Outcome]) -> None:
+    last = db.scalar(select(func.max(OutcomeRow.position)).where(OutcomeRow.run_id == run_id))
+    start = 0 if last is None else last + 1
+    narrow = [(run_id, position, *outcome) for position, outcome in enumerate(outcomes, start)]
+    insert_rows(db, OutcomeRow, ("run_id", "position", *Outcome._fields), narrow)
+    wide = [
+        (run_id, position, r.question, r.agent_answer, rest_of(r))
+        for position, r in enumerate(results, start)
+    ]
+    insert_rows(db, ResultRow, ("run_id", "position", "question", "agent_answer", "rest"), wide)
+
+
+def outcomes_of(db: Session, run_id: int) -> list[tuple[Any, ...]]:
+    columns = [getattr(OutcomeRow, name) for name in Outcome._fields]
+    return fetch_rows(db, select_columns(*columns).where(col(OutcomeRow.run_id) == run_id))
+
+
+def results_of(db: Session, run_id: int, case_ids: Collection[str] | None = None) -> Iterator[Result]:
+    """In the order in which they were stored."""
+    query = select(ResultRow.question, ResultRow.agent_answer, ResultRow.rest).where(
+        ResultRow.run_id == run_id
+    )
+    if case_ids is not None:
+        wanted = and_(col(OutcomeRow.run_id) == run_id, col(OutcomeRow.case_id).in_(case_ids))
+        query = query.where(col(ResultRow.position).in_(select(OutcomeRow.position).where(wanted)))
+    for question, answer, rest in db.exec(
+        query.order_by(col(ResultRow.position)).execution_options(yield_per=2000)
+    ):
+        yield Result(question=question, agent_answer=answer, **from_json(rest))
+
+
+def question_starts(db: Session, run_id: int, case_ids: Collection[str], length: int) -> dict[str, str]:
+    query = select(OutcomeRow.case_id, func.substr(ResultRow.question, 1, length)).join(
+        ResultRow, _BOTH_HALVES
+    )
+    rows = db.exec(query.where(OutcomeRow.run_id == run_id, col(OutcomeRow.case_id).in_(case_ids)))
+    return {case_id: question for case_id, question in rows if question}
+
+
+def search(db: Session, run_id: int, words: str) -> list[str]:
+    """The cases whose id, question or answer holds these words, in any letter case."""
+    columns = (OutcomeRow.case_id, ResultRow.question, ResultRow.agent_answer)
+    holds = or_(*(func.lower(column).contains(words.lower(), autoescape=True) for column in columns))
+    return list(
+        db.exec(
+            select(OutcomeRow.case_id).join(ResultRow, _BOTH_HALVES).where(OutcomeRow.run_id == run_id, holds)
+        )
+    )

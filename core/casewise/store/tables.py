@@ -1,0 +1,145 @@
+"""The schema. Change it by adding a migration."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy import BigInteger, DateTime, Dialect, Double, Index, Text, TypeDecorator, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+from casewise.model.base import now
+from casewise.model.decision import Decision, Remark
+from casewise.model.run import Run, Summary
+
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+
+
+class Json(TypeDecorator[Any]):
+    """A pydantic model, kept as JSON text. Assign a new value to change it."""
+
+    impl = Text
+    cache_ok = True
+
+    def __init__(self, model: type[BaseModel]) -> None:
+        super().__init__()
+        self.model = model
+
+    def process_bind_param(self, value: BaseModel | None, dialect: Dialect) -> str | None:
+        return None if value is None else value.model_dump_json()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> BaseModel | None:
+        return None if value is None else self.model.model_validate_json(value)
+
+
+class Utc(TypeDecorator[datetime]):
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def json_of(model: type[BaseModel], **options: Any) -> Any:
+    return Field(sa_type=Json(model), **options)  # type: ignore[call-overload]
+
+
+class Row(SQLModel):
+    id: int = Field(default=None, primary_key=True)
+
+
+class RunRow(Row, table=True):
+    __tablename__ = "run"
+    __table_args__ = ({"sqlite_autoincrement": True},)  # an id is never given out twice
+
+    name: str = Field(unique=True)
+    key: str = Field(index=True)  # what remarks and decisions know the run by: its name and first content
+    content: str = Field(index=True)
+    stated_name: str | None = None
+    owner: str
+    added_at: datetime = Field(default_factory=now, sa_type=Utc)
+    run: Run = json_of(Run)
+    summary: Summary = json_of(Summary)
+
+
+class OutcomeRow(SQLModel, table=True):
+    """The narrow half of a result: all that a comparison reads."""
+
+    __tablename__ = "outcome"
+    __table_args__ = (UniqueConstraint("run_id", "case_id", "trial"), {"sqlite_with_rowid": False})
+
+    run_id: int = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
+    position: int = Field(primary_key=True)
+    case_id: str
+    trial: int
+    round: int
+    follow_up: bool
+    score: float | None = Field(sa_type=Double)
+    passed: bool | None
+    declined: bool | None
+    question_hash: int | None = Field(sa_type=BigInteger)
+    reference_hash: int | None = Field(sa_type=BigInteger)
+    response_hash: int | None = Field(sa_type=BigInteger)
+    tier: str | None
+    suite: str | None
+    tags: str | None
+    scores: str | None
+    tools: str | None
+    path: str | None
+    latency_seconds: float | None = Field(sa_type=Double)
+    time_to_first_token_ms: float | None = Field(sa_type=Double)
+    token_input: int | None
+    token_output: int | None
+    estimated_cost: float | None = Field(sa_type=Double)
+
+
+class ResultRow(SQLModel, table=True):
+    """The wide half: text and events, read only for the rows on screen."""
+
+    __tablename__ = "result"
+
+    run_id: int = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
+    position: int = Field(primary_key=True)
+    question: str | None
+    agent_answer: str | None
+    rest: str
+
+
+class RemarkRow(Row, table=True):
+    __tablename__ = "remark"
+    __table_args__ = (Index(None, "candidate_key", "baseline_key"),)
+
+    baseline_key: str
+    candidate_key: str
+    remark: Remark = json_of(Remark)
+
+
+class DecisionRow(Row, table=True):
+    __tablename__ = "decision"
+    __table_args__ = (Index(None, "candidate_key", "baseline_key"),)
+
+    baseline_key: str
+    candidate_key: str
+    decision: Decision = json_of(Decision)
+
+
+class VersionRow(Row, table=True):
+    """One version of something that people edit, such as a policy. It never changes."""
+
+    __tablename__ = "version"
+    __table_args__ = (UniqueConstraint("kind", "name", "number"),)
+
+    kind: str
+    name: str
+    number: int
+    by: str
+    at: datetime = Field(default_factory=now, sa_type=Utc)
+    reason: str
+    body: str

@@ -1,0 +1,110 @@
+"""How figures and terms are written, the same on screen, in the terminal and in reports."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+from casewise.i18n import N_, _, n_
+
+TERMS = {
+    "ok": N_("OK"),
+    "alert": N_("Alert"),
+    "hold": N_("Hold"),
+    "block": N_("Block"),
+    "skipped": N_("Not checked"),
+    "pass": N_("Pass"),
+    "keep": N_("Kept"),
+    "revert": N_("Reverted"),
+    "regressed": N_("Regressed"),
+    "improved": N_("Improved"),
+    "same": N_("Same"),
+    "not_comparable": N_("Not comparable"),
+    "agent": N_("Agent"),
+    "dependency": N_("Tool reply"),
+    "evaluator": N_("Evaluator"),
+    "unstable": N_("Unstable"),
+    "missing": N_("In one run only"),
+    "case_edited": N_("Case edited"),
+    "error": N_("Error"),
+    "golden": N_("Golden"),
+    "negative": N_("Negative"),
+    "edge": N_("Edge"),
+    "capability": N_("Capability"),
+    "regression": N_("Regression"),
+    "pending": N_("Pending"),
+    "running": N_("Running"),
+    "success": N_("Finished"),
+    "cancelled": N_("Cancelled"),
+    "timeout": N_("Timed out"),
+    "drained": N_("Drained"),
+}
+SYMBOLS = {
+    **{"ok": "✔", "pass": "✔", "alert": "▲", "hold": "◆", "block": "✖", "skipped": "–"},
+    **{"regressed": "▼", "improved": "▲", "same": "=", "not_comparable": "≠"},
+}
+
+
+def term(key: str | None) -> str:
+    """A status, change, cause or tier, as a person reads it."""
+    return _(TERMS[key]) if key else ""
+
+
+def percent(share: float | None) -> str:
+    """Whole percents, with a decimal where rounding would claim all or nothing."""
+    if share is None:
+        return _("unknown")
+    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def points(difference: float) -> str:
+    """A signed difference of two shares, in percentage points."""
+    size = abs(difference) * 100
+    digits = f"{size:.1f}".removesuffix(".0") if size < 10 else f"{size:.0f}"
+    return digits if digits == "0" else ("+" if difference > 0 else "−") + digits
+
+
+def amount(value: float | None, unit: str = "") -> str:
+    """A measured figure to about three digits. The unit is `$`, or a suffix such as `s`."""
+    if value is None:
+        return _("unknown")
+    digits = f"{value:,.0f}" if abs(value) >= 100 else f"{float(f'{value:.3g}'):f}".rstrip("0").rstrip(".")
+    if unit == "$":
+        return f"${value:,.2f}" if value >= 1 else f"${digits}"
+    return f"{digits} {unit}".rstrip()
+
+
+def passed_of(passed: int, usable: int, errors: int) -> str:
+    """A count of passes with its denominator, and what was left out of it."""
+    text = _("{passed:,} of {usable:,} passed", passed=passed, usable=usable)
+    if not errors:
+        return text
+    return n_(
+        "{text}, {n} error ({usable:,} of {total:,} scored)",
+        "{text}, {n} errors ({usable:,} of {total:,} scored)",
+        errors,
+        text=text,
+        usable=usable,
+        total=usable + errors,
+    )
+
+
+def clip(text: str | None, length: int = 80) -> str:
+    """The start of a text, on one line."""
+    text = text or ""
+    line = " ".join(text[: length * 4].split())
+    return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1] + "…"
+
+
+def listing(names: Sequence[str], most: int = 3) -> str:
+    """The first few names, and how many more there are."""
+    shown = ", ".join(clip(name, 60) for name in names[:most])
+    if len(names) <= most:
+        return shown
+    return _("{names} and {count:,} more", names=shown, count=len(names) - most)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """What the person may have meant by an unknown word."""
+    names = list(known)
+    if nearest := get_close_matches(word, names, n=1):
+        return _("Did you mean “{name}”?", name=nearest[0])
+    return _("Choose from: {names}.", names=listing(names, 30)) if names else ""

@@ -1,0 +1,127 @@
+"""Comparing two runs, and looking into their cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from casewise.analysis.comparison import CaseChange, Comparison
+from casewise.analysis.evidence import Evidence
+from casewise.analysis.outcomes import Numbers
+from casewise.model.decision import Decision, Remark
+from casewise.model.policy import Policy
+from casewise.model.result import Result
+from casewise.store import decisions
+from casewise.workbench.policies import policy_in_force
+from casewise.workbench.runs import OpenRun
+from casewise.workbench.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class CaseFilter:
+    change: str | None = None
+    cause: str | None = None
+    tier: str | None = None
+    tag: str | None = None
+    check: str | None = None
+    tool: str | None = None
+    search: str | None = None
+
+
+@dataclass(frozen=True)
+class CaseDetail:
+    change: CaseChange
+    baseline: list[Result]
+    candidate: list[Result]
+    telling: tuple[Result | None, Result | None]
+    remarks: list[Remark]
+
+
+@dataclass(frozen=True)
+class Compared:
+    """A comparison, with the runs behind it and the decisions on it, the latest first."""
+
+    baseline: OpenRun | None
+    candidate: OpenRun
+    comparison: Comparison
+    decisions: list[Decision] = field(default_factory=list)
+
+    @cached_property
+    def runs(self) -> list[OpenRun]:
+        return [run for run in (self.baseline, self.candidate) if run]
+
+    def again(self) -> "Compared":
+        """The same comparison, with all that has been said of it since."""
+        e = self.comparison.evidence
+        return compare(
+            self.candidate.ws, self.baseline, self.candidate, shared_cases=e.shared_cases, policy=e.policy
+        )
+
+    def is_stale(self, decision: Decision) -> bool:
+        return list(decision.evidence) != [run.side.summary.evidence for run in self.runs]
+
+    def find(self, wanted: CaseFilter) -> Numbers:
+        """The cases that pass the filter, worst first. A check's own cases show even if they are out of scope."""
+        comparison, pairs = self.comparison, self.comparison.pairs
+        check = comparison.checks.get(wanted.check or "")
+        keep = comparison.mask(check.cases) if check else comparison.in_scope.copy()
+        for name in ("change", "cause", "tier"):
+            if value := getattr(wanted, name):
+                keep &= getattr(pairs, name) == value
+        if wanted.tag:
+            keep &= np.isin(np.arange(len(keep)), pairs.slices.get(wanted.tag, []))
+        if wanted.tool:
+            tools = [tool for tool in comparison.evidence.tools if tool.name == wanted.tool]
+            keep &= comparison.mask(
+                [case for t in tools for case in (*t.dropped, *t.added, *t.other_replies)]
+            )
+        if wanted.search:
+            keep &= comparison.mask([case for run in self.runs for case in run.search(wanted.search)])
+        return comparison.worst_first[keep[comparison.worst_first]]
+
+    def questions(self, cases: Sequence[CaseChange]) -> dict[str, str]:
+        ids = [case.case_id for case in cases]
+        return {case_id: text for run in self.runs for case_id, text in run.questions(ids).items()}
+
+    def detail(self, case_id: str) -> CaseDetail:
+        comparison, pairs = self.comparison, self.comparison.pairs
+        case = pairs.index[case_id]
+        old, new = (
+            sorted(run.results([case_id]), key=lambda result: result.trial) if run else []
+            for run in (self.baseline, self.candidate)
+        )
+        before, after = (
+            None
+            if row is None
+            else next((r for r in results if r.trial == side.outcomes["trial"][row]), None)
+            for row, side, results in zip(
+                pairs.telling_rows(case), (pairs.old, pairs.new), (old, new), strict=True
+            )
+        )
+        remarks = [r for kind in ("case", "cause") if (r := comparison.evidence.standing(kind).get(case))]
+        return CaseDetail(comparison.cases([case])[0], old, new, (before, after), remarks)
+
+
+def compare(
+    ws: Workspace,
+    baseline: OpenRun | None,
+    candidate: OpenRun,
+    *,
+    shared_cases: bool = False,
+    policy: Policy | None = None,
+) -> Compared:
+    """Under the policy given, or the stored one. With files alone, no database is needed or made."""
+    ws.require("read")
+    remarks: list[Remark] = []
+    decided: list[Decision] = []
+    if ws.database.exists:
+        with ws.reading() as db:
+            policy = policy or policy_in_force(db, candidate.run)
+            if baseline:
+                remarks = decisions.remarks_on(db, baseline.key, candidate.key)
+                rows = decisions.decisions(db, candidate.key)
+                decided = [row.decision for row in rows if row.baseline_key == baseline.key]
+    old = baseline.side if baseline else None
+    evidence = Evidence(old, candidate.side, policy or Policy(), shared_cases and bool(old), remarks)
+    return Compared(baseline, candidate, Comparison(evidence), decided)

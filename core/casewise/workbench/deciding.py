@@ -1,0 +1,175 @@
+"""What a person says of a comparison: accepting, noting a cause, and the decision."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, Literal
+
+from casewise.analysis.checks import CHECKS, evidence_of
+from casewise.analysis.comparison import Comparison
+from casewise.errors import CasewiseError, ConflictError, NotFoundError
+from casewise.i18n import _
+from casewise.model.base import now
+from casewise.model.decision import Choice, Decision, Remark
+from casewise.store import decisions
+from casewise.store.tables import DecisionRow, RemarkRow
+from casewise.wording import listing, suggestion, term
+from casewise.workbench.comparing import Compared
+from casewise.workbench.workspace import Workspace
+
+
+def checked_reason(reason: str) -> str:
+    if not reason.strip():
+        raise CasewiseError(_("Give a reason: whoever reads this later will need it."))
+    return reason.strip().replace("\0", "")
+
+
+def blocking_cases(comparison: Comparison) -> set[str]:
+    named = (
+        check for check in comparison.checks.values() if check.id != "pass_rate" and check.status == "block"
+    )
+    return {case for check in named for case in check.cases}
+
+
+def acceptable_cases(comparison: Comparison) -> list[str]:
+    """The regressed cases that no one has accepted and that are no part of a block, worst first."""
+    open_cases = (
+        comparison.pairs.regressed | comparison.evidence.noise.undecided
+    ) & ~comparison.evidence.accepted
+    open_cases &= ~comparison.mask(list(blocking_cases(comparison)))
+    return [
+        comparison.pairs.ids[i] for i in comparison.worst_first[open_cases[comparison.worst_first]].tolist()
+    ]
+
+
+def accept(
+    ws: Workspace, compared: Compared, reason: str, cases: Sequence[str] = (), check: str | None = None
+) -> None:
+    """Turn these regressed cases, or this check's hold, into an alert, for as long as the evidence stands."""
+    ws.require("analyse")
+    comparison, pairs = compared.comparison, compared.comparison.pairs
+    if not cases and not check:
+        raise CasewiseError(_("Name the cases to accept, or a check."))
+    indexes = [_case_index(comparison, case_id) for case_id in cases]
+    if blocked := [case_id for case_id in cases if case_id in blocking_cases(comparison)]:
+        raise ConflictError(
+            _("A block cannot be accepted, and these cases are part of one: {ids}.", ids=listing(blocked))
+        )
+    worse = pairs.regressed | comparison.evidence.noise.undecided
+    if others := [pairs.ids[i] for i in indexes if not worse[i]]:
+        raise ConflictError(_("These cases did not regress: {ids}.", ids=listing(others)))
+    said: list[tuple[Any, str, str]] = [("case", pairs.ids[i], pairs.evidence(i)) for i in indexes]
+    if check:
+        said.append(("check", check, _hold_evidence(comparison, check)))
+    _remark(ws, compared, reason, said)
+
+
+def note_cause(ws: Workspace, compared: Compared, case_id: str, cause: str) -> None:
+    """A person's own view of why a case changed. The checks keep using the computed cause."""
+    evidence = compared.comparison.pairs.evidence(_case_index(compared.comparison, case_id))
+    _remark(ws, compared, cause, [("cause", case_id, evidence)])
+
+
+def decide(
+    ws: Workspace, compared: Compared, choice: Choice, reason: str, ticked: Collection[str] = ()
+) -> Decision:
+    """To keep, each checklist item with an alert, or with nothing checked, must be ticked."""
+    comparison = compared.comparison
+    override = choice == "keep" and comparison.verdict != "pass"
+    ws.require("lead" if override else "analyse")
+    baseline_key, candidate_key = _keys(compared)
+    needed = [item for item in comparison.items if item.needs_tick and choice == "keep"]
+    if unticked := [item.title for item in needed if item.id not in ticked]:
+        raise CasewiseError(_("To keep the change, first tick: {items}.", items=", ".join(unticked)))
+    old, new = (run.side for run in compared.runs)
+    decision = Decision(
+        choice=choice,
+        reason=checked_reason(reason),
+        by=ws.user.name,
+        at=now(),
+        baseline=old.run.name,
+        candidate=new.run.name,
+        agent=new.run.agent,
+        verdict=comparison.verdict,
+        override=override,
+        shared_cases=comparison.evidence.shared_cases,
+        ticked=[item.id for item in needed],
+        policy=comparison.evidence.policy.model_dump(exclude_none=True),
+        evidence=(old.summary.evidence, new.summary.evidence),
+        figures=_figures(comparison),
+    )
+    with ws.writing("analyse") as db:
+        latest = next(
+            (row for row in decisions.decisions(db, candidate_key) if row.baseline_key == baseline_key), None
+        )
+        if latest and latest.decision == decision.model_copy(update={"at": latest.decision.at}):
+            return latest.decision  # a double click
+        db.add(DecisionRow(baseline_key=baseline_key, candidate_key=candidate_key, decision=decision))
+    return decision
+
+
+def latest_decisions(ws: Workspace) -> dict[str, Decision]:
+    """By the key of the candidate."""
+    with ws.reading() as db:
+        return {row.candidate_key: row.decision for row in reversed(decisions.decisions(db))}
+
+
+def _figures(comparison: Comparison) -> dict[str, Any]:
+    suite = comparison.evidence.noise.suite
+    return {
+        "counts": comparison.counts,
+        "pass_rates": list(comparison.pass_rates),
+        "interval": suite and [suite.low, suite.high],
+        "p_drop": suite and suite.p_drop,
+        "regressed": comparison.pairs.named(comparison.pairs.regressed),
+        "checks": {
+            check.id: {"status": check.status, "cases": check.cases} for check in comparison.checks.values()
+        },
+        "accepted": [r.model_dump(mode="json") for r in comparison.evidence.standing("case").values()]
+        + [check.accepted.model_dump(mode="json") for check in comparison.checks.values() if check.accepted],
+    }
+
+
+def _case_index(comparison: Comparison, case_id: str) -> int:
+    if case_id not in comparison.pairs.index:
+        hint = suggestion(case_id, comparison.pairs.named(comparison.pairs.regressed))
+        raise NotFoundError(_("There is no case “{name}”. {hint}", name=case_id, hint=hint))
+    return comparison.pairs.index[case_id]
+
+
+def _hold_evidence(comparison: Comparison, check_id: str) -> str:
+    acceptable = [name for name, rule in CHECKS.items() if rule.acceptable]
+    if check_id not in acceptable:
+        hint = suggestion(check_id, acceptable)
+        raise CasewiseError(
+            _("“{name}” is not a check that can be accepted. {hint}", name=check_id, hint=hint)
+        )
+    check = comparison.checks[check_id]
+    if not check.acceptable and not check.accepted:
+        message = _(
+            "Only a hold can be accepted, and “{name}” is at: {status}.",
+            name=check_id,
+            status=term(check.status),
+        )
+        raise ConflictError(message)
+    return evidence_of(check, comparison.evidence)
+
+
+def _keys(compared: Compared) -> tuple[str, str]:
+    if not compared.baseline:
+        raise CasewiseError(_("This needs a baseline."))
+    return compared.baseline.key, compared.candidate.key
+
+
+def _remark(
+    ws: Workspace,
+    compared: Compared,
+    reason: str,
+    said: list[tuple[Literal["case", "check", "cause"], str, str]],
+) -> None:
+    baseline_key, candidate_key = _keys(compared)
+    reason = checked_reason(reason)
+    with ws.writing("analyse") as db:
+        for kind, subject, evidence in said:
+            remark = Remark(
+                kind=kind, subject=subject, evidence=evidence, reason=reason, by=ws.user.name, at=now()
+            )
+            db.add(RemarkRow(baseline_key=baseline_key, candidate_key=candidate_key, remark=remark))

@@ -1,0 +1,202 @@
+"""From files to stored runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pydantic_core import to_json
+
+from casewise.analysis.counting import Tally
+from casewise.analysis.evidence import Evidence, Side
+from casewise.analysis.outcome import outcome_of
+from casewise.analysis.outcomes import Outcomes
+from casewise.errors import CasewiseError, ConflictError
+from casewise.formats.run_part import Reading
+from casewise.formats.runs import RunFile, read_runs
+from casewise.formats.source import Source, read_path
+from casewise.grading.graders import GRADERS
+from casewise.i18n import _, n_
+from casewise.model.base import digest, plain
+from casewise.model.result import Outcome, Result
+from casewise.model.run import ACTIVE, GradedBy, Run
+from casewise.store import runs as stored
+from casewise.store.database import Session
+from casewise.store.tables import RunRow
+from casewise.wording import listing, suggestion
+from casewise.workbench.finding import find_run
+from casewise.workbench.workspace import Workspace
+
+NAME_LENGTH = 200
+
+
+@dataclass
+class Draft:
+    """A run that has been read and counted, and not stored. It always has a name."""
+
+    run: Run
+    results: list[Result]
+    stated_name: str | None = None
+    notices: list[str] = field(default_factory=list)
+    file: RunFile | None = None
+
+    def __post_init__(self) -> None:
+        self.outcomes: list[Outcome] = [outcome_of(result, self.run.evaluator) for result in self.results]
+        self.side = Side.of(self.run, Outcomes.of(self.outcomes))
+        self.content = digest(
+            self.run.model_dump_json(exclude={"name"}), to_json(self.results, exclude_none=True)
+        )
+
+
+@dataclass(frozen=True)
+class Imported:
+    row: RunRow
+    notices: list[str]
+
+
+def read_drafts(ws: Workspace, files: Path | Sequence[Source], reading: Reading | None = None) -> list[Draft]:
+    """The runs in a path or an upload. Nothing is stored."""
+    ws.require("read")
+    label = files.resolve().name if isinstance(files, Path) else files[0].name
+    sources = read_path(files) if isinstance(files, Path) else list(files)
+    reading = reading or Reading()
+    return [_draft(file, Source(label, b"").stem, reading) for file in read_runs(label, sources, reading)]
+
+
+def _draft(file: RunFile, default_name: str, reading: Reading) -> Draft:
+    run, stated_name = file.run, file.run.name or None
+    if reading.grade:
+        if reading.grade not in GRADERS:
+            hint = suggestion(reading.grade, GRADERS)
+            raise CasewiseError(_("There is no grader “{name}”. {hint}", name=reading.grade, hint=hint))
+        grader = GRADERS[reading.grade]()
+        for result in file.results:
+            grader.grade(result)
+        run.evaluator, run.totals = GradedBy(name=reading.evaluator, type=grader.type), {}
+    elif all(result.score is None for result in file.results):
+        file.notices.append(
+            _("No result has a score. Say which column holds it, or grade with --grade exact.")
+        )
+    run.name = plain(stated_name or default_name)[:NAME_LENGTH] or "run"
+    return Draft(run, file.results, stated_name, file.notices, file)
+
+
+def import_runs(ws: Workspace, drafts: Sequence[Draft], name: str | None = None) -> list[Imported]:
+    """Store them all, or none. With several runs, `name` goes before each one's own."""
+    names = [name] if len(drafts) == 1 else [name and f"{name}-{draft.run.name}" for draft in drafts]
+    with ws.writing("analyse") as db:
+        return [store_draft(ws, db, draft, given) for draft, given in zip(drafts, names, strict=True)]
+
+
+def store_draft(ws: Workspace, db: Session, draft: Draft, name: str | None = None) -> Imported:
+    wanted = draft.run.name if name is None else checked_name(name)
+    for row in stored.runs_with_content(db, draft.content):
+        if row.name == wanted or (name is None and draft.stated_name in (None, row.stated_name)):
+            return Imported(row, [_("This is already stored, as “{name}”.", name=row.name)])
+    free = free_name(db, wanted, insist=name is not None)
+    renamed = [_("“{taken}” is taken, so this run is named “{name}”.", taken=wanted, name=free)] * (
+        free != wanted
+    )
+    row = RunRow(
+        name=free,
+        key=digest(free, draft.content),
+        content=draft.content,
+        stated_name=draft.stated_name,
+        owner=ws.user.name,
+        run=draft.run.model_copy(update={"name": free}),
+        summary=draft.side.summary,
+    )
+    db.add(row)
+    db.flush()
+    stored.add_results(db, row.id, draft.results, draft.outcomes)
+    return Imported(row, renamed)
+
+
+def checked_name(name: str) -> str:
+    if not 0 < len(plain(name)) <= NAME_LENGTH or not plain(name).isprintable():
+        raise CasewiseError(_("A name takes 1 to {most} printable characters.", most=NAME_LENGTH))
+    return plain(name)
+
+
+def free_name(db: Session, wanted: str, insist: bool) -> str:
+    if not stored.run_named(db, wanted):
+        return wanted
+    if insist:
+        raise ConflictError(
+            _("Another run is named “{name}”. Choose another name, or delete that run.", name=wanted)
+        )
+    taken = set(stored.run_names(db))
+    return next(name for n in range(2, len(taken) + 3) if (name := f"{wanted}-{n}") not in taken)
+
+
+def import_into(
+    ws: Workspace, name: str, files: Path | Sequence[Source], reading: Reading | None = None
+) -> Imported:
+    """Add trials to a run: a round if the file covers every case, and follow-up trials if not."""
+    with ws.reading("analyse") as db:
+        scale = find_run(db, name).run.evaluator
+    reading = reading or Reading()
+    if reading.score_max is None and (scale.score_min, scale.score_max, scale.pass_mark) != (0, 1, 1):
+        reading = replace(
+            reading, score_min=scale.score_min, score_max=scale.score_max, pass_at=scale.pass_at
+        )
+    drafts = read_drafts(ws, files, reading)
+    if len(drafts) > 1:
+        raise CasewiseError(
+            _("This holds {count} runs, and only one can be added to a run.", count=len(drafts))
+        )
+    with ws.writing("analyse") as db:
+        row = find_run(db, name)
+        notice = _add_trials(db, row, drafts[0])
+    return Imported(row, [*drafts[0].notices, notice])
+
+
+def _add_trials(db: Session, row: RunRow, draft: Draft) -> str:
+    if row.run.status in ACTIVE:
+        raise ConflictError(_("“{name}” is still running.", name=row.name))
+    before = Outcomes.of(stored.outcomes_of(db, row.id))
+    both = Evidence(Side(row.run, before, row.summary), draft.side)
+    pairs = both.pairs
+    differences = (
+        both.evaluator_changes + [change.short for change in both.settings] + pairs.named(pairs.edited)
+    )
+    if differences:
+        message = _(
+            "These are not trials of “{name}”. They differ in: {what}.",
+            name=row.name,
+            what=listing(differences),
+        )
+        raise ConflictError(message)
+    is_round = not pairs.removed.any()
+    _number_after(draft.results, pairs.old, int(before["round"].max(initial=0)) + 1 if is_round else None)
+    stored.add_results(db, row.id, draft.results, [outcome_of(r, row.run.evaluator) for r in draft.results])
+    recount(db, row)
+    if (pairs.new.present & (pairs.old.trials == 0)).any():  # what the first file stated is now out of date
+        finished = row.summary.cases == row.run.total_cases and pairs.added.any()
+        update = {"completed_cases": None, "totals": {}} | (
+            {"status": "success", "error": None} if finished else {}
+        )
+        row.run = row.run.model_copy(update=update)
+    count = len(draft.results)
+    if is_round:
+        return n_("{n} result was added as a new round.", "{n} results were added as a new round.", count)
+    follow_ups = sum(result.follow_up for result in draft.results)
+    return n_(
+        "{n} result was added. Follow-up trials, which settle their cases and move no rate: {follow_ups:,}.",
+        "{n} results were added. Follow-up trials, which settle their cases and move no rate: {follow_ups:,}.",
+        count,
+        follow_ups=follow_ups,
+    )
+
+
+def _number_after(results: list[Result], old: Tally, new_round: int | None) -> None:
+    """A trial for a case that has no usable one was not chosen by its outcome, so it is no follow-up."""
+    last = dict(zip(old.outcomes["case_id"].tolist(), old.outcomes["trial"].tolist(), strict=True))
+    scored = dict(zip(old.ids, (old.trials > 0).tolist(), strict=True))
+    for result in results:
+        result.trial = last[result.case_id] = int(last.get(result.case_id, -1)) + 1
+        result.round = new_round or 0
+        result.follow_up = new_round is None and scored[result.case_id]
+
+
+def recount(db: Session, row: RunRow) -> None:
+    row.summary = Side.of(row.run, Outcomes.of(stored.outcomes_of(db, row.id))).summary

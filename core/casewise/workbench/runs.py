@@ -1,0 +1,151 @@
+"""Listing, opening, exporting and deleting runs."""
+
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache, partial
+from pathlib import Path
+
+from casewise.analysis.evidence import Side
+from casewise.analysis.outcome import passes
+from casewise.analysis.outcomes import Outcomes
+from casewise.errors import CasewiseError, ConflictError, NotFoundError
+from casewise.formats.run_export import write_run
+from casewise.formats.run_part import Reading
+from casewise.i18n import _
+from casewise.model.base import digest
+from casewise.model.result import Result
+from casewise.model.run import ACTIVE, Run
+from casewise.store import decisions
+from casewise.store import runs as stored
+from casewise.store.database import Database
+from casewise.store.tables import RunRow
+from casewise.wording import listing
+from casewise.workbench.finding import find_run
+from casewise.workbench.importing import Draft, read_drafts
+from casewise.workbench.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class OpenRun:
+    """A stored run, or one read from a file and held in memory."""
+
+    ws: Workspace
+    side: Side
+    source: RunRow | Draft
+
+    @property
+    def run(self) -> Run:
+        return self.side.run
+
+    @property
+    def key(self) -> str:
+        return digest(self.run.name, self.source.content)
+
+    def results(self, case_ids: Collection[str] | None = None) -> Iterator[Result]:
+        if isinstance(self.source, Draft):
+            yield from (r for r in self.source.results if case_ids is None or r.case_id in case_ids)
+            return
+        with self.ws.reading() as db:
+            yield from stored.results_of(db, self.source.id, case_ids)
+
+    def questions(self, case_ids: Collection[str]) -> dict[str, str]:
+        """The start of each of these cases' questions."""
+        if isinstance(self.source, Draft):
+            return {r.case_id: r.question[:400] for r in self.results(set(case_ids)) if r.question}
+        with self.ws.reading() as db:
+            return stored.question_starts(db, self.source.id, case_ids, 400)
+
+    def search(self, words: str) -> list[str]:
+        with self.ws.reading() as db:
+            return stored.search(db, find_run(db, self.run.name).id, words)
+
+
+def list_runs(ws: Workspace) -> list[RunRow]:
+    """The latest added first."""
+    with ws.reading() as db:
+        return stored.all_runs(db)
+
+
+def started_at(row: RunRow) -> datetime:
+    return row.run.created_at or row.added_at
+
+
+def open_run(ws: Workspace, name: str) -> OpenRun:
+    with ws.reading() as db:
+        row = find_run(db, name)
+    return OpenRun(ws, Side(row.run, _outcomes(ws.database, row.id, row.summary.evidence), row.summary), row)
+
+
+@lru_cache(6)
+def _outcomes(database: Database, run_id: int, _evidence: str) -> Outcomes:
+    with database.reading() as db:
+        return Outcomes.of(stored.outcomes_of(db, run_id))
+
+
+def open_runs(ws: Workspace, reference: str | Path, reading: Reading | None = None) -> list[OpenRun]:
+    """A stored run by name, or the runs at a path. A file wins over a name, and a name over a folder."""
+    if isinstance(reference, str) and not os.path.isfile(reference):  # noqa: PTH113 (a name may be no valid path)
+        try:
+            if not ws.database.exists:
+                raise NotFoundError(
+                    _("There is no run or file named “{name}”. {hint}", name=reference, hint="")
+                )
+            return [open_run(ws, reference)]
+        except NotFoundError:
+            if not os.path.exists(reference):  # noqa: PTH110
+                raise
+    return [OpenRun(ws, draft.side, draft) for draft in read_drafts(ws, Path(reference), reading)]
+
+
+def open_one(ws: Workspace, reference: str | Path, reading: Reading | None = None) -> OpenRun:
+    first, *others = open_runs(ws, reference, reading)
+    if others:
+        names = listing([run.run.name for run in (first, *others)])
+        message = _(
+            "{path} holds several runs ({names}). Import it, then name one.", path=reference, names=names
+        )
+        raise CasewiseError(message)
+    return first
+
+
+def likely_baseline(ws: Workspace, candidate: RunRow, rows: list[RunRow]) -> RunRow | None:
+    """The most alike of the other runs: by its cases and agent, then kept, finished, and the latest before it."""
+    with ws.reading() as db:
+        choices = {row.candidate_key: row.decision.choice for row in reversed(decisions.decisions(db))}
+
+    def likeness(row: RunRow) -> tuple[object, ...]:
+        gap = (started_at(candidate) - started_at(row)).total_seconds()
+        same_cases = row.summary.case_set == candidate.summary.case_set
+        return (
+            row.run.agent == candidate.run.agent,
+            same_cases or (row.run.dataset is not None and row.run.dataset == candidate.run.dataset),
+            row.run.status == "success",
+            gap >= 0,
+            {"keep": 1, "revert": -1}.get(choices.get(row.key, ""), 0),
+            same_cases,
+            row.run.evaluator == candidate.run.evaluator,
+            -abs(gap),
+        )
+
+    return max((row for row in rows if row.id != candidate.id), key=likeness, default=None)
+
+
+def export_run(run: OpenRun, file_name: str = "run.json") -> bytes:
+    if run.run.status in ACTIVE:
+        raise ConflictError(
+            _("“{name}” is still active, and can be exported once it ends.", name=run.run.name)
+        )
+    if not run.side.summary.results:
+        raise CasewiseError(_("“{name}” has no results to export.", name=run.run.name))
+    return write_run(run.run, run.results(), file_name, partial(passes, graded_by=run.run.evaluator))
+
+
+def delete_run(ws: Workspace, name: str) -> None:
+    """Decisions about the run stay on record. Only its owner or a lead deletes it."""
+    with ws.writing("analyse") as db:
+        row = find_run(db, name)
+        if row.owner != ws.user.name:
+            ws.require("lead")
+        stored.delete_run(db, row.id)
