@@ -1,0 +1,53 @@
+"""Compare: should this change be kept?"""
+
+import streamlit as st
+
+from casewise.i18n import _
+from casewise.ui import link
+from casewise.ui.compare import verdict
+from casewise.ui.compare.cases import cases
+from casewise.ui.compare.checklist import checklist
+from casewise.ui.widgets import note, view, workspace
+from casewise.workbench import runs
+from casewise.workbench.comparing import compare
+
+ws = workspace()
+names = runs.run_names(ws)
+if len(names) < 2:
+    advice = _("Import the results of your agent before and after the change, or try the example.")
+    view(
+        "empty.html", title=_("Compare needs two runs"), advice=advice, action=_("Go to Runs"), screen="runs"
+    )
+    st.stop()
+
+asked = [link.get("baseline"), link.get("candidate")]
+if gone := [name for name in asked if name and name not in names]:
+    advice = _("This link names a run that is not stored: {name}.", name=gone[0])
+    view(
+        "empty.html", title=_("Run not found"), advice=advice, action=_("Choose other runs"), screen="compare"
+    )
+    st.stop()
+
+baseline, candidate = runs.likely_pair(ws, *asked)
+link.update({"baseline": baseline, "candidate": candidate})
+compared = compare(
+    ws, runs.open_run(ws, baseline), runs.open_run(ws, candidate), shared_cases=bool(link.get("shared"))
+)
+
+verdict.pickers(names, compared)
+if baseline == candidate:
+    note(_("This is one run on both sides. Choose another baseline."))
+    st.stop()
+
+tab = verdict.answer(compared)
+with st.container(key=f"tab {tab}"):
+    if tab == "cases":
+        cases(compared)
+    elif tab == "charts":
+        from casewise.ui.compare.charts import charts
+
+        charts(compared.comparison)
+    elif tab == "checklist":
+        checklist(compared)
+    else:
+        view("changes.html", comparison=compared.comparison, part=tab, clear=verdict.CLEAR)

@@ -147,7 +147,11 @@ class Comparison:
         lines = [replies_line(self.pairs) or dropped_line(e.tools)]
         if self.checks["tools"].status == "hold":
             lines = [dropped_line(e.tools), replies_line(self.pairs)]
-        return [line for line in (*lines, budget.status == "alert" and budget.message) if line]
+        return [
+            line
+            for line in (*lines, budget.status == "alert" and self.verdict != "block" and budget.message)
+            if line
+        ]
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -191,6 +195,21 @@ class Comparison:
             ~(self.mask(decisive) & pairs.new.present),
         )
         return np.lexsort(keys)
+
+    @property
+    def worst_case(self) -> str | None:
+        """The worst of the cases that the verdict names, or else of those that regressed."""
+        named = self.mask([case for check in self.reasons for case in check.cases])
+        order = self.worst_first
+        cases = order[(named if named.any() else self.pairs.regressed)[order]]
+        return self.pairs.ids[cases[0]] if len(cases) else None
+
+    @property
+    def offers_shared_cases(self) -> bool:
+        """Whether leaving out the cases that differ would lift a hold."""
+        basis = self.checks["same_basis"]
+        differ = basis.status == "hold" and bool(basis.cases) and not self.evidence.shared_cases
+        return differ and self.pairs.shared.any() and self.checks["complete"].status != "hold"
 
     def mask(self, case_ids: Sequence[str]) -> Mask:
         mask = np.zeros(len(self.pairs.ids), bool)

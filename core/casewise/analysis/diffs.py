@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -73,7 +72,10 @@ def align_steps(before: Sequence[Event] | None, after: Sequence[Event] | None) -
         [(s.event.type, s.event.type != "model_called" and s.name) for s in steps] for steps in (old, new)
     ]
     pairs: list[StepPair] = []
-    for op in Indel.opcodes(*keys):
-        sides = zip_longest(old[op.src_start : op.src_end], new[op.dest_start : op.dest_end])
-        pairs += [StepPair(*side) for side in sides]
+    i = j = 0
+    for block in Indel.opcodes(*keys).as_matching_blocks():
+        pairs += [StepPair(step, None) for step in old[i : block.a]]
+        pairs += [StepPair(None, step) for step in new[j : block.b]]
+        i, j = block.a + block.size, block.b + block.size
+        pairs += map(StepPair, old[block.a : i], new[block.b : j])
     return pairs

@@ -41,7 +41,11 @@ MEASURES = {
         N_("median latency"), "s", lambda o: o["latency_seconds"], partial(_percentile, at=50)
     ),
     "latency_p95": Measure(
-        N_("p95 latency"), "s", lambda o: o["latency_seconds"], partial(_percentile, at=95), True
+        N_("latency of the slowest 5%"),
+        "s",
+        lambda o: o["latency_seconds"],
+        partial(_percentile, at=95),
+        True,
     ),
     "time_to_first_token_ms": Measure(
         N_("time to first token"), "ms", lambda o: o["time_to_first_token_ms"], _mean, True

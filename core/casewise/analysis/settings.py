@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from casewise.i18n import _
 from casewise.model.base import canonical
 from casewise.model.run import Run
 
@@ -17,7 +18,7 @@ class SettingChange:
     def short(self) -> str:
         """The name, with both values where they are brief."""
         before, after = (
-            canonical(value) if value is not None else "–" for value in (self.before, self.after)
+            canonical(value) if value is not None else _("none") for value in (self.before, self.after)
         )
         return f"{self.name} {before} → {after}" if len(before) + len(after) <= 70 else self.name
 

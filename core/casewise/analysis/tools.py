@@ -10,6 +10,8 @@ from casewise.analysis.pairs import Pairs
 from casewise.i18n import _, n_
 from casewise.wording import listing
 
+TELLING_CASES = 3
+
 
 @dataclass(frozen=True)
 class ToolChange:
@@ -18,7 +20,7 @@ class ToolChange:
     candidate_calls: int
     baseline_cases: int
     dropped: list[str]  # cases that called it, and no longer do
-    dropped_passing: int
+    dropped_passing: list[str]
     added: list[str]
     other_replies: list[str]  # cases where the same call of it was the first to get another reply
 
@@ -53,7 +55,7 @@ def tool_changes(pairs: Pairs) -> list[ToolChange]:
             candidate_calls=int(after.sum()),
             baseline_cases=int((before > 0).sum()),
             dropped=pairs.named(dropped),
-            dropped_passing=int((pairs.new.share[dropped] == 1).sum()),
+            dropped_passing=pairs.named(dropped & (pairs.new.share == 1)),
             added=pairs.named((before == 0) & (after > 0)),
             other_replies=replies.get(name, []),
         )
@@ -64,17 +66,20 @@ def tool_changes(pairs: Pairs) -> list[ToolChange]:
 def dropped_line(changes: list[ToolChange]) -> str | None:
     """The tools that most cases stopped calling, in one sentence."""
     worst = max(changes, key=lambda tool: len(tool.dropped), default=None)
-    if not worst or not worst.dropped:
+    if not worst or len(worst.dropped) < TELLING_CASES:
         return None
-    names = [tool.name for tool in changes if tool.dropped == worst.dropped]
-    where = n_("{n} case", "{n} cases", len(worst.dropped))
+    cases, names = set(worst.dropped), []
+    for tool in changes:  # those that were dropped along with it, in nearly all of its cases
+        if len(together := cases.intersection(tool.dropped)) >= 0.9 * len(worst.dropped):
+            cases, names = together, [*names, tool.name]
+    where = n_("{n} case", "{n} cases", len(cases))
     return n_(
         "{tools} is no longer called in {cases}, {passing:,} of which still pass.",
         "{tools} are no longer called in {cases}, {passing:,} of which still pass.",
         len(names),
         tools=listing(names),
         cases=where,
-        passing=worst.dropped_passing,
+        passing=len(cases.intersection(worst.dropped_passing)),
     )
 
 

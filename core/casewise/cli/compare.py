@@ -89,7 +89,7 @@ def accept(
     reason: Reason,
     reading: "Reading",
     cases: Annotated[list[str] | None, Argument(metavar="[CASE]...", help="Regressed cases.")] = None,
-    check: Annotated[str | None, Option(metavar="ID", help="A check whose hold to accept.")] = None,
+    check: Annotated[list[str] | None, Option(metavar="ID", help="A check whose hold to accept.")] = None,
     shared_cases: SharedCases = False,
     policy: PolicyFile = None,
     as_json: AsJson = False,
@@ -99,7 +99,7 @@ def accept(
     from casewise.workbench import deciding
 
     compared = compared_runs(base, cand, reading, shared_cases, policy)
-    deciding.accept(compared.candidate.ws, compared, reason, cases or [], check)
+    deciding.accept(compared.candidate.ws, compared, reason, cases or [], check or [])
     compared = compared.again()
     if as_json:
         print_json(comparison_json(compared))

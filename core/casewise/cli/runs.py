@@ -1,5 +1,6 @@
 """Commands on one run."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -60,11 +61,11 @@ def import_(
 
     ws = local_workspace()
     with working(_("Reading {name}", name=path)):
-        drafts = [] if into else read_drafts(ws, path, reading)
+        drafts = [] if into else read_drafts(ws, path, replace(reading, name=name))
     for draft in drafts:
         show_reading(draft)
     with working(_("Storing the results")):
-        imported = [import_into(ws, into, path, reading)] if into else import_runs(ws, drafts, name)
+        imported = [import_into(ws, into, path, reading)] if into else import_runs(ws, drafts)
     for notice in (notice for run in imported for notice in run.notices):
         warn(notice)
     report_runs([(run.row.run, run.row.summary) for run in imported], as_json)

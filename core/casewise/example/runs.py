@@ -9,7 +9,7 @@ from casewise.model.base import now
 from casewise.model.result import Result
 from casewise.model.run import GradedBy, Run
 
-SEED = 1
+SEED = 10
 
 
 def runs() -> list[tuple[Run, list[Result]]]:

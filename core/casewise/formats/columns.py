@@ -29,17 +29,13 @@ class Column:
 Fields = Mapping[str, Column]
 
 
-class UnmappedError(FileError):
-    """A table lacks a column that it needs. `columns` lets a screen offer the ones that it has."""
-
-    def __init__(self, table: Table, needed: str) -> None:
-        message = _(
-            "No column holds {needed}. The columns are: {columns}. Say which with --map FIELD=COLUMN.",
-            needed=needed,
-            columns=listing(table.columns, 20),
-        )
-        super().__init__(table.file, [message])
-        self.columns = table.columns
+def unmapped(table: Table, needed: str) -> FileError:
+    message = _(
+        "No column holds {needed}. The columns are: {columns}. Say which with --map FIELD=COLUMN.",
+        needed=needed,
+        columns=listing(table.columns, 20),
+    )
+    return FileError(table.file, [message])
 
 
 def headings_of(fields: Fields, chosen: Mapping[str, str]) -> set[str]:

@@ -21,6 +21,7 @@ class RunPart:
 class Reading:
     """How to read a file, and what it does not state. What is given here wins over the file."""
 
+    name: str | None = None
     format: str | None = None
     map: dict[str, str] = field(default_factory=dict)
     score_min: float | None = None

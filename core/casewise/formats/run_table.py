@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from casewise.errors import FileError
 from casewise.formats import cells
-from casewise.formats.columns import Column, UnmappedError, headings_of, match_columns, read_rows
+from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
 from casewise.formats.messages import call_event, events_of, final_answer
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, json_or_text
@@ -124,8 +124,16 @@ BARE_ANSWERS = ("answer", "답변", "답")
 
 
 def read(source: Source, reading: Reading) -> list[RunPart]:
-    headings = headings_of(FIELDS, reading.map) | set(BARE_ANSWERS)
-    return [read_table(table, reading) for table in read_tables(source, headings)]
+    return [read_table(table, reading) for table in _tables(source, reading)]
+
+
+def columns_of(source: Source, reading: Reading) -> tuple[list[str], dict[str, str]]:
+    table = _tables(source, reading)[0]
+    return table.columns, match_columns(table, FIELDS, reading.map)
+
+
+def _tables(source: Source, reading: Reading) -> list[Table]:
+    return read_tables(source, headings_of(FIELDS, reading.map) | set(BARE_ANSWERS))
 
 
 def read_table(table: Table, reading: Reading) -> RunPart:
@@ -141,16 +149,10 @@ def read_table(table: Table, reading: Reading) -> RunPart:
 
 def _mapping(table: Table, reading: Reading) -> dict[str, str]:
     mapping = match_columns(table, FIELDS, reading.map)
-    for name in ("suite", "tier"):  # other tools use these headings for their own groups
-        column = mapping.get(name)
-        words = {str(row.get(column) or "").strip().lower() for row in table.rows.values()} if column else ()
-        if (
-            name not in reading.map
-            and words
-            and words.isdisjoint({*get_args(Tier), *get_args(Suite), "골든"})
-        ):
-            if name == "suite" or words <= cells.BLANKS:
-                del mapping[name]
+    if "suite" in mapping and "suite" not in reading.map:  # other tools use the heading for their own groups
+        words = {str(row.get(mapping["suite"])).strip().lower() for row in table.rows.values()}
+        if words.isdisjoint(get_args(Suite)):
+            del mapping["suite"]
     bare = next((c for c in table.columns if key_of(c) in BARE_ANSWERS and c not in mapping.values()), None)
     free = [name for name in ("reference_answer", "agent_answer") if name not in mapping | reading.map]
     if bare and len(free) == 1:
@@ -163,9 +165,9 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
         )
         table.notices.append(message)
     if not mapping.keys() & {"case_id", "question"}:
-        raise UnmappedError(table, _("case_id or question"))
+        raise unmapped(table, _("case_id or question"))
     if reading.grade and not mapping.keys() & {"agent_answer", "messages"}:
-        raise UnmappedError(table, "agent_answer")
+        raise unmapped(table, "agent_answer")
     return mapping
 
 

@@ -47,7 +47,7 @@ def comparison_json(compared: Compared) -> dict[str, Any]:
                 "baseline_calls": tool.baseline_calls,
                 "candidate_calls": tool.candidate_calls,
                 "cases_dropped": len(tool.dropped),
-                "cases_dropped_still_passing": tool.dropped_passing,
+                "cases_dropped_still_passing": len(tool.dropped_passing),
                 "cases_added": len(tool.added),
                 "cases_with_another_reply": len(tool.other_replies),
             }

@@ -1,10 +1,12 @@
 """Short statements about runs and cases that every report shares."""
 
 from casewise.analysis.comparison import CaseChange, Comparison, Trials
-from casewise.analysis.diffs import StepPair, align_steps
+from casewise.analysis.diffs import align_steps
 from casewise.formats.cells import as_text
-from casewise.i18n import _
+from casewise.i18n import _, n_
 from casewise.model.decision import Decision
+from casewise.model.event import calls_of
+from casewise.model.result import Result
 from casewise.model.run import Run, Summary
 from casewise.wording import amount, clip, passed_of, percent, points, term
 from casewise.workbench.comparing import CaseDetail
@@ -74,22 +76,22 @@ def parting_line(detail: CaseDetail) -> str | None:
     before, after = detail.telling
     if not before or not after or before.events is None or after.events is None:
         return None
-    steps = list(enumerate(align_steps(before.events, after.events), 1))
-    calls = [(n, pair) for n, pair in steps if pair.difference and pair.step.is_call]
-    first = next(iter(calls or [(n, pair) for n, pair in steps if pair.difference]), None)
-    return first and _step_line(*first)
-
-
-def _step_line(number: int, pair: StepPair) -> str:
-    values = {"step": number, "name": pair.step.name}
-    if pair.difference == "reply" and pair.after:
-        reply = clip(as_text(pair.after.error or pair.after.output), 90)
-        return _("Step {step}: the same call of {name} got another reply: {reply}", reply=reply, **values)
-    if pair.difference == "arguments":
-        return _("Step {step}: {name} is called with other arguments.", **values)
-    if pair.difference == "dropped":
-        return _("Step {step}: the candidate skips {name}.", **values)
-    return _("Step {step}: the candidate adds {name}.", **values)
+    differing = [pair for pair in align_steps(before.events, after.events) if pair.difference]
+    first = next((pair for pair in differing if pair.step.is_call), next(iter(differing), None))
+    if not first:
+        return None
+    calls = calls_of((before if first.before else after).events or [])
+    values = {"number": sum(call.at <= first.step.at for call in calls), "name": first.step.name}
+    if not first.step.is_call:
+        return _("The paths part at “{name}”.", **values)
+    if first.difference == "reply" and first.after:
+        reply = clip(as_text(first.after.error or first.after.output), 90)
+        return _("Call {number}, {name}, is the same but got another reply: {reply}", reply=reply, **values)
+    if first.difference == "arguments":
+        return _("The paths part at call {number}: {name} has other arguments.", **values)
+    if first.difference == "dropped":
+        return _("The paths part at call {number}: the candidate skips {name}.", **values)
+    return _("The paths part at call {number}: the candidate adds {name}.", **values)
 
 
 def run_facts(run: Run, summary: Summary) -> dict[str, str]:
@@ -123,3 +125,15 @@ def run_facts(run: Run, summary: Summary) -> dict[str, str]:
         _("Cost"): amount(summary.estimated_cost, "$"),
     }
     return {label: str(value) for label, value in facts.items() if value}
+
+
+def result_line(result: Result) -> str:
+    tokens = (result.token_input or 0) + (result.token_output or 0)
+    parts = [
+        result.score not in (None, 0, 1) and _("score {score}", score=amount(result.score)),
+        result.latency_seconds is not None and amount(result.latency_seconds, "s"),
+        tokens and n_("{n} token", "{n} tokens", tokens),
+        result.estimated_cost is not None and amount(result.estimated_cost, "$"),
+        result.follow_up and _("follow-up trial"),
+    ]
+    return " · ".join(part for part in parts if isinstance(part, str))

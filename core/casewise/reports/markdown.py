@@ -10,18 +10,20 @@ from casewise.workbench.comparing import Compared
 
 CASES_SHOWN, TOOLS_SHOWN = 20, 10
 COMMENT_LIMIT = 65_536  # GitHub's
-_ACTIVE = re.compile(r"[\\`*_\[\]<>@#$~&|]|://|www\.|:[\w+-]+:|GH-\d|^([-+=]+|\d+[.)])$", re.IGNORECASE)
+_ACTIVE = re.compile(r"[\\`*_\[\]<>@#$~&|]|://|www\.|:[\w+-]+:|GH-\d", re.IGNORECASE)
+_STARTS_A_BLOCK = re.compile(r"[-+=]+|\d+[.)]")
 
 
 def inert(text: str, in_table: bool = False) -> str:
     """Text that shows as typed, links nowhere and mentions nobody: any word that could do so is set as code."""
 
     def word(token: str) -> str:
-        if not _ACTIVE.search(token) or re.fullmatch(r"\d+[.)]", token) and token != words[0]:
+        bare = token.rstrip(".,:") or token
+        if not _ACTIVE.search(token) and not (token is words[0] and _STARTS_A_BLOCK.fullmatch(token)):
             return token
-        fence = "`" * (1 + max(map(len, re.findall(r"`+", token)), default=0))
-        code = token.replace("|", "\\|") if in_table else token
-        return f"{fence} {code} {fence}" if "`" in token else f"{fence}{code}{fence}"
+        fence = "`" * (1 + max(map(len, re.findall(r"`+", bare)), default=0))
+        code = bare.replace("|", "\\|") if in_table else bare
+        return (f"{fence} {code} {fence}" if "`" in bare else f"{fence}{code}{fence}") + token[len(bare) :]
 
     words = clip(text, 1000).split()
     return " ".join(map(word, words))

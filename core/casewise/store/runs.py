@@ -28,7 +28,7 @@ def run_named(db: Session, name: str) -> RunRow | None:
 
 
 def run_names(db: Session) -> list[str]:
-    return list(db.exec(select(RunRow.name)))
+    return list(db.exec(select(RunRow.name).order_by(col(RunRow.id).desc())))
 
 
 def runs_with_content(db: Session, content: str) -> list[RunRow]:

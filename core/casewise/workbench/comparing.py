@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from casewise.analysis.comparison import CaseChange, Comparison
 from casewise.analysis.evidence import Evidence
 from casewise.analysis.outcomes import Numbers
+from casewise.i18n import language
+from casewise.model.base import digest
 from casewise.model.decision import Decision, Remark
 from casewise.model.policy import Policy
 from casewise.model.result import Result
@@ -26,6 +28,7 @@ class CaseFilter:
     tag: str | None = None
     check: str | None = None
     tool: str | None = None
+    outcome: str | None = None  # of the candidate
     search: str | None = None
 
 
@@ -36,6 +39,26 @@ class CaseDetail:
     candidate: list[Result]
     telling: tuple[Result | None, Result | None]
     remarks: list[Remark]
+
+    @property
+    def longest(self) -> int:
+        """About the length of the longest text in the trials shown, or ten for each step if that is more."""
+        results = [result for result in self.telling if result]
+        events = [event for result in results for event in result.events or []]
+        texts = [
+            text
+            for r in results
+            for text in (
+                r.question,
+                r.reference_answer,
+                r.agent_answer,
+                r.judge_reasoning,
+                r.error,
+                r.metadata,
+            )
+        ]
+        texts += [value for event in events for value in (event.input, event.output)]
+        return max(5 * len(events), *(len(str(text)) for text in texts))
 
 
 @dataclass(frozen=True)
@@ -50,6 +73,10 @@ class Compared:
     @cached_property
     def runs(self) -> list[OpenRun]:
         return [run for run in (self.baseline, self.candidate) if run]
+
+    @property
+    def evidence(self) -> str:
+        return digest(*(run.key + run.side.summary.evidence for run in self.runs))
 
     def again(self) -> "Compared":
         """The same comparison, with all that has been said of it since."""
@@ -69,6 +96,15 @@ class Compared:
         for name in ("change", "cause", "tier"):
             if value := getattr(wanted, name):
                 keep &= getattr(pairs, name) == value
+        if wanted.outcome:
+            new = pairs.new
+            kinds = {
+                "passed": new.share == 1,
+                "failed": new.share < 1,
+                "error": new.errors > 0,
+                "unstable": new.unstable,
+            }
+            keep &= kinds[wanted.outcome]
         if wanted.tag:
             keep &= np.isin(np.arange(len(keep)), pairs.slices.get(wanted.tag, []))
         if wanted.tool:
@@ -84,23 +120,29 @@ class Compared:
         ids = [case.case_id for case in cases]
         return {case_id: text for run in self.runs for case_id, text in run.questions(ids).items()}
 
-    def detail(self, case_id: str) -> CaseDetail:
+    def detail(self, case_id: str, baseline_trial: str = "", candidate_trial: str = "") -> CaseDetail:
+        """With the trials of these numbers side by side, or else the most telling ones."""
         comparison, pairs = self.comparison, self.comparison.pairs
         case = pairs.index[case_id]
         old, new = (
             sorted(run.results([case_id]), key=lambda result: result.trial) if run else []
             for run in (self.baseline, self.candidate)
         )
-        before, after = (
-            None
-            if row is None
-            else next((r for r in results if r.trial == side.outcomes["trial"][row]), None)
-            for row, side, results in zip(
-                pairs.telling_rows(case), (pairs.old, pairs.new), (old, new), strict=True
-            )
+        rows = pairs.telling_rows(case)
+        before = _trial(
+            old, baseline_trial, None if rows[0] is None else pairs.old.outcomes["trial"][rows[0]]
+        )
+        after = _trial(
+            new, candidate_trial, None if rows[1] is None else pairs.new.outcomes["trial"][rows[1]]
         )
         remarks = [r for kind in ("case", "cause") if (r := comparison.evidence.standing(kind).get(case))]
         return CaseDetail(comparison.cases([case])[0], old, new, (before, after), remarks)
+
+
+def _trial(results: list[Result], asked: str, telling: float | None) -> Result | None:
+    return min(
+        results, key=lambda result: (str(result.trial) != asked, result.trial != telling), default=None
+    )
 
 
 def compare(
@@ -124,4 +166,18 @@ def compare(
                 decided = [row.decision for row in rows if row.baseline_key == baseline.key]
     old = baseline.side if baseline else None
     evidence = Evidence(old, candidate.side, policy or Policy(), shared_cases and bool(old), remarks)
-    return Compared(baseline, candidate, Comparison(evidence), decided)
+    runs = [
+        run.key + run.side.summary.evidence + run.run.model_dump_json()
+        for run in (baseline, candidate)
+        if run
+    ]
+    kept = _kept(digest(language.get(), *runs, repr((evidence.policy, evidence.shared_cases, remarks))))
+    if not kept:
+        kept.append(Comparison(evidence))
+    return Compared(baseline, candidate, kept[0], decided)
+
+
+@lru_cache(4)
+def _kept(_inputs: str) -> list[Comparison]:
+    """A screen asks for the same comparison on every click. It is kept under a hash of all that went into it."""
+    return []

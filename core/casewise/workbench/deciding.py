@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from casewise.analysis.checks import CHECKS, evidence_of
 from casewise.analysis.comparison import Comparison
+from casewise.analysis.outcomes import Numbers
 from casewise.errors import CasewiseError, ConflictError, NotFoundError
 from casewise.i18n import _
 from casewise.model.base import now
@@ -29,27 +30,27 @@ def blocking_cases(comparison: Comparison) -> set[str]:
     return {case for check in named for case in check.cases}
 
 
-def acceptable_cases(comparison: Comparison) -> list[str]:
+def acceptable_cases(comparison: Comparison, among: Numbers | None = None) -> list[str]:
     """The regressed cases that no one has accepted and that are no part of a block, worst first."""
+    e, among = comparison.evidence, comparison.worst_first if among is None else among
     open_cases = (
-        comparison.pairs.regressed | comparison.evidence.noise.undecided
-    ) & ~comparison.evidence.accepted
-    open_cases &= ~comparison.mask(list(blocking_cases(comparison)))
-    return [
-        comparison.pairs.ids[i] for i in comparison.worst_first[open_cases[comparison.worst_first]].tolist()
-    ]
+        (e.pairs.regressed | e.noise.undecided)
+        & ~e.accepted
+        & ~comparison.mask(list(blocking_cases(comparison)))
+    )
+    return [e.pairs.ids[i] for i in among[open_cases[among]].tolist()]
 
 
 def accept(
-    ws: Workspace, compared: Compared, reason: str, cases: Sequence[str] = (), check: str | None = None
+    ws: Workspace, compared: Compared, reason: str, cases: Sequence[str] = (), checks: Sequence[str] = ()
 ) -> None:
-    """Turn these regressed cases, or this check's hold, into an alert, for as long as the evidence stands."""
+    """Turn these regressed cases, or these checks' holds, into alerts, for as long as the evidence stands."""
     ws.require("analyse")
     comparison, pairs = compared.comparison, compared.comparison.pairs
-    if not cases and not check:
+    if not cases and not checks:
         raise CasewiseError(_("Name the cases to accept, or a check."))
     indexes = [_case_index(comparison, case_id) for case_id in cases]
-    if blocked := [case_id for case_id in cases if case_id in blocking_cases(comparison)]:
+    if blocked := sorted(blocking_cases(comparison).intersection(cases)):
         raise ConflictError(
             _("A block cannot be accepted, and these cases are part of one: {ids}.", ids=listing(blocked))
         )
@@ -57,8 +58,7 @@ def accept(
     if others := [pairs.ids[i] for i in indexes if not worse[i]]:
         raise ConflictError(_("These cases did not regress: {ids}.", ids=listing(others)))
     said: list[tuple[Any, str, str]] = [("case", pairs.ids[i], pairs.evidence(i)) for i in indexes]
-    if check:
-        said.append(("check", check, _hold_evidence(comparison, check)))
+    said += [("check", check, _hold_evidence(comparison, check)) for check in checks]
     _remark(ws, compared, reason, said)
 
 

@@ -11,9 +11,10 @@ from casewise.analysis.evidence import Evidence, Side
 from casewise.analysis.outcome import outcome_of
 from casewise.analysis.outcomes import Outcomes
 from casewise.errors import CasewiseError, ConflictError
+from casewise.formats import run_table
 from casewise.formats.run_part import Reading
 from casewise.formats.runs import RunFile, read_runs
-from casewise.formats.source import Source, read_path
+from casewise.formats.source import Source, read_path, unpack
 from casewise.grading.graders import GRADERS
 from casewise.i18n import _, n_
 from casewise.model.base import digest, plain
@@ -35,7 +36,8 @@ class Draft:
 
     run: Run
     results: list[Result]
-    stated_name: str | None = None
+    stated_name: str | None = None  # by its file
+    named: bool = False  # by the user, so no other name will do
     notices: list[str] = field(default_factory=list)
     file: RunFile | None = None
 
@@ -59,10 +61,19 @@ def read_drafts(ws: Workspace, files: Path | Sequence[Source], reading: Reading 
     label = files.resolve().name if isinstance(files, Path) else files[0].name
     sources = read_path(files) if isinstance(files, Path) else list(files)
     reading = reading or Reading()
-    return [_draft(file, Source(label, b"").stem, reading) for file in read_runs(label, sources, reading)]
+    found = read_runs(label, sources, reading)
+    return [_draft(file, Source(label, b"").stem, reading, several=len(found) > 1) for file in found]
 
 
-def _draft(file: RunFile, default_name: str, reading: Reading) -> Draft:
+def columns_of(files: Sequence[Source], reading: Reading) -> tuple[list[str], dict[str, str]]:
+    """The columns of a table that could not be read as a run, and the fields matched to them so far."""
+    try:
+        return run_table.columns_of(unpack(files)[0], reading)
+    except (CasewiseError, IndexError):
+        return [], {}
+
+
+def _draft(file: RunFile, default_name: str, reading: Reading, several: bool) -> Draft:
     run, stated_name = file.run, file.run.name or None
     if reading.grade:
         if reading.grade not in GRADERS:
@@ -77,22 +88,23 @@ def _draft(file: RunFile, default_name: str, reading: Reading) -> Draft:
             _("No result has a score. Say which column holds it, or grade with --grade exact.")
         )
     run.name = plain(stated_name or default_name)[:NAME_LENGTH] or "run"
-    return Draft(run, file.results, stated_name, file.notices, file)
+    if reading.name is not None:
+        run.name = checked_name(f"{reading.name}-{run.name}" if several else reading.name)
+    return Draft(run, file.results, stated_name, reading.name is not None, file.notices, file)
 
 
-def import_runs(ws: Workspace, drafts: Sequence[Draft], name: str | None = None) -> list[Imported]:
-    """Store them all, or none. With several runs, `name` goes before each one's own."""
-    names = [name] if len(drafts) == 1 else [name and f"{name}-{draft.run.name}" for draft in drafts]
+def import_runs(ws: Workspace, drafts: Sequence[Draft]) -> list[Imported]:
+    """Store them all, or none."""
     with ws.writing("analyse") as db:
-        return [store_draft(ws, db, draft, given) for draft, given in zip(drafts, names, strict=True)]
+        return [store_draft(ws, db, draft) for draft in drafts]
 
 
-def store_draft(ws: Workspace, db: Session, draft: Draft, name: str | None = None) -> Imported:
-    wanted = draft.run.name if name is None else checked_name(name)
+def store_draft(ws: Workspace, db: Session, draft: Draft) -> Imported:
+    wanted = draft.run.name
     for row in stored.runs_with_content(db, draft.content):
-        if row.name == wanted or (name is None and draft.stated_name in (None, row.stated_name)):
+        if row.name == wanted or (not draft.named and draft.stated_name in (None, row.stated_name)):
             return Imported(row, [_("This is already stored, as “{name}”.", name=row.name)])
-    free = free_name(db, wanted, insist=name is not None)
+    free = free_name(db, wanted, insist=draft.named)
     renamed = [_("“{taken}” is taken, so this run is named “{name}”.", taken=wanted, name=free)] * (
         free != wanted
     )

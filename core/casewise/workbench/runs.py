@@ -68,6 +68,20 @@ def list_runs(ws: Workspace) -> list[RunRow]:
         return stored.all_runs(db)
 
 
+def run_names(ws: Workspace) -> list[str]:
+    with ws.reading() as db:
+        return stored.run_names(db)
+
+
+def matching(rows: list[RunRow], words: str) -> list[RunRow]:
+    facts = ((row.name, row.run.agent, row.run.model, row.run.dataset) for row in rows)
+    return [
+        row
+        for row, texts in zip(rows, facts, strict=True)
+        if words.lower() in " ".join(filter(None, texts)).lower()
+    ]
+
+
 def started_at(row: RunRow) -> datetime:
     return row.run.created_at or row.added_at
 
@@ -110,8 +124,17 @@ def open_one(ws: Workspace, reference: str | Path, reading: Reading | None = Non
     return first
 
 
-def likely_baseline(ws: Workspace, candidate: RunRow, rows: list[RunRow]) -> RunRow | None:
-    """The most alike of the other runs: by its cases and agent, then kept, finished, and the latest before it."""
+def likely_pair(ws: Workspace, baseline: str, candidate: str) -> tuple[str, str]:
+    """The runs named, or else the latest added and its likely baseline. There must be two runs."""
+    if baseline and candidate:
+        return baseline, candidate
+    rows = list_runs(ws)
+    new = next(row for row in rows if (row.name == candidate if candidate else row.name != baseline))
+    return baseline or _likely_baseline(ws, new, rows).name, new.name
+
+
+def _likely_baseline(ws: Workspace, candidate: RunRow, rows: list[RunRow]) -> RunRow:
+    """The most alike of the other runs: by its agent and cases, then finished, kept, and the latest before it."""
     with ws.reading() as db:
         choices = {row.candidate_key: row.decision.choice for row in reversed(decisions.decisions(db))}
 
@@ -129,16 +152,20 @@ def likely_baseline(ws: Workspace, candidate: RunRow, rows: list[RunRow]) -> Run
             -abs(gap),
         )
 
-    return max((row for row in rows if row.id != candidate.id), key=likeness, default=None)
+    return max((row for row in rows if row.id != candidate.id), key=likeness)
 
 
-def export_run(run: OpenRun, file_name: str = "run.json") -> bytes:
+def check_exportable(run: OpenRun) -> None:
     if run.run.status in ACTIVE:
         raise ConflictError(
             _("“{name}” is still active, and can be exported once it ends.", name=run.run.name)
         )
     if not run.side.summary.results:
         raise CasewiseError(_("“{name}” has no results to export.", name=run.run.name))
+
+
+def export_run(run: OpenRun, file_name: str = "run.json") -> bytes:
+    check_exportable(run)
     return write_run(run.run, run.results(), file_name, partial(passes, graded_by=run.run.evaluator))
 
 

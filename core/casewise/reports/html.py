@@ -1,0 +1,60 @@
+"""HTML from templates that escape every value. The screens and the reports share them."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from casewise import wording
+from casewise.analysis.diffs import align_steps, word_diff
+from casewise.analysis.outcome import passes, why_unusable
+from casewise.formats.cells import as_text
+from casewise.formats.source import json_or_text
+from casewise.i18n import _, n_
+from casewise.reports import lines
+
+STYLE = (Path(__file__).parent / "templates" / "style.css").read_text("utf-8")
+
+
+def readable(value: Any, indent: str = "") -> str:
+    """Text as it is, and JSON as indented `key: value` lines."""
+    value = value if indent else json_or_text(value)
+    if value is None and not indent:
+        return ""
+    if not isinstance(value, dict | list) or not value:
+        return as_text(value)
+    entries = (
+        [(f"{key}:", item) for key, item in value.items()]
+        if isinstance(value, dict)
+        else [("-", v) for v in value]
+    )
+    rows = []
+    for label, item in entries:
+        shown = readable(item, indent + "  ")
+        nested = isinstance(item, dict | list) and item and label != "-"
+        rows.append(f"{indent}{label}\n{shown}" if nested else f"{indent}{label} {shown.lstrip(' ')}")
+    return "\n".join(rows)
+
+
+def link(**changes: Any) -> Markup:
+    """The attribute that makes an element change these parameters of the address."""
+    return Markup('data-link="{}"').format(json.dumps(changes))
+
+
+def environment(*packages: str) -> Environment:
+    loaders = [PackageLoader(package) for package in (*packages, "casewise.reports")]
+    templates = Environment(
+        loader=ChoiceLoader(loaders),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    helpers = (_, n_, link, readable, word_diff, align_steps, passes, why_unusable, zip)
+    words = (wording.term, wording.percent, wording.points, wording.amount, wording.clip, wording.listing)
+    templates.globals |= {helper.__name__: helper for helper in helpers + words}
+    templates.globals |= {"lines": lines, "SYMBOLS": wording.SYMBOLS}
+    return templates

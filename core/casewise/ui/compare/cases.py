@@ -1,0 +1,106 @@
+"""The table of cases beside the chosen one: for a comparison, and for one run alone."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from casewise.analysis.pairs import CAUSES, CHANGES, TIERS
+from casewise.i18n import _, n_
+from casewise.ui import link
+from casewise.ui.widgets import Page, attempt, done, text, view
+from casewise.wording import term
+from casewise.workbench import deciding
+from casewise.workbench.comparing import CaseFilter, Compared
+
+PREVIEW_LENGTH, FULL_LENGTH = 3_000, 5_000_000
+CHOSEN = ("case", "page", "full", "baseline_trial", "candidate_trial")
+UNFILTERED = dict.fromkeys([*CaseFilter.__dataclass_fields__, *CHOSEN])
+
+
+def cases(compared: Compared) -> None:
+    comparison = compared.comparison
+    bar = st.container(horizontal=True, wrap=False)
+    with bar:
+        wanted = _filters(compared)
+    found = compared.find(wanted)
+    page = Page.of(len(found))
+    listed = comparison.cases(found[page.rows])
+    chosen = (
+        link.get("case")
+        if link.get("case") in comparison.pairs.index
+        else listed[0].case_id
+        if listed
+        else None
+    )
+    detail = chosen and compared.detail(chosen, link.get("baseline_trial"), link.get("candidate_trial"))
+    if compared.baseline and chosen and compared.candidate.ws.user.may("analyse"):
+        with bar:
+            _remarks(compared, chosen, deciding.acceptable_cases(comparison, found))
+    check = comparison.checks.get(wanted.check or "")
+    view(
+        "cases.html",
+        compared=compared,
+        cases=listed,
+        questions=compared.questions(listed),
+        page=page,
+        chosen=chosen,
+        detail=detail,
+        full=link.get("full"),
+        most=FULL_LENGTH if link.get("full") else PREVIEW_LENGTH,
+        narrowed=check.title if check else wanted.tool,
+        clear=UNFILTERED,
+    )
+
+
+def _filters(compared: Compared) -> CaseFilter:
+    pairs = compared.comparison.pairs
+    wanted = CaseFilter(check=link.get("check"), tool=link.get("tool"))
+    if compared.baseline:
+        change = link.choice(_("Change"), "change", CHANGES, term, CHOSEN, width=170)
+        wanted = replace(
+            wanted, change=change, cause=link.choice(_("Cause"), "cause", CAUSES, term, CHOSEN, 170)
+        )
+    else:
+        outcomes = {
+            "passed": _("Passed"),
+            "failed": _("Failed"),
+            "error": _("Error"),
+            "unstable": _("Unstable"),
+        }
+        wanted = replace(
+            wanted, outcome=link.choice(_("Result"), "outcome", list(outcomes), outcomes.__getitem__, CHOSEN)
+        )
+    return replace(
+        wanted,
+        tier=link.choice(_("Tier"), "tier", TIERS, term, CHOSEN) if (pairs.tier != "").any() else None,
+        tag=link.choice(_("Tag"), "tag", list(pairs.slices), clears=CHOSEN) if pairs.slices else None,
+        search=link.search(_("Search ids, questions and answers"), CHOSEN),
+    )
+
+
+def _remarks(compared: Compared, chosen: str, acceptable: list[str]) -> None:
+    """The forms are named for their case and evidence, so a click can only land on what was on screen."""
+    ws, seen = compared.candidate.ws, f"{compared.evidence} {chosen}"
+    with (
+        st.popover(_("Accept"), disabled=not acceptable),
+        st.form(f"accept {seen} {len(acceptable)}", border=False, width=380),
+    ):
+        text(chosen, "strong")
+        reason = st.text_input(_("Why is this acceptable?"))
+        with st.container(horizontal=True):
+            one = st.form_submit_button(
+                _("Accept this case"), type="primary", disabled=chosen not in acceptable
+            )
+            many = st.form_submit_button(_("Accept all {count:,} listed", count=len(acceptable)))
+        if one or many:
+            with attempt():
+                ids = [chosen] if one else acceptable
+                deciding.accept(ws, compared, reason, ids)
+                done(n_("{n} case was accepted.", "{n} cases were accepted.", len(ids)))
+    with st.popover(_("Note a cause")), st.form(f"cause {seen}", border=False, width=380):
+        text(chosen, "strong")
+        cause = st.text_input(_("What do you think the cause is?"))
+        if st.form_submit_button(_("Save the note")):
+            with attempt():
+                deciding.note_cause(ws, compared, chosen, cause)
+                done(_("The note was saved."))

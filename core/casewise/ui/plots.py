@@ -1,0 +1,31 @@
+"""One look for every Plotly chart."""
+
+from html import escape
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from casewise.wording import clip
+
+BASELINE, CANDIDATE, RED, GREEN, AMBER = "#98a1b0", "#4a70e4", "#d64550", "#2c9c62", "#d9961a"
+
+
+def label(text: str, length: int = 40) -> str:
+    """Plotly reads HTML and LaTeX in its labels, so users' text is escaped first."""
+    return escape(clip(text, length), quote=False).replace("$", "&#36;")
+
+
+def plot(title: str, figure: go.Figure, height: int = 250) -> None:
+    figure.update_layout(
+        height=height,
+        margin={"l": 8, "r": 8, "t": 8, "b": 8},
+        legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 1, "xanchor": "right"},
+        paper_bgcolor="rgba(0,0,0,0)",
+        plot_bgcolor="rgba(0,0,0,0)",
+        dragmode=False,
+    )
+    with st.container(border=True, key=f"card {title}"):
+        st.subheader(title, anchor=False)
+        st.plotly_chart(
+            figure, config={"displayModeBar": False}, key=f"plot {title}", height=height, alt=title
+        )

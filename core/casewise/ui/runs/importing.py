@@ -1,0 +1,170 @@
+"""Dropping files, seeing and changing how they are read, and importing them."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from casewise.errors import CasewiseError
+from casewise.formats.columns import ROW_NUMBER
+from casewise.formats.run_part import Reading
+from casewise.formats.run_table import FIELDS
+from casewise.formats.source import Source
+from casewise.grading.graders import GRADERS
+from casewise.i18n import _, n_
+from casewise.ui import link
+from casewise.ui.widgets import TEMPLATES, attempt, done, note, text
+from casewise.wording import term
+from casewise.workbench.importing import Draft, columns_of, import_into, import_runs, read_drafts
+from casewise.workbench.workspace import Workspace
+
+MAIN_FIELDS = ("case_id", "question", "reference_answer", "agent_answer", "score", "passed", "error", "tags")
+
+
+def uploader(label: str, name: str, help_text: str) -> list[UploadedFile]:
+    files: list[UploadedFile] = st.file_uploader(
+        label, accept_multiple_files=True, help=help_text, key=f"{name} {st.session_state.get('uploads', 0)}"
+    )
+    return files
+
+
+def clear_uploads() -> None:
+    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+    st.session_state.pop("drafts", None)
+
+
+def sources(files: list[UploadedFile]) -> list[Source]:
+    return [Source(file.name, file.getvalue()) for file in files]
+
+
+def importer(ws: Workspace) -> None:
+    files = uploader(
+        _("Drop result files here. Two files go straight to Compare, the first as the baseline."),
+        "import",
+        _("JSON, JSON Lines, CSV, TSV or XLSX, or an archive of them. Other tools' results are recognised."),
+    )
+    together = len(files) > 2 and st.toggle(_("These files are parts of one run"))
+    action = st.container()
+    drafts = [_preview(ws, group) for group in ([files] if together else [[file] for file in files])]
+    ready = [draft for group in drafts for draft in group]
+    label = n_("Import {n} run", "Import {n} runs", len(ready))
+    if files and action.button(label, type="primary", disabled=not all(drafts)):
+        with action, attempt(), st.spinner(_("Storing the results")):
+            imported = import_runs(ws, ready)
+            names = list(dict.fromkeys(run.row.name for run in imported))
+            clear_uploads()
+            if len(names) == 2:
+                link.go("compare", {"baseline": names[0], "candidate": names[1]})
+            notices = [notice for run in imported for notice in run.notices]
+            done("\n".join([_("Stored: {names}.", names=", ".join(names)), *notices]))
+
+
+def add_trials(ws: Workspace, name: str) -> None:
+    files = uploader(_("Results of running its cases again"), "into", _("They are added as further trials."))
+    grade = st.selectbox(
+        _("Grade the answers"), list(GRADERS), None, placeholder=_("No: the file has scores")
+    )
+    if st.button(_("Add the trials"), disabled=not files):
+        with attempt():
+            imported = import_into(ws, name, sources(files), Reading(grade=grade))
+            clear_uploads()
+            done("\n".join(imported.notices))
+
+
+def _preview(ws: Workspace, files: list[UploadedFile]) -> list[Draft]:
+    key = files[0].file_id
+    with st.container(border=True, key=f"card {key}"):
+        shown, options = st.container(), st.container()
+        reading = _reading(key)
+        drafts, fault = _read(ws, files, reading)
+        with shown:
+            if fault:
+                note(fault, "block")
+            else:
+                st.html(TEMPLATES.get_template("preview.html").render(drafts=drafts))
+        unscored = not any(draft.side.summary.usable for draft in drafts)
+        if unscored and any(result.reference_answer for draft in drafts for result in draft.results[:100]):
+            exact = {f"{key} grade": "exact"}
+            shown.button(
+                _("Grade by exact match with the reference"),
+                f"{key} exact",
+                on_click=st.session_state.update,
+                args=[exact],
+            )
+        with options, st.expander(_("Change how it is read"), expanded=bool(fault), key=f"{key} options"):
+            _options(key, files, reading, drafts)
+    return drafts
+
+
+def _read(ws: Workspace, files: list[UploadedFile], reading: Reading) -> tuple[list[Draft], str]:
+    """A file is read again only when its options change."""
+    read: dict[str, Any] = st.session_state.setdefault("drafts", {})
+    key, asked = files[0].file_id, (reading, [file.file_id for file in files])
+    if key not in read or read[key][0] != asked:
+        try:
+            with st.spinner(_("Reading the file")):
+                read[key] = (asked, read_drafts(ws, sources(files), reading), "")
+        except CasewiseError as error:
+            read[key] = (asked, [], str(error))
+    return read[key][1], read[key][2]
+
+
+def _reading(key: str) -> Reading:
+    state = st.session_state
+    given: dict[str, Any] = {name: state.get(f"{key} {name}") for name in Reading.__dataclass_fields__}
+    reading = Reading(**{name: value for name, value in given.items() if value not in (None, "")})
+    return replace(reading, map=dict(state.get(f"{key} columns", {})))
+
+
+def _options(key: str, files: list[UploadedFile], reading: Reading, drafts: list[Draft]) -> None:
+    file = drafts[0].file if drafts else None
+    columns, mapping = (file.columns, file.mapping) if file else columns_of(sources(files), reading)
+    if columns:
+        every = st.toggle(_("Show every field"), key=f"{key} every")
+        with st.grid(4):
+            for field in (name for name in FIELDS if every or name in MAIN_FIELDS or name in mapping):
+                _column_picker(key, field, columns, mapping.get(field))
+    text(_("What the file does not say"), "strong")
+    with st.grid(4):
+        st.text_input(_("Name"), key=f"{key} name")
+        st.selectbox(
+            _("Grade the answers"),
+            list(GRADERS),
+            None,
+            placeholder=_("No: the file has scores"),
+            key=f"{key} grade",
+        )
+        for name, title in {
+            "score_min": _("Lowest score"),
+            "score_max": _("Highest score"),
+            "pass_at": _("Pass mark"),
+        }.items():
+            st.number_input(title, value=None, format="%g", key=f"{key} {name}")
+        for name, title in {
+            "agent": _("Agent"),
+            "model": _("Model"),
+            "dataset": _("Dataset"),
+            "evaluator": _("Evaluator"),
+        }.items():
+            st.text_input(title, key=f"{key} {name}")
+        endings = ["success", "error", "cancelled", "timeout"]
+        st.selectbox(
+            _("How the run ended"), endings, None, term, placeholder=_("Not stated"), key=f"{key} status"
+        )
+        st.number_input(_("Cases it was meant to have"), 1, value=None, key=f"{key} total_cases")
+        st.checkbox(_("The model in the file is the judge's"), key=f"{key} model_is_judge")
+
+
+def _column_picker(key: str, field: str, columns: list[str], current: str | None) -> None:
+    widget = f"{key} column {field}"
+
+    def choose() -> None:
+        st.session_state.setdefault(f"{key} columns", {})[field] = st.session_state[widget] or ""
+
+    st.session_state[widget] = current
+    options = [*columns, *([ROW_NUMBER] if field == "case_id" else [])]
+    show = {ROW_NUMBER: _("the row number")}
+    st.selectbox(
+        f"`{field}`", options, None, lambda c: show.get(c, c), key=widget, on_change=choose, placeholder="–"
+    )

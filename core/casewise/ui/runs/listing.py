@@ -1,0 +1,85 @@
+"""The list of runs, and one run's page."""
+
+from functools import partial
+
+import streamlit as st
+
+from casewise.analysis.counting import builder_counts
+from casewise.formats.run_export import KINDS
+from casewise.i18n import _
+from casewise.ui import link
+from casewise.ui.compare.cases import cases
+from casewise.ui.runs.importing import add_trials
+from casewise.ui.widgets import Page, attempt, done, text, view
+from casewise.workbench import example, runs
+from casewise.workbench.comparing import compare
+from casewise.workbench.deciding import latest_decisions
+from casewise.workbench.workspace import Workspace
+
+
+def all_runs(ws: Workspace) -> None:
+    rows = runs.list_runs(ws)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        words = link.search(_("Search runs, agents and models"), ["page"]) if rows else ""
+        example_button(ws, any(row.owner == example.AUTHOR for row in rows))
+    if not rows:
+        view(
+            "empty.html",
+            title=_("No runs yet"),
+            advice=_("Drop the results of an evaluation above, or add the example."),
+        )
+        return
+    rows = runs.matching(rows, words)
+    page = Page.of(len(rows))
+    view(
+        "runs.html",
+        rows=rows[page.rows],
+        page=page,
+        decisions=latest_decisions(ws),
+        started_at=runs.started_at,
+    )
+
+
+def example_button(ws: Workspace, present: bool) -> None:
+    if not ws.user.may("lead"):
+        return
+    if present and st.button(_("Remove the example")):
+        example.remove_example(ws)
+        done(_("The example was removed."))
+    if not present and st.button(_("Add the simulated example")):
+        example.add_example(ws)
+        done(_("The example was added."))
+
+
+def one_run(ws: Workspace, name: str) -> None:
+    run = runs.open_run(ws, name)
+    view(
+        "run.html",
+        run=run.run,
+        summary=run.side.summary,
+        builder=builder_counts(run.side.outcomes, run.run.evaluator),
+    )
+    with st.container(horizontal=True):
+        with st.popover(_("Export")):
+            _export(run)
+        if ws.user.may("analyse"):
+            with st.popover(_("Add trials")):
+                add_trials(ws, name)
+            with st.popover(_("Delete")):
+                text(_("Its results are deleted for good. Decisions about it stay on record."))
+                if st.button(_("Delete this run"), type="primary", key=f"delete {run.key}"):
+                    with attempt():
+                        runs.delete_run(ws, name)
+                        link.go("runs", {})
+                        done(_("The run was deleted."))
+    cases(compare(ws, None, run))
+
+
+def _export(run: runs.OpenRun) -> None:
+    with attempt():
+        runs.check_exportable(run)
+        text(_("JSON keeps everything. A table keeps each result, with its calls by name."))
+        with st.container(horizontal=True):
+            for kind in KINDS:
+                file = f"{run.run.name}.{kind}"
+                st.download_button(kind.upper(), partial(runs.export_run, run, file), file, on_click="ignore")

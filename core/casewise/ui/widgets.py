@@ -1,0 +1,106 @@
+"""What the screens share. Users' text reaches the page through `view`, which escapes it, never as Markdown."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NoReturn
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import streamlit as st
+from streamlit.components.v2 import component
+
+from casewise.errors import CasewiseError
+from casewise.reports.html import environment
+from casewise.ui import link
+from casewise.workbench.workspace import Workspace, local_workspace
+
+PAGE_SIZE = 50
+_SCRIPT = (Path(__file__).parent / "static" / "view.js").read_text("utf-8")
+_FLASH = "flash"
+
+
+def workspace() -> Workspace:
+    return local_workspace()
+
+
+def zone() -> ZoneInfo:
+    try:
+        return ZoneInfo(st.context.timezone or "UTC")
+    except (ZoneInfoNotFoundError, ValueError):
+        return ZoneInfo("UTC")
+
+
+def when(time: datetime) -> str:
+    """In the viewer's zone."""
+    return f"{time.astimezone(zone()):%Y-%m-%d %H:%M %Z}"
+
+
+TEMPLATES = environment("casewise.ui")
+TEMPLATES.globals["when"] = when
+
+
+def view(template: str, key: str | None = None, **values: Any) -> None:
+    """Draw a template. A click on an element with `data-link` changes the address, and so the view.
+
+    The link names ids, never row numbers, so it means the same whatever was sorted, filtered or added meanwhile.
+    """
+    key = key or template.removesuffix(".html")
+
+    def follow() -> None:
+        changes = dict(st.session_state[key]["link"] or {})
+        if screen := changes.pop("screen", None):
+            link.go(screen, changes)
+        else:
+            link.update(changes)
+
+    mount = component("casewise_view", js=_SCRIPT, isolate_styles=False)
+    mount(key=key, data={"html": TEMPLATES.get_template(template).render(**values)}, on_link_change=follow)
+
+
+def note(message: str | Sequence[str], tone: str = "info") -> None:
+    """A message in a box. The tone is `info`, `ok`, `hold` or `block`."""
+    if lines := message.splitlines() if isinstance(message, str) else message:
+        st.html(TEMPLATES.get_template("note.html").render(lines=lines, tone=tone))
+
+
+def text(words: str, style: str = "muted") -> None:
+    st.html(TEMPLATES.get_template("text.html").render(words=words, style=style))
+
+
+@contextmanager
+def attempt() -> Iterator[None]:
+    """Show a refusal where it happened, and go on drawing."""
+    try:
+        yield
+    except CasewiseError as error:
+        note(str(error), "block")
+
+
+def done(message: str = "") -> NoReturn:
+    """Draw the screen again after a write, and say what happened."""
+    st.session_state[_FLASH] = message
+    st.rerun()
+
+
+def show_flash() -> None:
+    with st.container(key="flash"):
+        note(st.session_state.pop(_FLASH, ""), "ok")
+
+
+@dataclass(frozen=True)
+class Page:
+    """The part of a list that is on screen."""
+
+    total: int
+    number: int
+    name: str = "page"
+
+    @classmethod
+    def of(cls, total: int, name: str = "page") -> "Page":
+        return cls(total, min(link.number(name), max(0, total - 1) // PAGE_SIZE), name)
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.number * PAGE_SIZE, min(self.total, (self.number + 1) * PAGE_SIZE))

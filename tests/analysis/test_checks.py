@@ -1,0 +1,268 @@
+"""Each check on both sides of its line."""
+
+import pytest
+
+from tests.helpers import called, compare, draft, failing, passing, status
+
+OK = passing(100)
+
+
+def test_an_unchanged_run_passes_and_says_what_could_hide():
+    c = compare(OK, OK)
+    assert (c.verdict, c.sentence) == (
+        "pass",
+        "Safe to keep: 0 improved and 0 got worse. A drop of up to 2 points could still be hiding.",
+    )
+
+
+@pytest.mark.parametrize(("new", "expected"), [(0, "ok"), (25, "alert"), (26, "hold")])
+def test_new_cases(new, expected):
+    assert status(compare(OK, OK | passing(new, "new")), "same_basis") == expected
+
+
+@pytest.mark.parametrize(
+    "change", [{"name": "other"}, {"version": "2"}, {"model": "j-2"}, {"pass_at": 0.5}, {"score_max": 2}]
+)
+def test_another_evaluator_holds_even_on_shared_cases(change):
+    evaluator = {"name": "q", "version": "1", "model": "j-1"}
+    c = compare(draft(OK, evaluator=evaluator), draft(OK, evaluator=evaluator | change), shared=True)
+    assert (status(c, "same_basis"), c.verdict) == ("hold", "hold")
+
+
+def test_shared_cases_name_the_failures_left_out():
+    c = compare(OK | {"a": 0, "b": 1}, OK, shared=True)
+    assert (c.verdict, status(c, "same_basis"), c.checks["same_basis"].cases) == ("pass", "alert", ["a"])
+    assert [summary.results for summary in c.summaries] == [100, 100]
+
+
+def test_runs_with_nothing_in_common_never_pass():
+    assert compare({"a": 1}, {"b": 1}, shared=True).verdict == "hold"
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        ({"model": "m2"}, "ok"),
+        ({"model": "m2", "config": {"prompt": "b"}}, "alert"),
+        ({"agent": "other"}, "alert"),
+    ],
+)
+def test_one_change(new, expected):
+    old = {"agent": "a", "model": "m1", "config": {"prompt": "a"}}
+    assert status(compare(draft(OK, **old), draft(OK, **old | new)), "one_change") == expected
+
+
+@pytest.mark.parametrize(
+    ("run", "expected"),
+    [
+        ({}, "ok"),
+        ({"status": "timeout"}, "hold"),
+        ({"total_cases": 101}, "hold"),
+        ({"status_assumed": True}, "alert"),
+        ({"status_assumed": True, "total_cases": 100}, "ok"),
+    ],
+)
+def test_complete_on_either_side(run, expected):
+    assert (
+        status(compare(OK, draft(OK, **run)), "complete")
+        == status(compare(draft(OK, **run), OK), "complete")
+        == expected
+    )
+
+
+def test_while_the_basis_holds_only_golden_blocks():
+    assert compare(OK, draft(failing(100), status="timeout")).verdict == "hold"
+    assert compare(OK, draft(failing(100, tier="golden"), status="timeout")).verdict == "block"
+
+
+def erring(count, trials=(None,)):
+    return {f"ok{i}": list(trials) for i in range(count)}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        (OK, OK | erring(1), "hold"),
+        (OK | erring(5), OK | erring(5), "ok"),
+        (OK | erring(6), OK | erring(6), "hold"),
+        (OK, OK | erring(5, [1, None]), "ok"),
+        (OK, OK | erring(6, [1, None]), "hold"),
+        (None, {"a": 1, "b": None, "c": None, "d": None}, "hold"),
+    ],
+)
+def test_errors(old, new, expected):
+    assert status(compare(old, new), "errors") == expected
+
+
+@pytest.mark.parametrize(
+    ("run", "expected"),
+    [
+        ({}, "skipped"),
+        ({"completed_cases": 3, "totals": {"passed": 2, "pass_rate": 0.67, "mean_score": 0.667}}, "ok"),
+        ({"totals": {"pass_rate": 67}}, "ok"),
+        ({"completed_cases": 4}, "hold"),
+        ({"total_cases": 2}, "hold"),
+        ({"totals": {"passed": 3}}, "hold"),
+        ({"totals": {"pass_rate": 0.7}}, "hold"),
+    ],
+)
+def test_reconciled(run, expected):
+    assert status(compare(None, draft({"a": 1, "b": 1, "c": 0}, **run)), "reconciled") == expected
+
+
+@pytest.mark.parametrize(("undecided", "verdict"), [("hold", "hold"), ("alert", "pass"), ("block", "block")])
+def test_one_flip_follows_the_policy(undecided, verdict):
+    c = compare(OK, OK | {"ok0": 0}, undecided=undecided)
+    assert (c.verdict, c.checks["explained"].cases) == (verdict, ["ok0"])
+
+
+def test_a_flip_that_passes_again_is_noise():
+    assert compare(OK, OK | {"ok0": [0, {"score": 1, "follow_up": True}]}).verdict == "pass"
+
+
+@pytest.mark.parametrize(("trials", "verdict"), [(7, "hold"), (8, "block")])
+def test_one_broken_case_blocks_though_another_masks_it(trials, verdict):
+    assert (
+        compare(
+            OK | {"a": [1] * trials, "b": [0] * trials}, OK | {"a": [0] * trials, "b": [1] * trials}
+        ).verdict
+        == verdict
+    )
+
+
+@pytest.mark.parametrize(("after", "expected"), [(0.4, "hold"), (0.41, "ok")])
+def test_losing_half_the_range_must_be_explained(after, expected):
+    assert status(compare(OK | {"a": 0.9}, OK | {"a": after}), "explained") == expected
+
+
+@pytest.mark.parametrize(("users", "left", "expected"), [(20, 0, "hold"), (19, 0, "ok"), (20, 1, "ok")])
+def test_a_tool_that_is_never_called_now(users, left, expected):
+    quiet = passing(100, events=[])
+    assert (
+        status(
+            compare(quiet | passing(users, events=called("x")), quiet | passing(left, events=called("x"))),
+            "tools",
+        )
+        == expected
+    )
+
+
+@pytest.mark.parametrize(("count", "expected"), [(0, "ok"), (5, "alert"), (6, "hold")])
+def test_regraded_answers_go_to_the_judge_check_alone(count, expected):
+    same = passing(100, agent_answer="yes")
+    c = compare(same, same | failing(count, agent_answer="yes"))
+    assert [status(c, check) for check in ("judge", "explained", "regression")] == [expected, "ok", "ok"]
+
+
+@pytest.mark.parametrize(
+    ("flips", "round_", "expected"), [(5, 0, "ok"), (6, 0, "block"), (8, 1, "ok"), (9, 1, "block")]
+)
+def test_the_suite_test_tightens_on_later_looks(flips, round_, expected):
+    assert (
+        status(compare(passing(300), passing(300) | failing(flips, round=round_)), "regression") == expected
+    )
+
+
+def test_a_slice_blocks_while_the_suite_is_level():
+    c = compare(
+        passing(10, "a", tags=["billing"]) | failing(10, "b"),
+        failing(10, "a", tags=["billing"]) | passing(10, "b"),
+    )
+    assert (c.verdict, c.evidence.noise.suite.delta) == ("block", 0)
+    assert "billing (100% → 0%)" in c.why
+
+
+def test_slices_share_their_level():
+    def run(tags):
+        return compare(
+            passing(10, "a", tags=tags) | failing(8, "b"),
+            passing(10, "a", tags=tags) | failing(8, "a", tags=tags) | passing(8, "b"),
+        )
+
+    assert (run(["x", "y"]).verdict, run(["x", "y", "z"]).verdict) == ("block", "hold")
+
+
+def test_a_falling_mean_score_blocks_though_no_pass_is_lost():
+    old, new = (draft(passing(20, score=score), evaluator={"pass_at": 0.5}) for score in (0.9, 0.7))
+    assert compare(old, new).verdict == "block"
+
+
+def test_capability_gains_hide_no_loss():
+    old = passing(50) | failing(20, "goal", suite="capability")
+    new = passing(50) | failing(8) | passing(20, "goal", suite="capability")
+    c = compare(old, new, pass_rate=0.85)
+    assert (status(c, "regression"), status(c, "pass_rate")) == ("block", "block")
+
+
+def test_a_case_has_the_stricter_suite():
+    assert status(compare(passing(50), passing(50) | failing(8, suite="capability")), "regression") == "block"
+
+
+@pytest.mark.parametrize(("margin", "expected"), [(0.1, "hold"), (0.2, "ok")])
+def test_a_drop_must_be_ruled_out(margin, expected):
+    c = compare(passing(50) | failing(4, "b"), passing(50) | failing(5) | passing(4, "b"), margin=margin)
+    assert status(c, "regression") == expected
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        ({"g": 1}, "ok"),
+        ({"g": [1, 1, 0]}, "block"),
+        ({"g": [1, {"score": 0, "follow_up": True}]}, "block"),
+        ({"g": None}, "hold"),
+        ({}, "hold"),
+    ],
+)
+def test_golden_by_either_runs_tier(new, expected):
+    assert (
+        status(compare(OK | {"g": {"score": 1, "tier": "golden"}}, OK | new, shared=True), "golden")
+        == expected
+    )
+
+
+def test_some_checks_need_no_baseline():
+    c = compare(
+        None,
+        passing(8) | {"g": {"score": 0, "tier": "golden"}, "n": {"score": 0, "tier": "negative"}},
+        pass_rate=0.8,
+    )
+    assert [status(c, check) for check in ("golden", "negative", "pass_rate", "regression")] == [
+        "block",
+        "alert",
+        "ok",
+        "skipped",
+    ]
+
+
+@pytest.mark.parametrize("answer", ["Sorry, I can't help with that.", "죄송하지만 답변 드릴 수 없습니다."])
+def test_declining_more_often_alerts(answer):
+    c = compare(
+        passing(9, agent_answer="7 days"), passing(9, agent_answer="7 days") | passing(1, agent_answer=answer)
+    )
+    assert (status(c, "avoidance"), c.verdict) == ("alert", "pass")
+    assert "Declined answers" in c.sentence
+
+
+@pytest.mark.parametrize(
+    ("new", "budget", "expected"),
+    [
+        ({"estimated_cost": 1.19}, {}, "ok"),
+        ({"estimated_cost": 1.2}, {}, "alert"),
+        ({"estimated_cost": 1.5}, {"estimated_cost": "+50%"}, "ok"),
+        ({"estimated_cost": 1.51}, {"estimated_cost": "+50%"}, "block"),
+        ({"estimated_cost": 1}, {"estimated_cost": 9.9}, "block"),
+        ({}, {"estimated_cost": 5}, "hold"),
+        ({}, {}, "skipped"),
+    ],
+)
+def test_budget(new, budget, expected):
+    assert (
+        status(compare(passing(10, estimated_cost=1), passing(10, **new), budget=budget), "budget")
+        == expected
+    )
+
+
+def test_more_trials_are_no_rise_in_cost():
+    one = {"score": 1, "estimated_cost": 1}
+    assert compare({"a": one}, {"a": [one] * 5}).evidence.figures["estimated_cost"].rise == 0

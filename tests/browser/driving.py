@@ -1,0 +1,77 @@
+"""A real server, and the gestures that the journeys share."""
+
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from urllib.request import urlopen
+
+from tests.helpers import CASEWISE, free_port
+
+
+class Server:
+    def __init__(self, command=(*CASEWISE, "serve", "--port"), port=None):
+        self.port = port or free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.command = [*command, str(self.port)]
+
+    def __enter__(self):
+        self.log = tempfile.TemporaryFile("w+")
+        self.process = subprocess.Popen(self.command, stdout=self.log, stderr=self.log)
+        while self.process.poll() is None:
+            with suppress(OSError), urlopen(f"{self.url}/_stcore/health", timeout=5):
+                return self
+            time.sleep(0.05)
+        raise AssertionError(self.output())
+
+    def __exit__(self, *_error):
+        self.process.kill()
+        self.process.wait()
+        assert "Traceback" not in self.output(), self.output()
+
+    def output(self):
+        self.log.seek(0)
+        return self.log.read()
+
+    def restart(self):
+        self.__exit__()
+        self.__enter__()
+
+
+def settle(page):
+    page.wait_for_timeout(250)
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+
+
+def visit(page, url):
+    page.goto(url)
+    page.wait_for_selector(".cw")
+    settle(page)
+
+
+def click(page, name, role="button"):
+    page.get_by_role(role, name=name).filter(visible=True).first.click()
+    settle(page)
+
+
+def fill(page, label, words):
+    field = page.get_by_label(label, exact=True).filter(visible=True).first
+    field.fill(words)
+    field.blur()
+    settle(page)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).filter(visible=True).first.click()
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def drop(page, *files, at=0):
+    page.locator("input[type=file]").nth(at).set_input_files(files)
+    page.wait_for_timeout(500)
+    settle(page)
+
+
+def main(page):
+    return page.get_by_test_id("stMain")

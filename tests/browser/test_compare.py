@@ -1,0 +1,139 @@
+from pathlib import Path
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+from casewise.workbench import runs
+from tests.browser.driving import choose, click, drop, fill, main, settle, visit
+from tests.helpers import HOSTILE, called, failing, passing, store, stored_pair
+
+PAIR = "/?baseline=old&candidate=new"
+
+
+def test_drop_two_files_decide_and_find_it_again_after_a_restart(server, page):
+    rows = "".join(f"c{i},질문 {i},7일,7일\n" for i in range(60))
+    Path("before.csv").write_text(f"id,질문,정답,응답\n{rows}refund,환불 기간은?,7일,7일\n", "cp949")
+    Path("after.csv").write_text(f"id,질문,정답,결과물\n{rows}refund,환불 기간은?,7일,14일\n", "utf-8-sig")
+    visit(page, server.url)
+    click(page, "Go to Runs")
+    drop(page, "before.csv", "after.csv")
+    after = page.locator("[class*=st-key-card]").last
+    after.get_by_text("Change how it is read").click()
+    choose(page, "agent_answer", "결과물")
+    for _file in range(2):
+        click(page, "Grade by exact match")
+    click(page, "Import 2 runs")
+    expect(page.locator("[data-verdict=hold]")).to_contain_text("1 case got worse")
+    page.get_by_role("row", name="c1 ").first.click()
+    click(page, "See worst case")
+    expect(page.locator("[data-case=refund]")).to_contain_text("환불 기간은?")
+    expect(page.locator("[data-case=refund] ins")).to_have_text("14일")
+    click(page, "Accept or decide")
+    fill(page, "Why is this acceptable?", "The policy changed")
+    page.get_by_role("button", name="Accept", exact=True).click()
+    expect(page.locator("[data-verdict=pass]")).to_be_visible()
+    fill(page, "Reason", "Ship it")
+    click(page, "Keep the change")
+    expect(page.get_by_role("alert")).to_contain_text("first tick")
+    for box in page.get_by_test_id("stCheckbox").all():
+        box.locator("label").click()
+    click(page, "Keep the change")
+    link = page.url
+    server.restart()
+    visit(page, link)
+    expect(page.locator("[data-verdict=pass]")).to_contain_text("Kept by mina")
+    expect(main(page)).to_contain_text("Ship it")
+
+
+def test_an_action_lands_on_the_chosen_case_whatever_moves(ws, server, page, cli):
+    store(ws, "old", passing(100) | {"a": [1, 1], "b": [1, 1], "c": [1, 1]})
+    store(ws, "new", passing(100) | {"a": [0, 0], "b": [0, 0], "c": [0, 0]})
+    visit(page, server.url + PAIR)
+    page.keyboard.press("j")
+    expect(page.locator("[data-case=b]")).to_be_visible()
+    cli("accept", "old", "new", "a", "--reason", "someone else moves a row")
+    click(page, "Accept")
+    fill(page, "Why is this acceptable?", "mine")
+    click(page, "Accept this case")
+    assert [remark.reason for remark in stored_pair(ws).detail("b").remarks] == ["mine"]
+    assert stored_pair(ws).detail("c").remarks == []
+    page.keyboard.press("Escape")
+    click(page, "Same = 100")
+    expect(page.locator("[data-case=b]")).to_have_count(0)
+    expect(main(page)).to_contain_text("1–50 of 100")
+    click(page, "Swap the two runs")
+    expect(main(page)).to_contain_text("3 improved")
+
+
+def test_users_text_shows_as_typed_and_fetches_nothing(ws, server, page):
+    text = " ".join(HOSTILE[:4])
+    common = {
+        "question": text,
+        "tags": [HOSTILE[4], HOSTILE[2]],
+        "latency_seconds": 1,
+        "scores": {HOSTILE[1]: 1},
+    }
+    store(
+        ws,
+        HOSTILE[0],
+        {text: {"score": 1, "agent_answer": text, "events": called(text), **common}},
+        model=HOSTILE[1],
+    )
+    store(ws, HOSTILE[4], {text: {"score": 0, "agent_answer": "x", "events": [], **common}}, model=HOSTILE[2])
+    fetched = []
+    page.on("request", lambda request: fetched.append(request.url))
+    pair = "/?" + urlencode({"baseline": HOSTILE[0], "candidate": HOSTILE[4]})
+    shown = {
+        pair: text,
+        f"{pair}&tab=tools": text,
+        f"{pair}&tab=settings": HOSTILE[1],
+        f"{pair}&tab=charts": HOSTILE[2],
+        f"{pair}&tab=checklist": HOSTILE[0],
+    }
+    for link, words in (
+        shown | {"/runs": HOSTILE[4], "/runs?" + urlencode({"run": HOSTILE[0]}): text}
+    ).items():
+        visit(page, server.url + link)
+        expect(main(page)).to_contain_text(words)
+        assert main(page).locator("img, .katex").count() == 0
+    assert [url for url in fetched if not url.startswith((server.url, "blob:", "data:"))] == []
+
+
+def test_long_answers_are_cut_until_asked_for(ws, server, page):
+    for name in ("old", "new"):
+        store(
+            ws,
+            name,
+            {
+                f"c{i}": {"score": name == "old", "agent_answer": f"word {name} " * 33_000 + "THE END"}
+                for i in range(60)
+            },
+        )
+    visit(page, server.url + PAIR)
+    assert len(main(page).inner_text()) < 20_000
+    click(page, "Show the full text")
+    expect(page.locator("[data-case]")).to_contain_text("THE END")
+
+
+def test_filters_export_and_delete(ws, server, page):
+    store(ws, "old", passing(3) | {"007": {"score": 1, "question": "Find me", "tags": ["x"]}})
+    store(ws, "new", failing(3) | {"007": 1})
+    visit(page, server.url + PAIR)
+    page.get_by_placeholder("Search ids").fill("find")
+    page.keyboard.press("Enter")
+    expect(page.locator("[data-case='007']")).to_be_visible()
+    visit(page, page.url)
+    expect(main(page)).to_contain_text("1–1 of 1")
+    visit(page, server.url + "/runs?run=new")
+    click(page, "Export")
+    with page.expect_download() as download:
+        click(page, "CSV")
+    assert "007,0" in download.value.path().read_text()
+    page.keyboard.press("Escape")
+    click(page, "Delete")
+    click(page, "Delete this run")
+    click(page, "Add the simulated example")
+    assert len(runs.run_names(ws)) > 2
+    click(page, "Remove the example")
+    settle(page)
+    assert runs.run_names(ws) == ["old"]

@@ -1,0 +1,104 @@
+"""Small builders. Everything that they make is simulated."""
+
+import json
+import os
+import socket
+import sys
+from pathlib import Path
+
+import pytest
+
+from casewise.analysis.comparison import Comparison
+from casewise.analysis.evidence import Evidence
+from casewise.formats.run_part import Reading
+from casewise.formats.source import Source
+from casewise.model.policy import Policy
+from casewise.model.result import Result
+from casewise.model.run import Run
+from casewise.workbench import comparing, runs
+from casewise.workbench.importing import Draft, import_runs, read_drafts
+from casewise.workbench.workspace import local_workspace
+
+ROOT = Path(__file__).parents[1]
+SHARED = Path(os.environ.get("CASEWISE_TEST_DATA", ROOT.parent / "shared"))
+CASEWISE = [sys.executable, "-m", "casewise"]
+HOSTILE = ["![x](http://127.0.0.1:9/p)", "<b>bold</b>", "$5 and $6", "@team", "<img src=//127.0.0.1:9/q>"]
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CASEWISE_REQUIRE_ALL_TESTS") else pytest.skip)(reason)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def rows_of(cases):
+    """{"a": 1, "b": [1, 0], "c": None, "d": {"score": 1, "tier": "golden"}}: a list is trials, None an error."""
+    return [
+        {"case_id": case_id, "trial": trial}
+        | (spec if isinstance(spec, dict) else {"error": "boom"} if spec is None else {"score": spec})
+        for case_id, trials in cases.items()
+        for trial, spec in enumerate(trials if isinstance(trials, list) else [trials])
+    ]
+
+
+def passing(count, prefix="ok", **fields):
+    return {f"{prefix}{i}": {"score": 1} | fields for i in range(count)}
+
+
+def failing(count, prefix="ok", **fields):
+    return passing(count, prefix, score=0, **fields)
+
+
+def called(*names, reply="done", **arguments):
+    return [
+        event
+        for name in names
+        for event in (
+            {"type": "tool_requested", "name": name, "input": arguments},
+            {"type": "tool_returned", "name": name, "output": reply},
+        )
+    ]
+
+
+def draft(cases, name="run", **run):
+    return Draft(Run(name=name, **run), [Result(**row) for row in rows_of(cases)], named=True)
+
+
+def compare(old, new, shared=False, **conditions):
+    old, new = (draft(run) if isinstance(run, dict) else run for run in (old, new))
+    return Comparison(Evidence(old and old.side, new.side, Policy(conditions=conditions), shared))
+
+
+def status(comparison, check):
+    return comparison.checks[check].status
+
+
+def changes(comparison):
+    return {case.case_id: (case.change, case.cause) for case in comparison.cases()}
+
+
+def store(ws, name, cases, **run):
+    return import_runs(ws, [draft(cases, name, **run)])[0].row
+
+
+def stored_pair(ws, old="old", new="new", **options):
+    return comparing.compare(ws, runs.open_run(ws, old), runs.open_run(ws, new), **options)
+
+
+def read(content, name="run.csv", **reading):
+    data = (
+        content
+        if isinstance(content, bytes)
+        else (content if isinstance(content, str) else json.dumps(content)).encode()
+    )
+    [found] = read_drafts(local_workspace(), [Source(name, data)], Reading(**reading))
+    return found
+
+
+def write(name, cases, **run):
+    Path(name).write_text(json.dumps({"run": run, "results": rows_of(cases)}))
+    return name

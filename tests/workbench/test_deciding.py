@@ -1,0 +1,111 @@
+from pathlib import Path
+
+import pytest
+
+from casewise.errors import CasewiseError
+from casewise.workbench import deciding, example, runs
+from casewise.workbench.importing import import_into
+from tests.helpers import failing, passing, status, store, stored_pair, write
+
+OK = passing(100)
+
+
+@pytest.fixture
+def held(any_ws):
+    store(any_ws, "old", OK)
+    store(any_ws, "new", OK | failing(2))
+    return stored_pair(any_ws)
+
+
+def test_accepting_every_flip_lifts_the_hold_for_that_evidence_only(any_ws, held):
+    deciding.accept(any_ws, held, "known", ["ok0"])
+    assert held.again().comparison.checks["explained"].cases == ["ok1"]
+    deciding.accept(any_ws, held, "known", ["ok1"])
+    assert (held.again().comparison.verdict, status(held.again().comparison, "explained")) == (
+        "pass",
+        "alert",
+    )
+    import_into(any_ws, "new", Path(write("again.json", {"ok1": 0})))
+    assert stored_pair(any_ws).comparison.checks["explained"].cases == ["ok1"]
+
+
+def test_accepting_a_hold(any_ws, held):
+    deciding.accept(any_ws, held, "meant", checks=["explained"])
+    assert held.again().comparison.verdict == "pass"
+    assert stored_pair(any_ws, "new", "old").comparison.checks["explained"].accepted is None
+    import_into(any_ws, "new", Path(write("again.json", {"ok1": 0})))
+    assert stored_pair(any_ws).comparison.verdict == "hold"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("x", ["ok0"]), "block cannot"),
+        (("x", [], ["regression"]), "Only a hold"),
+        (("x", [], ["golden"]), "not a check"),
+        (("x", ["ok50"]), "did not regress"),
+        ((" ", [], ["explained"]), "reason"),
+    ],
+)
+def test_what_cannot_be_accepted(ws, arguments, message):
+    store(ws, "old", OK)
+    store(ws, "new", OK | failing(20))
+    with pytest.raises(CasewiseError, match=message):
+        deciding.accept(ws, stored_pair(ws), *arguments)
+
+
+def test_a_decision_needs_its_ticks_marks_an_override_and_goes_stale(any_ws, held):
+    with pytest.raises(CasewiseError, match="tick: Figures agree"):
+        deciding.decide(any_ws, held, "keep", "ship")
+    for _click in range(2):
+        deciding.decide(any_ws, held, "keep", "ship", [item.id for item in held.comparison.items])
+    [decision] = held.again().decisions
+    assert (decision.by, decision.override, held.is_stale(decision)) == ("mina", True, False)
+    import_into(any_ws, "old", Path(write("again.json", {"ok1": 1})))
+    assert stored_pair(any_ws).is_stale(decision)
+
+
+def test_a_decision_holds_no_case_text_and_outlives_its_runs(ws):
+    for name in ("old", "new"):
+        store(ws, name, {"a": {"score": name == "old", "question": "secret words", "agent_answer": name * 9}})
+    decision = deciding.decide(ws, stored_pair(ws), "revert", "worse")
+    runs.delete_run(ws, "new")
+    assert "secret" not in decision.model_dump_json()
+    assert list(deciding.latest_decisions(ws).values()) == [decision]
+
+
+def test_a_noted_cause_shows_and_changes_no_check(any_ws, held):
+    deciding.note_cause(any_ws, held, "ok0", "the index was down")
+    assert [remark.reason for remark in held.again().detail("ok0").remarks] == ["the index was down"]
+    assert held.again().comparison.checks == held.comparison.checks
+
+
+def test_a_kept_candidate_is_the_next_baseline(ws):
+    for name in ("old", "new", "tried", "next"):
+        store(ws, name, OK, model=name)
+    assert runs.likely_pair(ws, "", "") == ("tried", "next")
+    compared = stored_pair(ws)
+    deciding.decide(ws, compared, "keep", "fine", [item.id for item in compared.comparison.items])
+    assert runs.likely_pair(ws, "", "") == ("new", "next")
+
+
+def test_the_example_tells_its_story_and_goes_away_alone(ws):
+    store(ws, "mine", OK)
+    example.add_example(ws)
+    upgrade, fix = (
+        stored_pair(ws, *runs.likely_pair(ws, "", "")),
+        stored_pair(ws, "model-upgrade", "prompt-fix"),
+    )
+    assert (upgrade.comparison.verdict, fix.comparison.verdict, fix.comparison.pass_rates) == (
+        "block",
+        "pass",
+        (0.85, 0.95),
+    )
+    assert upgrade.comparison.insights[0].startswith("check_permission, refresh_data are no longer called")
+    held = [
+        stored_pair(ws, "prompt-fix", name).comparison.reasons[0].id
+        for name in ("timed-out", "stricter-evaluator")
+    ]
+    assert held == ["complete", "same_basis"]
+    example.remove_example(ws)
+    assert runs.run_names(ws) == ["mine"]
