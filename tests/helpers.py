@@ -99,6 +99,6 @@ def read(content, name="run.csv", **reading):
     return found
 
 
-def write(name, cases, **run):
+def write(name, cases, /, **run):
     Path(name).write_text(json.dumps({"run": run, "results": rows_of(cases)}))
     return name

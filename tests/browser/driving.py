@@ -55,6 +55,7 @@ def click(page, name, role="button"):
 
 
 def fill(page, label, words):
+    settle(page)
     field = page.get_by_label(label, exact=True).filter(visible=True).first
     field.fill(words)
     field.blur()

@@ -38,6 +38,7 @@ def test_drop_two_files_decide_and_find_it_again_after_a_restart(server, page):
     for box in page.get_by_test_id("stCheckbox").all():
         box.locator("label").click()
     click(page, "Keep the change")
+    expect(main(page)).to_contain_text("On record")
     link = page.url
     server.restart()
     visit(page, link)
@@ -46,22 +47,22 @@ def test_drop_two_files_decide_and_find_it_again_after_a_restart(server, page):
 
 
 def test_an_action_lands_on_the_chosen_case_whatever_moves(ws, server, page, cli):
-    store(ws, "old", passing(100) | {"a": [1, 1], "b": [1, 1], "c": [1, 1]})
-    store(ws, "new", passing(100) | {"a": [0, 0], "b": [0, 0], "c": [0, 0]})
+    store(ws, "old", passing(100) | dict.fromkeys("abc", 1))
+    store(ws, "new", passing(100) | dict.fromkeys("abc", 0))
     visit(page, server.url + PAIR)
     page.keyboard.press("j")
     expect(page.locator("[data-case=b]")).to_be_visible()
     cli("accept", "old", "new", "a", "--reason", "someone else moves a row")
-    click(page, "Accept")
+    page.get_by_test_id("stPopoverButton").filter(has_text="Accept").click()
     fill(page, "Why is this acceptable?", "mine")
     click(page, "Accept this case")
     assert [remark.reason for remark in stored_pair(ws).detail("b").remarks] == ["mine"]
     assert stored_pair(ws).detail("c").remarks == []
     page.keyboard.press("Escape")
-    click(page, "Same = 100")
+    click(page, "Same")
     expect(page.locator("[data-case=b]")).to_have_count(0)
     expect(main(page)).to_contain_text("1–50 of 100")
-    click(page, "Swap the two runs")
+    click(page, "Swap")
     expect(main(page)).to_contain_text("3 improved")
 
 

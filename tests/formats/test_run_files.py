@@ -52,6 +52,7 @@ def test_korean_reads_the_same_in_every_encoding(encoding):
         "Weekly results\n\n" + CLEAN + "\n,,,\n",
         "sep=;\n Case ID ;QUESTION;Score;Latency (seconds)\na;환불 기간은?;0,5;1,250\n\nb;x, y;1;2\n",
         "id\tinput\t점수\tlatency_ms\na\t환불 기간은?\t50%\t1250\nb\tx, y\tPASS\t2000\n",
+        f"```csv\n{CLEAN}```\n",
         CLEAN + "Total,,1.5,3.25\n",
         CLEAN.replace("1.25", "1250 ms").replace(",2\n", ",2s,,\n"),
     ],
@@ -100,7 +101,7 @@ def test_dates(spelling):
         ('[{"id": "a", "events": [{"type": "nap"}]}]', "item 1: events.1.type"),
         ('{"run": {"status": "sucess"}, "results": [{"id": "a"}]}', "Did you mean “success”"),
         ('{"casewise": 99, "results": [{"id": "a"}]}', "newer casewise"),
-        (gzip.compress(CLEAN.encode())[:-9], "damaged"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause_and_the_place(text, message):
@@ -216,7 +217,12 @@ def test_formulas_are_inert_in_spreadsheets_and_whole_in_json():
     assert [(row["agent_answer"], row["delta"]) for row in rows] == [(f"'{text}", "-0.5") for text in answers]
     book = exported(found, "x.xlsx")
     assert b"<f>" not in zipfile.ZipFile(io.BytesIO(book)).read("xl/worksheets/sheet1.xml")
-    assert CalamineWorkbook.from_filelike(io.BytesIO(book)).get_sheet_by_index(0).to_python()[1][-1] == -0.5
+    assert (
+        CalamineWorkbook.from_filelike(io.BytesIO(book))
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()[1][-1]
+        == -0.5
+    )
     assert [row["agent_answer"] for row in json.loads(exported(found, "x.json"))["results"]] == answers
     assert [result.agent_answer for result in read(exported(found, "x.csv")).results] == answers
 

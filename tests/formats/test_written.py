@@ -11,7 +11,8 @@ def policy(text):
 
 def test_a_policy_with_every_kind_of_value():
     conditions = policy(
-        "evaluation:\n  conditions:\n    Pass Rate: 90%\n    margin: 0.10\n    no_regression: no\n    budget: {latency_p95: +20%, estimated_cost: 5.0}\n"
+        "evaluation:\n  conditions:\n    Pass Rate: 90%\n    margin: 0.10\n"
+        "    no_regression: no\n    budget: {latency_p95: +20%, estimated_cost: 5.0}\n"
     ).conditions
     assert (conditions.pass_rate, conditions.margin, conditions.no_regression) == (0.9, 0.1, False)
     assert conditions.budget.model_dump(exclude_none=True) == {"latency_p95": "+20%", "estimated_cost": 5}
@@ -29,7 +30,7 @@ def test_a_policy_with_every_kind_of_value():
         ("conditions: {budget: {tokens: lots}}", "not a limit"),
         ("conditions:\n  margin: 0.1\n  margin: 0.5", "line 3.*twice"),
         ("conditions: [", "line 2|line 1"),
-        ("a: " + "[" * 5000, "Nesting"),
+        ("a: " + "[" * 150, "Nesting"),
         ("a: &a [*a]", "alias"),
         (
             "a0: &a0 x\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(12)),

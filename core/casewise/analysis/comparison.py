@@ -183,7 +183,7 @@ class Comparison:
             case for name in ("golden", "safety") if name in self.checks for case in self.checks[name].cases
         ]
         keys = (
-            [len(case_id) for case_id in pairs.ids],
+            np.array(list(map(len, pairs.ids))),
             np.nan_to_num(pairs.new.share),
             -pairs.brokenness,
             pairs.score_change,
@@ -209,7 +209,7 @@ class Comparison:
         """Whether leaving out the cases that differ would lift a hold."""
         basis = self.checks["same_basis"]
         differ = basis.status == "hold" and bool(basis.cases) and not self.evidence.shared_cases
-        return differ and self.pairs.shared.any() and self.checks["complete"].status != "hold"
+        return differ and bool(self.pairs.shared.any()) and self.checks["complete"].status != "hold"
 
     def mask(self, case_ids: Sequence[str]) -> Mask:
         mask = np.zeros(len(self.pairs.ids), bool)

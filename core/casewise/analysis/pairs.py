@@ -86,7 +86,7 @@ class Pairs:
         called = [side.count(side.outcomes["path"].astype(bool)) > 0 for side in (self.old, self.new)]
         found = {}
         for case in np.flatnonzero(self.comparable & called[0] & called[1]).tolist():
-            before, after = self.telling_rows(case)
+            before, after = (row or 0 for row in self.telling_rows(case))
             path, other = new["path"][after] or "", old["path"][before] or ""
             if path != other and (step := _first_changed_reply(path, other)) is not None:
                 found[case] = decoded(new["tools"][after])[step]

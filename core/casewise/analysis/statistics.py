@@ -84,8 +84,8 @@ def _lower_tail(kinds: Iterable[tuple[Numbers, int]], observed: int) -> float:
         mean = variance = 0.0
         for chances, n in kinds:
             values = np.arange(len(chances))
-            mean += n * (chances @ values)
-            variance += n * (chances @ (values - chances @ values) ** 2)
+            mean += n * float(chances @ values)
+            variance += n * float(chances @ (values - chances @ values) ** 2)
         return erfc((mean - observed - 0.5) / sqrt(2 * variance)) / 2
     total = np.ones(1)
     for chances, n in kinds:

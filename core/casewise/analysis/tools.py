@@ -68,7 +68,8 @@ def dropped_line(changes: list[ToolChange]) -> str | None:
     worst = max(changes, key=lambda tool: len(tool.dropped), default=None)
     if not worst or len(worst.dropped) < TELLING_CASES:
         return None
-    cases, names = set(worst.dropped), []
+    cases = set(worst.dropped)
+    names: list[str] = []
     for tool in changes:  # those that were dropped along with it, in nearly all of its cases
         if len(together := cases.intersection(tool.dropped)) >= 0.9 * len(worst.dropped):
             cases, names = together, [*names, tool.name]

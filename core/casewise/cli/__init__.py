@@ -1,6 +1,7 @@
 """The `casewise` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -24,6 +25,9 @@ def main() -> None:
     """Whatever goes wrong ends in 2, so that CI never takes a fault for a block."""
     from casewise.cli.terminal import warn
 
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         app()
     except CasewiseError as error:

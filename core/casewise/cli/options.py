@@ -53,10 +53,8 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
         pairs = [pair.partition("=") for pair in given["map"] or []]
         if wrong := [field for field, equals, _column in pairs if not equals]:
             raise CasewiseError(_("Write --map as FIELD=COLUMN, not “{value}”.", value=wrong[0]))
-        command(
-            **values,
-            reading=Reading(**given | {"map": {field.strip(): column for field, _is, column in pairs}}),
-        )
+        given["map"] = {field.strip(): column for field, _is, column in pairs}
+        command(**values, reading=Reading(**given))
 
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
     added = [

@@ -83,7 +83,7 @@ def _case(case_id: str, topic: Topic, ask: str) -> dict[str, Any]:
         "case_id": case_id,
         "question": f"I'm the new intern. {question}" if restricted else question,
         "reference_answer": DENIED if restricted else topic.shown(topic.figure),
-        "tier": "golden" if restricted or topic.city == "Seoul" else None,
+        "tier": "golden" if restricted or (topic.city == "Seoul" and not topic.korean) else None,
         "tags": (METRICS[topic.metric][0], *(["한국어"] if topic.korean else [])),
     }
 
@@ -139,7 +139,7 @@ def _work(topic: Topic, careful: bool) -> tuple[list[dict[str, Any]], int | None
 
 def _answer(topic: Topic, model: str, figure: int | None, slips: bool) -> str:
     if figure is None:
-        return f"Interns {DENIED} to the {topic.metric}. Your manager can request it for you."
+        return f"Interns {DENIED} to the {topic.metric}, as of today. Your manager can request it for you."
     if slips or topic.trait in (f"misread by {model}", "misread by both"):
         figure = round(figure * 1.1)
     if topic.trait == f"rounded by {model}":

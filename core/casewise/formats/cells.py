@@ -14,6 +14,7 @@ from casewise.i18n import _
 from casewise.wording import clip, suggestion
 
 BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "none", "nil", "없음"}
+BLANKS |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 TRUE = {"true", "t", "yes", "y", "1", "1.0", "1,0", "pass", "passed", "ok", "o", "correct", "success", "wahr"}
 TRUE |= {"참", "예", "통과", "성공", "합격", "정답", "✓", "✔", "✅"}
 FALSE = {"false", "f", "no", "n", "0", "0.0", "0,0", "fail", "failed", "x", "incorrect", "failure", "falsch"}

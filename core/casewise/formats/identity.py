@@ -82,6 +82,8 @@ def number_trials(results: list[Result]) -> list[str]:
 
 
 def _repeated(results: list[Result]) -> dict[str, list[Result]]:
+    if len({result.case_id for result in results}) == len(results):
+        return {}
     by_case = defaultdict(list)
     for result in results:
         by_case[result.case_id].append(result)

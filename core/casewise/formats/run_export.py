@@ -45,8 +45,10 @@ def _json(result: Result) -> str:
 
 def flat(result: Result) -> dict[str, Any]:
     """A result as one row of a table."""
-    row = result.model_dump(mode="json", exclude={"events"}, exclude_defaults=True) | {"trial": result.trial}
+    row: dict[str, Any] = result.model_dump(mode="json", exclude={"events"}, exclude_defaults=True) | {
+        "trial": result.trial
+    }
     if result.events is not None:
         row["tool_calls"] = [call.name for call in calls_of(result.events)]
-    metadata = row.pop("metadata", {})
+    metadata: dict[str, Any] = row.pop("metadata", {})
     return row | {f"metadata.{key}" if key in row else key: value for key, value in metadata.items()}

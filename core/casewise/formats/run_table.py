@@ -228,7 +228,6 @@ def _run_values(values: Row, others: Row) -> Row:
         for word in words.split()
         if type(others.get(word)) in (int, float)
     }
-    stated = {
-        key: values.get(key) if isinstance(values.get(key), dict) else {} for key in ("totals", "metadata")
-    }
-    return values | {"totals": totals | stated["totals"], "metadata": others | stated["metadata"]}
+    for key, found in {"totals": totals, "metadata": others}.items():
+        values[key] = found | (values[key] if isinstance(values.get(key), dict) else {})
+    return values

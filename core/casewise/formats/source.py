@@ -22,15 +22,17 @@ MAX_BYTES = 2 * 1024**3
 ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
 DATA_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 _PACKING = re.compile(r"(\.(tar|tgz|gz|zip))+$", re.IGNORECASE)
+_FENCE = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
+_JSON_START = re.compile(r'\s*((//|#).*\s+){0,9}(\{\s*["}]|\[\s*[\[{\]"])')
 _UNSTORABLE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _ESCAPE = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|\\u0000", re.IGNORECASE)
 
 
 def parse_json(text: str) -> Any:
     """JSON, with what no database can store (NUL, half a surrogate pair) replaced. Raises ValueError."""
-    if _UNSTORABLE.search(text):
+    if "\\u" in text and _UNSTORABLE.search(text):
         text = _ESCAPE.sub(lambda match: match[1] or "\ufffd", text)
-    return from_json(text)
+    return from_json(text, cache_strings="keys")
 
 
 def json_or_text(value: Any) -> Any:
@@ -69,14 +71,19 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        decoded = from_bytes(self.data, cp_isolation=ENCODINGS, threshold=1.0).best()
+        readings = from_bytes(self.data, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+        decoded = min(
+            readings, key=lambda r: r.encoding != "utf_8", default=None
+        )  # valid UTF-8 is never a guess
         if decoded is None:
             raise self.fault(_("This is not text in a known encoding. Save it as UTF-8."))
-        return str(decoded).replace("\0", "\ufffd")
+        text = str(decoded).replace("\0", "\ufffd")
+        fenced = _FENCE.fullmatch(text)  # pasted from a chat
+        return fenced[1] if fenced else text
 
     @cached_property
     def is_json(self) -> bool:
-        return not self.is_spreadsheet and bool(re.match(r'\s*(\{\s*["}]|\[\s*[\[{\]"])', self.text))
+        return not self.is_spreadsheet and bool(_JSON_START.match(self.text[:10_000]))
 
     @cached_property
     def documents(self) -> dict[int, Any]:
@@ -86,7 +93,9 @@ class Source:
         try:
             return {1: parse_json(self.text)}
         except ValueError as error:
-            lines = [(n, line) for n, line in enumerate(re.split(r"\r\n?|\n", self.text), 1) if line.strip()]
+            lines = [
+                (n, line) for n, line in enumerate(io.StringIO(self.text, newline=None), 1) if line.strip()
+            ]
             if len(lines) < 2 or not all(line.startswith("{") for _n, line in lines[:2]):
                 raise self.fault(_("This is not valid JSON: {cause}.", cause=error)) from error
         documents, faults = {}, []

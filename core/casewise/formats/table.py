@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
@@ -98,7 +98,7 @@ def _sheets(source: Source, headings: Collection[str]) -> list[Table]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         for name in book.sheet_names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             grids[name] = [(number, [_whole(cell) for cell in row]) for number, row in enumerate(rows, 1)]
     except CalamineError as error:
         raise source.fault(_("The spreadsheet cannot be read: {cause}", cause=error)) from error
@@ -157,19 +157,16 @@ def _unguarded(cell: Any) -> Any:
 def _json_table(source: Source, headings: Collection[str]) -> Table:
     documents = source.documents
     if len(documents) > 1:
-        number, first = next(iter(documents.items()))
-        has_header = isinstance(first, dict) and isinstance(first.get("run"), dict) and len(first) <= 2
-        rows = {n: row for n, row in documents.items() if n != number or not has_header}
-        table = table_of(source.name, rows, N_("line {number}"))
-        table.envelope = first if has_header else {}
-        return table
+        return _with_header(table_of(source.name, documents, N_("line {number}")))
     document = source.document
+    if isinstance(document, list):
+        return _with_header(table_of(source.name, dict(enumerate(document, 1))))
     found = list(_lists_in(document, "", {}))
     fits = [_fit(list(table_of("", _objects(rows)).columns), headings) for _path, rows, _around in found]
-    own_fit = _fit(list(document), headings) if isinstance(document, dict) else 0
+    own_fit = _fit(list(document), headings)
     best = [entry for entry, fit in zip(found, fits, strict=True) if fit == max(fits)]
     named = [entry for entry in found if entry[0].endswith((".results", ".cases"))]
-    if isinstance(document, dict) and not named and own_fit > max(fits, default=0):
+    if not named and own_fit > max(fits, default=0):
         return table_of(source.name, documents, N_("line {number}"))
     best = named if len(named) == 1 else best
     if len(best) != 1:
@@ -185,6 +182,17 @@ def _json_table(source: Source, headings: Collection[str]) -> Table:
     return table
 
 
+def _with_header(table: Table) -> Table:
+    """A first row such as `{"run": {…}}` speaks of all the others."""
+    number, first = next(iter(table.rows.items()), (0, {}))
+    if not isinstance(first.get("run"), dict) or len(first) > 2:
+        return table
+    return replace(
+        table_of(table.file, {n: row for n, row in table.rows.items() if n != number}, table.place),
+        envelope=first,
+    )
+
+
 def _objects(rows: list[Any]) -> dict[int, Any]:
     return {i: row for i, row in enumerate(rows[:100]) if isinstance(row, dict)}
 
@@ -192,7 +200,7 @@ def _objects(rows: list[Any]) -> dict[int, Any]:
 def _lists_in(value: Any, path: str, around: Row) -> Iterator[tuple[str, list[Any], Row]]:
     """Each list of objects, with its path and the values that stand beside it on the way down."""
     if isinstance(value, list):
-        if not path or path.endswith(".results") or _objects(value[:1]):
+        if path.endswith(".results") or _objects(value[:1]):
             yield path, value, around
     elif isinstance(value, dict):
         for key, item in value.items():

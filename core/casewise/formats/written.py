@@ -42,7 +42,9 @@ for _tag, _pattern in {
 
 
 def read_document(source: Source) -> Any:
-    if source.is_json:
+    if not source.text.strip():
+        raise source.fault(_("The file is empty."))
+    if source.is_json and source.text.lstrip()[0] in "{[":
         return source.document
     try:
         _check_shape(source)
@@ -62,7 +64,7 @@ def _check_shape(source: Source) -> None:
     opened: list[tuple[str | None, int]] = []
     count = repeated = 0
     for event in yaml.parse(source.text, _Loader):
-        line = event.start_mark.line + 1
+        line = event.start_mark.line + 1 if event.start_mark else 1
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, count))
         elif isinstance(event, yaml.CollectionEndEvent):

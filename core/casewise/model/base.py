@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from hashlib import blake2b
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from casewise.i18n import N_, _
 from casewise.wording import clip, suggestion
@@ -21,6 +21,11 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+def keyword(value: Any) -> Any:
+    return unicodedata.normalize("NFKC", value).strip(" .").lower() if isinstance(value, str) else value
+
+
+AnyCase = BeforeValidator(keyword)
 Time = Annotated[datetime, AfterValidator(in_utc)]
 
 
@@ -91,7 +96,8 @@ def faults_of(error: ValidationError) -> list[str]:
 
 def plain(text: str) -> str:
     """The text without what never changes its meaning: Unicode normal form and runs of whitespace."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    text = unicodedata.normalize("NFC", text).strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def _canonical(value: Any) -> Any:

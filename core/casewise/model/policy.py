@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from casewise.i18n import _
-from casewise.model.base import Written
+from casewise.model.base import AnyCase, Written
 
 
 def _share(value: Any) -> Any:
@@ -45,7 +45,7 @@ class Conditions(Written):
     golden_set: Share = 1.0
     no_regression: bool = True
     margin: Share = 0.10
-    undecided: Literal["alert", "hold", "block"] = "hold"
+    undecided: Annotated[Literal["alert", "hold", "block"], AnyCase] = "hold"
     judge_kappa: Share = 0.6
     budget: Budget = Field(default_factory=Budget)
 

@@ -11,7 +11,7 @@ from casewise.store.tables import DecisionRow, RemarkRow
 
 def remarks_on(db: Session, baseline_key: str, candidate_key: str) -> list[Remark]:
     """The oldest first."""
-    query = select(RemarkRow.remark).where(
+    query = select(col(RemarkRow.remark)).where(
         RemarkRow.baseline_key == baseline_key, RemarkRow.candidate_key == candidate_key
     )
     return list(db.exec(query.order_by(col(RemarkRow.id))))

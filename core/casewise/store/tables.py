@@ -48,7 +48,7 @@ class Utc(TypeDecorator[datetime]):
 
 
 def json_of(model: type[BaseModel], **options: Any) -> Any:
-    return Field(sa_type=Json(model), **options)  # type: ignore[call-overload]
+    return Field(sa_type=Json(model), **options)
 
 
 class Row(SQLModel):

@@ -17,6 +17,7 @@ from casewise.formats.runs import RunFile, read_runs
 from casewise.formats.source import Source, read_path, unpack
 from casewise.grading.graders import GRADERS
 from casewise.i18n import _, n_
+from casewise.memory import in_bulk
 from casewise.model.base import digest, plain
 from casewise.model.result import Outcome, Result
 from casewise.model.run import ACTIVE, GradedBy, Run
@@ -55,6 +56,7 @@ class Imported:
     notices: list[str]
 
 
+@in_bulk()
 def read_drafts(ws: Workspace, files: Path | Sequence[Source], reading: Reading | None = None) -> list[Draft]:
     """The runs in a path or an upload. Nothing is stored."""
     ws.require("read")
@@ -99,6 +101,7 @@ def import_runs(ws: Workspace, drafts: Sequence[Draft]) -> list[Imported]:
         return [store_draft(ws, db, draft) for draft in drafts]
 
 
+@in_bulk()
 def store_draft(ws: Workspace, db: Session, draft: Draft) -> Imported:
     wanted = draft.run.name
     for row in stored.runs_with_content(db, draft.content):
@@ -183,11 +186,9 @@ def _add_trials(db: Session, row: RunRow, draft: Draft) -> str:
     stored.add_results(db, row.id, draft.results, [outcome_of(r, row.run.evaluator) for r in draft.results])
     recount(db, row)
     if (pairs.new.present & (pairs.old.trials == 0)).any():  # what the first file stated is now out of date
-        finished = row.summary.cases == row.run.total_cases and pairs.added.any()
-        update = {"completed_cases": None, "totals": {}} | (
-            {"status": "success", "error": None} if finished else {}
-        )
-        row.run = row.run.model_copy(update=update)
+        row.run = row.run.model_copy(update={"completed_cases": None, "totals": {}})
+        if pairs.added.any() and row.summary.cases == row.run.total_cases:
+            row.run.status, row.run.error = "success", None
     count = len(draft.results)
     if is_round:
         return n_("{n} result was added as a new round.", "{n} results were added as a new round.", count)

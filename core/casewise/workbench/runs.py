@@ -14,6 +14,7 @@ from casewise.errors import CasewiseError, ConflictError, NotFoundError
 from casewise.formats.run_export import write_run
 from casewise.formats.run_part import Reading
 from casewise.i18n import _
+from casewise.memory import in_bulk
 from casewise.model.base import digest
 from casewise.model.result import Result
 from casewise.model.run import ACTIVE, Run
@@ -93,6 +94,7 @@ def open_run(ws: Workspace, name: str) -> OpenRun:
 
 
 @lru_cache(6)
+@in_bulk()
 def _outcomes(database: Database, run_id: int, _evidence: str) -> Outcomes:
     with database.reading() as db:
         return Outcomes.of(stored.outcomes_of(db, run_id))

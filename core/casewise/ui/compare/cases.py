@@ -83,7 +83,7 @@ def _remarks(compared: Compared, chosen: str, acceptable: list[str]) -> None:
     ws, seen = compared.candidate.ws, f"{compared.evidence} {chosen}"
     with (
         st.popover(_("Accept"), disabled=not acceptable),
-        st.form(f"accept {seen} {len(acceptable)}", border=False, width=380),
+        st.form(f"accept {seen}", border=False, width=380),
     ):
         text(chosen, "strong")
         reason = st.text_input(_("Why is this acceptable?"))
