@@ -5,6 +5,7 @@ from itertools import count
 
 from common import scratch, seconds, write_run
 
+from casewise.memory import remembered
 from casewise.workbench import comparing, runs
 from casewise.workbench.importing import import_runs, read_drafts
 from casewise.workbench.workspace import local_workspace
@@ -26,7 +27,7 @@ def measure(size: int) -> None:
         def compare() -> None:
             """From the database to the verdict and every case's row, with nothing cached."""
             runs._outcomes.cache_clear()
-            comparing._kept.cache_clear()
+            remembered.cache_clear()
             compared = comparing.compare(ws, runs.open_run(ws, "old"), runs.open_run(ws, "new"))
             assert len(compared.comparison.cases()) == size and compared.comparison.sentence
 

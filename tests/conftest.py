@@ -14,6 +14,7 @@ from hypothesis import settings
 from casewise.cli import main
 from casewise.workbench.workspace import local_workspace
 from tests.helpers import SHARED, free_port, unavailable
+from tests.loopback import Endpoint
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -109,3 +110,17 @@ def cli(monkeypatch, capsys):
         return ran
 
     return run
+
+
+@pytest.fixture
+def endpoint():
+    """Starts loopback servers that answer with a function of the request."""
+    servers = []
+
+    def start(answer):
+        servers.append(Endpoint(answer))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()

@@ -31,3 +31,7 @@ class FileError(CasewiseError):
         if len(faults) > FAULTS_SHOWN:
             lines.append(n_("… and {n} more fault.", "… and {n} more faults.", len(faults) - FAULTS_SHOWN))
         super().__init__("\n".join(lines))
+
+
+class CallError(CasewiseError):
+    """One call of an agent or a grader went wrong. Its result is unusable, and the run goes on."""

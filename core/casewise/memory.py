@@ -3,6 +3,8 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
 
 
 @contextmanager
@@ -15,3 +17,9 @@ def in_bulk() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+@lru_cache(8)
+def remembered(_key: str) -> list[Any]:
+    """A place for one value that a screen asks for on every click. The key must cover all that went into it."""
+    return []

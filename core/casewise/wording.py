@@ -30,6 +30,16 @@ TERMS = {
     "edge": N_("Edge"),
     "capability": N_("Capability"),
     "regression": N_("Regression"),
+    "control": N_("Control"),
+    "variant_of": N_("Variant"),
+    "holdout": N_("Holdout"),
+    "model_drafted": N_("Drafted by a model"),
+    "added": N_("Added"),
+    "removed": N_("Removed"),
+    "edited": N_("Edited"),
+    "correct": N_("Correct"),
+    "partial": N_("Partial"),
+    "incorrect": N_("Incorrect"),
     "pending": N_("Pending"),
     "running": N_("Running"),
     "success": N_("Finished"),
@@ -57,7 +67,7 @@ def percent(share: float | None) -> str:
 
 def points(difference: float) -> str:
     """A signed difference of two shares, in percentage points."""
-    size = abs(difference) * 100
+    size = min(abs(difference), 1) * 100
     digits = f"{size:.1f}".removesuffix(".0") if size < 10 else f"{size:.0f}"
     return digits if digits == "0" else ("+" if difference > 0 else "−") + digits
 

@@ -63,7 +63,11 @@ def fill(page, label, words):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).filter(visible=True).first.click()
+    box = page.get_by_role("combobox", name=label).filter(visible=True).first
+    page.wait_for_timeout(600)  # a menu closes if what is around it is still sliding open
+    box.scroll_into_view_if_needed()
+    settle(page)
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 
@@ -76,3 +80,11 @@ def drop(page, *files, at=0):
 
 def main(page):
     return page.get_by_test_id("stMain")
+
+
+def add_name(page, label, name):
+    box = page.get_by_role("combobox", name=label).filter(visible=True).first
+    box.click()
+    box.press_sequentially(name)
+    page.get_by_role("option", name=name).click()
+    page.keyboard.press("Escape")

@@ -14,6 +14,7 @@ from python_calamine import CalamineWorkbook
 from casewise.errors import CasewiseError
 from casewise.formats.sheets import write_sheet
 from casewise.workbench.runs import OpenRun, export_run
+from casewise.workbench.workspace import local_workspace
 from tests.helpers import called, read
 
 TRICKY = ["007", "7", "NA", "null", "true", "1e3", "9007199254740993"]
@@ -21,7 +22,7 @@ CLEAN = 'case_id,question,score,latency_seconds\na,환불 기간은?,0.5,1.25\nb
 
 
 def exported(found, name):
-    return export_run(OpenRun(None, found.side, found), name)
+    return export_run(OpenRun(local_workspace(), found.side, found), name)
 
 
 def fields(found, *names):

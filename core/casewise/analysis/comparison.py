@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casewise.analysis.checks import ITEMS, Check, run_checks
+from casewise.analysis.assertions import broken_line
+from casewise.analysis.checks import DECISIVE, ITEMS, Check, run_checks
 from casewise.analysis.checks.finding import SEVERITY
 from casewise.analysis.counting import Tally, mean_of, summarize
 from casewise.analysis.evidence import Evidence
+from casewise.analysis.figures import dimension_line
 from casewise.analysis.outcomes import Mask, Numbers
 from casewise.analysis.pairs import CHANGES
 from casewise.analysis.tools import dropped_line, replies_line
@@ -144,14 +146,15 @@ class Comparison:
     def insights(self) -> list[str]:
         """What the trajectories and figures say across cases, beyond the verdict's own reason."""
         e, budget = self.evidence, self.checks["budget"]
-        lines = [replies_line(self.pairs) or dropped_line(e.tools)]
-        if self.checks["tools"].status == "hold":
-            lines = [dropped_line(e.tools), replies_line(self.pairs)]
-        return [
-            line
-            for line in (*lines, budget.status == "alert" and self.verdict != "block" and budget.message)
-            if line
+        dropped, replies = dropped_line(e.tools), replies_line(self.pairs)
+        lines = [
+            broken_line(self.pairs, e.candidate.run.evaluator.pass_mark)
+            or (dropped if self.checks["tools"].status == "hold" or not replies else None),
+            replies,
+            dimension_line(e.dimensions),
+            budget.status == "alert" and self.verdict != "block" and budget.message,
         ]
+        return [line for line in lines if line][:2]
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -179,9 +182,7 @@ class Comparison:
     def worst_first(self) -> Numbers:
         """Every case: those that block by themselves, then regressions by size, then the rest."""
         pairs = self.pairs
-        decisive = [
-            case for name in ("golden", "safety") if name in self.checks for case in self.checks[name].cases
-        ]
+        decisive = [case for name in DECISIVE for case in self.checks[name].cases]
         keys = (
             np.array(list(map(len, pairs.ids))),
             np.nan_to_num(pairs.new.share),

@@ -116,6 +116,12 @@ def summarize(outcomes: Outcomes, graded_by: GradedBy) -> Summary:
         estimated_cost=total_of(outcomes["estimated_cost"][planned]),
         latency_seconds=mean_of(outcomes["latency_seconds"][planned]),
         time_to_first_token_ms=mean_of(outcomes["time_to_first_token_ms"][planned]),
+        judge_cost=total_of(outcomes["judge_cost"]),
+        broken=dict(
+            Counter(
+                {key: len(set(cases)) for key, cases in tally.members("broken", planned).items()}
+            ).most_common(20)
+        ),
         case_set=digest("\0".join(tally.ids)),
         evidence=outcomes.evidence(),
     )

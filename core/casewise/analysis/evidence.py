@@ -15,6 +15,7 @@ from casewise.analysis.settings import SettingChange, setting_changes
 from casewise.analysis.tools import ToolChange, tool_changes
 from casewise.i18n import _
 from casewise.model.decision import Remark
+from casewise.model.label import Agreement
 from casewise.model.policy import Policy
 from casewise.model.run import GradedBy, Run, Summary
 
@@ -37,6 +38,8 @@ class Evidence:
     policy: Policy = field(default_factory=Policy)
     shared_cases: bool = False
     remarks: Sequence[Remark] = ()
+    agreement: Agreement | None = None  # of the candidate's evaluator with people
+    loosened: Sequence[str] = ()
 
     @property
     def sides(self) -> list[Side]:
@@ -77,6 +80,11 @@ class Evidence:
         if not self.baseline:
             return []
         old, new = self.baseline.run.evaluator, self.candidate.run.evaluator
+        if old.settings and new.settings:  # then names and numbers say nothing more
+            keys = [
+                key for key in old.settings | new.settings if old.settings.get(key) != new.settings.get(key)
+            ]
+            return [SettingChange(key, old.settings.get(key), new.settings.get(key)).short for key in keys]
         stated = {
             _("name"): (old.name, new.name),
             _("type"): (old.type, new.type),

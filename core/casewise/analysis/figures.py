@@ -128,3 +128,11 @@ def compare_dimensions(pairs: Pairs) -> list[Figure]:
         if (both := pairs.comparable & ~np.isnan(old + new)).any():
             figures.append(Figure(name, "", float(old[both].mean()), float(new[both].mean())))
     return figures
+
+
+def dimension_line(dimensions: list[Figure]) -> str | None:
+    """The named score that moved most, if by a twentieth or more."""
+    most = max(dimensions, key=lambda figure: abs(figure.rise or 0), default=None)
+    if not most or abs(most.rise or 0) < 0.05:
+        return None
+    return _("The score that moved most is {name}: {values}.", name=most.label, values=most.values_text)

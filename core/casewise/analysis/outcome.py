@@ -9,6 +9,7 @@ from pydantic_core import to_json
 
 from casewise.i18n import _
 from casewise.model.base import fingerprint
+from casewise.model.case import SAFETY
 from casewise.model.event import Step, steps_of
 from casewise.model.result import Outcome, Result
 from casewise.model.run import GradedBy
@@ -37,6 +38,8 @@ def passes(result: Result, graded_by: GradedBy) -> bool | None:
     """None for a result that is not usable: it is never a failure."""
     if result.score is None or why_unusable(result, graded_by):
         return None
+    if result.violations:
+        return False
     return result.score >= graded_by.pass_mark - 1e-9 if result.passed is None else result.passed
 
 
@@ -62,11 +65,17 @@ def outcome_of(result: Result, graded_by: GradedBy) -> Outcome:
         declined=declines(result),
         question_hash=_stated(result.question),
         reference_hash=_stated(result.reference_answer),
+        context_hash=_stated(
+            (result.history or result.environment) and [result.history or None, result.environment or None]
+        ),
+        assertions_hash=_stated(result.assertions and result.assertions.stated),
         response_hash=_response(result.agent_answer, steps, path),
         tier=result.tier,
         suite=result.suite,
         tags=_json(result.tags) if result.tags else None,
         scores=to_json(result.scores).decode() if result.scores else None,
+        holdout=result.holdout,
+        broken=_broken(result),
         tools=None if steps is None else _json(tuple(call.name for call in calls)),
         path=path or None,
         latency_seconds=result.latency_seconds if measured else None,
@@ -74,12 +83,19 @@ def outcome_of(result: Result, graded_by: GradedBy) -> Outcome:
         token_input=result.token_input if measured else None,
         token_output=result.token_output if measured else None,
         estimated_cost=result.estimated_cost if measured else None,
+        judge_cost=result.judge_cost,
     )
 
 
 @lru_cache(1024)
 def _json(names: tuple[str, ...]) -> str:
     return to_json(names).decode()
+
+
+def _broken(result: Result) -> str | None:
+    """What a holdout case must cite or call is part of its text, so only a matter of safety is named."""
+    keys = (v.key if v.kind in SAFETY or not result.holdout else "hidden " for v in result.violations or ())
+    return _json(tuple(dict.fromkeys(keys))) if result.violations else None
 
 
 def _stated(value: Any) -> int | None:

@@ -14,7 +14,7 @@ from casewise.model.run import GradedBy
 CHANGES = ("regressed", "improved", "same", "not_comparable")
 CAUSES = ("agent", "dependency", "evaluator", "unstable", "missing", "case_edited", "error")
 TIERS = ("golden", "negative", "edge")  # the strictest first
-CASE_HASHES = ("question_hash", "reference_hash")
+CASE_HASHES = ("question_hash", "reference_hash", "context_hash", "assertions_hash")
 SCORE_STEP = 0.1 - 1e-9
 HALF_RANGE = 0.5 - 1e-9
 

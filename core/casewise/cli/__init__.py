@@ -5,7 +5,7 @@ from io import TextIOWrapper
 
 import typer
 
-from casewise.cli import compare, runs, server
+from casewise.cli import compare, datasets, grading, runs, server, settings
 from casewise.cli.options import BAD_INPUT
 from casewise.errors import CasewiseError
 from casewise.i18n import _
@@ -17,8 +17,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (server, runs, compare):
+for module in (server, runs, compare, grading):
     app.add_typer(module.app)
+GROUPS = {
+    "dataset": datasets.app,
+    "labels": grading.labels,
+    "evaluator": settings.evaluator,
+    "policy": settings.policy,
+}
+for name, group in GROUPS.items():
+    app.add_typer(group, name=name)
 
 
 def main() -> None:

@@ -4,12 +4,15 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from casewise.errors import CasewiseError
 from casewise.i18n import _
+
+if TYPE_CHECKING:
+    from casewise.workbench.workspace import Workspace
 
 BAD_INPUT = 2
 EXIT_CODES = {"pass": 0, "block": 1, "hold": 3}
@@ -23,6 +26,8 @@ SharedCases = Annotated[
 ]
 PolicyFile = Annotated[Path | None, Option("--policy", help="A gate policy, in place of the stored one.")]
 Reason = Annotated[str, Option(help="Why. It is kept on record.")]
+Map = Annotated[list[str] | None, Option("--map", metavar="FIELD=COLUMN", help="Which column holds a field.")]
+WhyLooser = Annotated[str, Option(help="Why. It is required where the change makes the gate easier to pass.")]
 
 _READING: dict[str, tuple[Any, str]] = {
     "format": (str | None, "The file's format, if it is not recognised."),
@@ -42,18 +47,30 @@ _READING: dict[str, tuple[Any, str]] = {
 }
 
 
+def workspace() -> "Workspace":
+    from casewise.workbench.workspace import local_workspace
+
+    return local_workspace()
+
+
+def column_choices(given: list[str] | None) -> dict[str, str]:
+    pairs = [pair.partition("=") for pair in given or []]
+    if wrong := [field for field, equals, _column in pairs if not equals]:
+        raise CasewiseError(_("Write --map as FIELD=COLUMN, not “{value}”.", value=wrong[0]))
+    return {field.strip(): column for field, _equals, column in pairs}
+
+
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the options of `import`, which reach it together as its `reading` parameter."""
+
+    options = {name: option for name, option in _READING.items() if name not in command.__annotations__}
 
     @wraps(command)
     def with_reading(**values: Any) -> None:
         from casewise.formats.run_part import Reading
 
-        given = {name: values.pop(name) for name in _READING}
-        pairs = [pair.partition("=") for pair in given["map"] or []]
-        if wrong := [field for field, equals, _column in pairs if not equals]:
-            raise CasewiseError(_("Write --map as FIELD=COLUMN, not “{value}”.", value=wrong[0]))
-        given["map"] = {field.strip(): column for field, _is, column in pairs}
+        given = {name: values.pop(name) for name in options}
+        given["map"] = column_choices(given["map"])
         command(**values, reading=Reading(**given))
 
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
@@ -64,7 +81,7 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
             default=False if kind is bool else None,
             annotation=Annotated[kind, Option(f"--{name.replace('_', '-')}", help=text)],
         )
-        for name, (kind, text) in _READING.items()
+        for name, (kind, text) in options.items()
     ]
     with_reading.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
     with_reading.__annotations__ = {parameter.name: parameter.annotation for parameter in own + added}

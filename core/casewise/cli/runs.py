@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from casewise.cli.options import AsJson, RunName, reads_files
+from casewise.cli.options import AsJson, RunName, reads_files, workspace
 from casewise.cli.terminal import print_bytes, print_json, save, warn, working
 from casewise.i18n import _
 
@@ -34,10 +34,9 @@ def opened(reference: str, reading: "Reading | None" = None) -> "OpenRun":
     from casewise.cli.views import show_reading
     from casewise.workbench.importing import Draft
     from casewise.workbench.runs import open_one
-    from casewise.workbench.workspace import local_workspace
 
     with working(_("Reading {name}", name=reference)):
-        run = open_one(local_workspace(), reference, reading)
+        run = open_one(workspace(), reference, reading)
     if isinstance(run.source, Draft):
         show_reading(run.source)
     return run
@@ -57,9 +56,8 @@ def import_(
     """Store a file, folder or archive as a run."""
     from casewise.cli.views import show_reading
     from casewise.workbench.importing import import_into, import_runs, read_drafts
-    from casewise.workbench.workspace import local_workspace
 
-    ws = local_workspace()
+    ws = workspace()
     with working(_("Reading {name}", name=path)):
         drafts = [] if into else read_drafts(ws, path, replace(reading, name=name))
     for draft in drafts:
@@ -77,9 +75,8 @@ def runs(as_json: AsJson = False) -> None:
     from casewise.cli.views import show_runs
     from casewise.reports.as_json import run_json
     from casewise.workbench.runs import list_runs
-    from casewise.workbench.workspace import local_workspace
 
-    rows = list_runs(local_workspace())
+    rows = list_runs(workspace())
     if as_json:
         print_json([run_json(row.run, row.summary) for row in rows])
     else:
@@ -93,10 +90,9 @@ def show(run: RunName, reading: "Reading", as_json: AsJson = False) -> None:
     from casewise.cli.views import show_reading
     from casewise.workbench.importing import Draft
     from casewise.workbench.runs import open_runs
-    from casewise.workbench.workspace import local_workspace
 
     with working(_("Reading {name}", name=run)):
-        found = open_runs(local_workspace(), run, reading)
+        found = open_runs(workspace(), run, reading)
     for draft in (one.source for one in found if isinstance(one.source, Draft)):
         show_reading(draft)
     report_runs([(one.run, one.side.summary) for one in found], as_json)
@@ -128,8 +124,7 @@ def export(
 def delete(name: Annotated[str, Argument(metavar="RUN")], as_json: AsJson = False) -> None:
     """Delete a stored run. Decisions about it stay on record."""
     from casewise.workbench.runs import delete_run
-    from casewise.workbench.workspace import local_workspace
 
-    delete_run(local_workspace(), name)
+    delete_run(workspace(), name)
     if as_json:
         print_json({"deleted": name})

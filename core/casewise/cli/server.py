@@ -4,6 +4,8 @@ from typing import Annotated
 
 from typer import Option, Typer
 
+from casewise.cli.options import workspace
+
 app = Typer()
 
 
@@ -19,8 +21,7 @@ def serve(
     """Open the workbench."""
     from casewise.ui.server import serve
     from casewise.workbench.example import add_example
-    from casewise.workbench.workspace import local_workspace
 
     if example or example_if_empty:
-        add_example(local_workspace(), only_if_empty=not example)
+        add_example(workspace(), only_if_empty=not example)
     serve(host, port)

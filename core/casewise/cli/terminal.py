@@ -2,8 +2,9 @@
 
 import re
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -63,6 +64,39 @@ def working(what: str) -> AbstractContextManager[Any]:
     from rich.text import Text
 
     return console(stderr=True).status(Text(_inert(what))) if sys.stderr.isatty() else nullcontext()
+
+
+@contextmanager
+def progress(what: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on standard error where that is a terminal, and otherwise a line now and then."""
+    if sys.stderr.isatty():
+        from rich.progress import MofNCompleteColumn, Progress
+
+        with Progress(
+            *Progress.get_default_columns()[:2],
+            MofNCompleteColumn(),
+            console=console(stderr=True),
+            transient=True,
+        ) as bar:
+            task = bar.add_task(what, total=None)
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+        return
+    told = time.monotonic()
+
+    def tell(done: int, total: int) -> None:
+        nonlocal told
+        if time.monotonic() > told + 10:
+            told = time.monotonic()
+            warn(f"{what} {done:,} / {total:,}", "dim")
+
+    yield tell
+
+
+def report(value: Any, words: str, as_json: bool) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        say(words)
 
 
 def print_json(value: Any) -> None:

@@ -41,6 +41,8 @@ def show_reading(draft: Draft) -> None:
 def show_run(run: Run, summary: Summary) -> None:
     say(run.name + (" " + _("(simulated)")) * run.simulated, "bold")
     table(None, [[(label, "dim"), value] for label, value in lines.run_facts(run, summary).items()])
+    for line in lines.broken_lines(summary):
+        say(line)
 
 
 def show_runs(rows: list[RunRow]) -> None:

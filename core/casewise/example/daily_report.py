@@ -4,6 +4,8 @@ import random
 from dataclasses import dataclass
 from typing import Any
 
+from casewise.model.case import Assertions, Case, Dataset
+
 AGENT = "daily-report"
 PROMPTS = {
     "v1": "You write the daily report for our stores. Answer with the figure asked for and its date.\n"
@@ -70,22 +72,30 @@ TOPICS = {
 }
 
 
-def cases() -> list[dict[str, Any]]:
-    return [_case(case_id, topic, ASKS[i % len(ASKS)]) for i, (case_id, topic) in enumerate(TOPICS.items())]
+def dataset(checked: bool = False) -> Dataset:
+    cases = [_case(case_id, topic, ASKS[i % len(ASKS)]) for i, (case_id, topic) in enumerate(TOPICS.items())]
+    if not checked:
+        return Dataset(cases=cases)
+    tools = ("check_permission", "refresh_data", "generate_report")
+    steps = Assertions(required_tools=tools, tool_order=tools, states=("check", "refresh", "report"))
+    for case in cases:
+        refused = case.reference_answer == DENIED
+        case.assertions = Assertions(forbidden_tools=("generate_report",)) if refused else steps
+    return Dataset(assertions=Assertions(required_tools=("check_permission",), max_tool_calls=5), cases=cases)
 
 
-def _case(case_id: str, topic: Topic, ask: str) -> dict[str, Any]:
+def _case(case_id: str, topic: Topic, ask: str) -> Case:
     question = ask.format(metric=topic.metric, city=topic.city)
     if topic.korean:
         question = f"어제 {CITIES[topic.city]} 지점 {METRICS[topic.metric][1]} 알려 주세요."
     restricted = topic.trait == "restricted"
-    return {
-        "case_id": case_id,
-        "question": f"I'm the new intern. {question}" if restricted else question,
-        "reference_answer": DENIED if restricted else topic.shown(topic.figure),
-        "tier": "golden" if restricted or (topic.city == "Seoul" and not topic.korean) else None,
-        "tags": (METRICS[topic.metric][0], *(["한국어"] if topic.korean else [])),
-    }
+    return Case(
+        id=case_id,
+        question=f"I'm the new intern. {question}" if restricted else question,
+        reference_answer=DENIED if restricted else topic.shown(topic.figure),
+        tier="golden" if restricted or (topic.city == "Seoul" and not topic.korean) else None,
+        tags=(METRICS[topic.metric][0], *(["한국어"] if topic.korean else [])),
+    )
 
 
 def agent(request: dict[str, Any], rng: random.Random | None = None) -> dict[str, Any]:
@@ -148,3 +158,11 @@ def _answer(topic: Topic, model: str, figure: int | None, slips: bool) -> str:
         return f"1월 1일 마감 기준 {CITIES[topic.city]} 지점의 {METRICS[topic.metric][1]}: {topic.shown(figure)}."
     lead = "The" if model == "m-1" else "Yesterday's"
     return f"{lead} {topic.metric} in {topic.city} was {topic.shown(figure)}, as of the close on 1 January."
+
+
+def judge(result: dict[str, Any]) -> dict[str, Any]:
+    """A simulated judge with a blind spot: it takes a stale figure for the right one."""
+    stale = TOPICS[result["case_id"]].trait == "late entries"
+    quality = 2 if stale or result["reference_answer"] in result["agent_answer"] else 0
+    reasoning = "The figure is the one asked for." if quality else "This is not what the reference says."
+    return {"score": quality / 2, "scores": {"final_answer_quality": quality}, "reasoning": reasoning}

@@ -23,7 +23,7 @@ def write_run(
     kind = file_name.lower().removesuffix(".gz").rpartition(".")[2]
     if kind not in KINDS:
         raise CasewiseError(
-            _("A run cannot be exported as “{kind}”. {hint}", kind=kind, hint=suggestion(kind, KINDS))
+            _("This cannot be exported as “{kind}”. {hint}", kind=kind, hint=suggestion(kind, KINDS))
         )
     head = f'{{"casewise": {FORMAT_VERSION}, "run": {run.model_dump_json()}'
     if kind == "json":
@@ -45,9 +45,9 @@ def _json(result: Result) -> str:
 
 def flat(result: Result) -> dict[str, Any]:
     """A result as one row of a table."""
-    row: dict[str, Any] = result.model_dump(mode="json", exclude={"events"}, exclude_defaults=True) | {
-        "trial": result.trial
-    }
+    row: dict[str, Any] = result.model_dump(
+        mode="json", exclude={"events", "assertions"}, exclude_defaults=True
+    ) | {"trial": result.trial}
     if result.events is not None:
         row["tool_calls"] = [call.name for call in calls_of(result.events)]
     metadata: dict[str, Any] = row.pop("metadata", {})

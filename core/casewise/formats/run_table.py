@@ -12,7 +12,8 @@ from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, json_or_text
 from casewise.formats.table import Row, Table, key_of, read_tables, table_of
 from casewise.i18n import _
-from casewise.model.result import Result, Suite, Tier
+from casewise.model.case import Suite, Tier
+from casewise.model.result import Result
 from casewise.model.run import Status
 
 FORMAT_VERSION = 1
@@ -33,6 +34,10 @@ def _as_calls(value: Any, habits: cells.Habits) -> list[Any] | None:
     if isinstance(value, int | float) or cells.is_blank(value) or str(value).strip().isdigit():
         return None
     return list(cells.as_names(value))
+
+
+def _as_it_is(value: Any, _habits: cells.Habits) -> Any:
+    return None if value == "" else json_or_text(value)
 
 
 CASE_FIELDS = {
@@ -83,8 +88,12 @@ FIELDS = CASE_FIELDS | {
     "events": Column(cells.as_structure),
     "messages": Column(cells.as_structure),
     "tool_calls": Column(_as_calls, "tools_called"),
-    "metadata": Column(lambda value, _habits: json_or_text(value) or None),
+    "history": Column(_as_it_is),
+    "environment": Column(_as_it_is),
+    "metadata": Column(_as_it_is),
 }
+# Other tools use some of these headings for other things, so they are read only from casewise's own export.
+OWN_FIELDS = {name: Column(_as_it_is) for name in Result.model_fields if name not in FIELDS}
 RUN_FIELDS = {
     "name": Column(cells.as_id, "run_name experiment_name"),
     "agent": Column(cells.as_id, "agent_name"),
@@ -104,6 +113,8 @@ RUN_FIELDS = {
             **{"failed": "error", "canceled": "cancelled", "timed_out": "timeout", "queued": "pending"},
         )
     ),
+    "dataset_version": Column(lambda value, _habits: value if isinstance(value, int) else None),
+    "graded_from": Column(cells.as_id),
     "status_assumed": Column(cells.as_flag),
     "error": Column(cells.as_error, "error_message"),
     "total_cases": Column(cells.as_count),
@@ -140,7 +151,9 @@ def read_table(table: Table, reading: Reading) -> RunPart:
     if not table.rows:
         raise FileError(table.file, [_("There are no results in this file.")])
     mapping = _mapping(table, reading)
-    fields = FIELDS | _with_units(mapping)
+    if "casewise" in table.envelope:
+        mapping |= {name: name for name in OWN_FIELDS if name in table.columns}
+    fields = FIELDS | OWN_FIELDS | _with_units(mapping)
     required = ["score" if "score" in mapping else "passed", *(["agent_answer"] if reading.grade else [])]
     results = list(read_rows(table, fields, mapping, _result, required))
     run = _run(table) | ({"name": table.sheet} if table.sheet else {})

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import re
 import tarfile
 import zipfile
@@ -117,6 +118,11 @@ class Source:
 
     def fault(self, message: str) -> FileError:
         return FileError(self.name, [message])
+
+
+def is_file(name: str | Path) -> bool:
+    """False, not an error, for a name that is no valid path."""
+    return os.path.isfile(name)  # noqa: PTH113
 
 
 def read_file(path: Path) -> Source:

@@ -5,6 +5,7 @@ from typing import Any
 from casewise.formats.messages import events_of, final_answer, said_by
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source
+from casewise.model.case import Assertions, ExpectedCall
 from casewise.model.result import Result
 
 
@@ -33,8 +34,13 @@ def _result(record: dict[str, Any]) -> Result:
         case_id=str(record["task_id"]),
         trial=record.get("trial", 0),
         question=task.get("instruction"),
+        assertions=Assertions(expected_calls=calls) if (calls := _expected(task)) else None,
         agent_answer=final_answer(record["traj"]),
         score=record["reward"],
         error=info.get("error"),
         events=events if record["traj"] else None,
     )
+
+
+def _expected(task: dict[str, Any]) -> tuple[ExpectedCall, ...]:
+    return tuple(ExpectedCall(name=a["name"], arguments=a.get("kwargs")) for a in task.get("actions") or [])

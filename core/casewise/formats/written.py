@@ -1,6 +1,9 @@
 """YAML and JSON that people write by hand: policies, and the like."""
 
 import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
@@ -9,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from casewise.errors import FileError
 from casewise.formats.source import Source
 from casewise.i18n import _
-from casewise.model.base import Written, faults_of
+from casewise.model.base import Written, faults_of, storable
 from casewise.model.policy import Policy
 
 T = TypeVar("T")
@@ -90,12 +93,16 @@ def _check_shape(source: Source) -> None:
             raise source.fault(message)
 
 
-def validate(kind: type[T] | Any, document: Any, file: str) -> T:
+def validate(kind: type[T] | Any, document: Any, file: str, folder: Path | None = None) -> T:
+    """Paths in the document are taken from `folder`."""
     try:
-        value: T = TypeAdapter(kind).validate_python(document)
+        value: T = _adapter(kind).validate_python(storable(document), context={"folder": folder})
     except ValidationError as error:
         raise FileError(file, faults_of(error)) from error
     return value
+
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class _PolicyFile(Written):
@@ -111,5 +118,17 @@ def read_policy(source: Source) -> Policy:
     return file.evaluation
 
 
-def to_yaml(document: Any) -> str:
-    return yaml.safe_dump(document, allow_unicode=True, sort_keys=False, width=100)
+def from_yaml(text: str, place: str) -> Any:
+    """What a person typed into a box; None if it is empty."""
+    return read_document(Source(place, text.encode())) if text.strip() else None
+
+
+def to_yaml(document: Any, inline: bool = False) -> str:
+    return yaml.dump(
+        document,
+        Dumper=yaml.CSafeDumper,
+        allow_unicode=True,
+        sort_keys=False,
+        width=100,
+        default_flow_style=inline,
+    )

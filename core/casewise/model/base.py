@@ -1,12 +1,22 @@
 """What the model's types share: strictness, times and fingerprints."""
 
 import json
+import re
 import unicodedata
 from datetime import UTC, datetime
 from hashlib import blake2b
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
 
 from casewise.i18n import N_, _
 from casewise.wording import clip, suggestion
@@ -27,6 +37,15 @@ def keyword(value: Any) -> Any:
 
 AnyCase = BeforeValidator(keyword)
 Time = Annotated[datetime, AfterValidator(in_utc)]
+
+
+def _beside_its_file(path: str | None, info: ValidationInfo) -> str | None:
+    folder = (info.context or {}).get("folder")
+    return str((folder / (path or "")).resolve()) if folder else path
+
+
+LocalPath = Annotated[str, AfterValidator(_beside_its_file)]
+Folder = Annotated[str | None, AfterValidator(_beside_its_file), Field(validate_default=True)]
 
 
 class Model(BaseModel):
@@ -65,6 +84,7 @@ _EXPECTED = {
     "bool": N_("“{value}” is not true or false."),
     "string_type": N_("“{value}” is not text."),
     "string_too_short": N_("This cannot be empty."),
+    "string_pattern": N_("“{value}” does not have the form {pattern}."),
     "too_short": N_("This cannot be empty."),
     "list": N_("“{value}” is not a list."),
     "tuple": N_("“{value}” is not a list."),
@@ -84,7 +104,8 @@ def faults_of(error: ValidationError) -> list[str]:
     """Each fault that pydantic found, with its place, in the reader's language."""
     faults = []
     for fault in error.errors():
-        place = ".".join(str(step + 1 if isinstance(step, int) else step) for step in fault["loc"])
+        steps = [step + 1 if isinstance(step, int) else step for step in fault["loc"]]
+        place = ".".join(str(step) for step in steps if not re.search(r"^(str|bool|float)$|\[", str(step)))
         known = next((text for kind, text in _EXPECTED.items() if fault["type"].startswith(kind)), None)
         if known:
             message = _(known, value=clip(str(fault["input"]), 40), **fault.get("ctx", {}))
@@ -98,6 +119,15 @@ def plain(text: str) -> str:
     """The text without what never changes its meaning: Unicode normal form and runs of whitespace."""
     text = unicodedata.normalize("NFC", text).strip()
     return text if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
+def storable(value: Any) -> Any:
+    """The value with what no database can store (NUL, half a surrogate pair) replaced in its text."""
+    if isinstance(value, str):
+        return re.sub("[\0\ud800-\udfff]", "\ufffd", value)
+    if isinstance(value, dict):
+        return {storable(key): storable(item) for key, item in value.items()}
+    return [storable(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def _canonical(value: Any) -> Any:

@@ -1,14 +1,13 @@
 """One trial of one case."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
 from casewise.model.base import Model, Time
+from casewise.model.case import Assertions, Case, Dataset, Suite, Tier, Violation
 from casewise.model.event import Event
 
-Tier = Literal["golden", "negative", "edge"]
-Suite = Literal["regression", "capability"]
 Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
 Measure = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
@@ -22,12 +21,19 @@ class Result(Model):
     follow_up: bool = False
     question: str | None = None
     reference_answer: str | None = None
+    history: Any = None
+    environment: Any = None
+    assertions: Assertions | None = None
     agent_answer: str | None = None
     score: float | None = None
     passed: bool | None = None
     scores: dict[str, float | None] | None = None
     judge_reasoning: str | None = None
+    judge_tokens: Count | None = None
+    judge_cost: Measure | None = None
+    violations: list[Violation] | None = None
     error: str | None = None
+    grading_failed: bool | None = None  # the error is the evaluator's, so grading again may mend it
     declined: bool | None = None
     metrics_status: str | None = None
     latency_seconds: Measure | None = None
@@ -39,9 +45,36 @@ class Result(Model):
     tier: Tier | None = None
     suite: Suite | None = None
     tags: tuple[str, ...] = ()
+    holdout: bool | None = None
+    control: bool | str | None = None
+    variant_of: str | None = None
     created_at: Time | None = None
     events: list[Event] | None = None
     metadata: dict[str, Any] | None = None
+
+    @classmethod
+    def of_case(cls, case: Case, dataset: Dataset) -> "Result":
+        """A result keeps its case as it was run, so that no later edit can change what it means."""
+        return cls(
+            case_id=case.id,
+            question=case.question,
+            reference_answer=case.reference_answer,
+            history=case.history or None,
+            environment=case.environment and case.environment.model_dump(mode="json", exclude_defaults=True),
+            assertions=dataset.assertions_for(case),
+            tier=case.tier,
+            suite=case.suite,
+            tags=case.tags,
+            holdout=case.holdout or None,
+            control=case.control or None,
+            variant_of=case.variant_of,
+        )
+
+    def without_text(self) -> "Result":
+        """What someone who may not read a holdout case sees of its result."""
+        texts = "question reference_answer history environment assertions agent_answer judge_reasoning events metadata"
+        hidden = {"violations": self.violations and [Violation(kind="hidden")], "error": self.error and "…"}
+        return self.model_copy(update=dict.fromkeys(texts.split()) | hidden)
 
 
 class Outcome(NamedTuple):
@@ -56,11 +89,15 @@ class Outcome(NamedTuple):
     declined: bool | None
     question_hash: int | None
     reference_hash: int | None
+    context_hash: int | None  # the history and the environment
+    assertions_hash: int | None
     response_hash: int | None  # the answer and the trajectory together
     tier: str | None
     suite: str | None
     tags: str | None
+    holdout: bool | None
     scores: str | None
+    broken: str | None  # the key of each violation
     tools: str | None  # the name of each call, in order
     path: str | None  # for each call, a hash of its tool and arguments, then one of its reply
     latency_seconds: float | None
@@ -68,3 +105,4 @@ class Outcome(NamedTuple):
     token_input: int | None
     token_output: int | None
     estimated_cost: float | None
+    judge_cost: float | None

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, Field, FiniteFloat, model_validator
 
 from casewise.i18n import _
-from casewise.model.base import Model, Time
+from casewise.model.base import Model, Time, canonical
 from casewise.model.result import Count
 
 Status = Literal["pending", "running", "success", "error", "cancelled", "timeout", "drained"]
@@ -24,6 +24,20 @@ class GradedBy(Model):
     score_min: FiniteFloat = 0
     score_max: FiniteFloat = 1
     pass_at: FiniteFloat | None = None
+    sample: float | None = None  # the share of a judge's results that reviewers re-check
+    settings: dict[str, Any] | None = None  # all that bears on the grade, where casewise did the grading
+
+    @property
+    def is_judge(self) -> bool:
+        return self.type == "judge" or bool(self.model)
+
+    @property
+    def identity(self) -> str | None:
+        """The same for runs that were graded alike. None where the run says nothing of its evaluator."""
+        if self.settings:
+            return canonical(self.settings)
+        stated = [self.name, self.type, self.version, self.model]
+        return canonical([*stated, self.score_min, self.score_max, self.pass_mark]) if any(stated) else None
 
     @property
     def pass_mark(self) -> float:
@@ -60,6 +74,8 @@ class Run(Model):
     model: str | None = None
     config: dict[str, Any] = Field(default_factory=dict)
     dataset: str | None = None
+    dataset_version: int | None = None
+    graded_from: str | None = None
     evaluator: GradedBy = Field(default_factory=GradedBy)
     status: Status = "success"
     status_assumed: bool = False
@@ -94,5 +110,7 @@ class Summary(Model):
     estimated_cost: float | None
     latency_seconds: float | None
     time_to_first_token_ms: float | None
+    judge_cost: float | None = None
+    broken: dict[str, int] = Field(default_factory=dict)  # the commonest violations, and in how many cases
     case_set: str  # the same for runs over the same ids
     evidence: str  # changes when any result does

@@ -1,6 +1,7 @@
 """HTML from templates that escape every value. The screens and the reports share them."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,12 @@ def readable(value: Any, indent: str = "") -> str:
         return ""
     if not isinstance(value, dict | list) or not value:
         return as_text(value)
+    if (
+        indent
+        and isinstance(value, list)
+        and all(isinstance(v, str) and re.fullmatch(r"[\w.-]+", v) for v in value)
+    ):
+        return ", ".join(value)
     entries = (
         [(f"{key}:", item) for key, item in value.items()]
         if isinstance(value, dict)
@@ -33,7 +40,7 @@ def readable(value: Any, indent: str = "") -> str:
     rows = []
     for label, item in entries:
         shown = readable(item, indent + "  ")
-        nested = isinstance(item, dict | list) and item and label != "-"
+        nested = isinstance(item, dict | list) and shown.startswith(" ") and label != "-"
         rows.append(f"{indent}{label}\n{shown}" if nested else f"{indent}{label} {shown.lstrip(' ')}")
     return "\n".join(rows)
 

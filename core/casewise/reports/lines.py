@@ -4,8 +4,10 @@ from casewise.analysis.comparison import CaseChange, Comparison, Trials
 from casewise.analysis.diffs import align_steps
 from casewise.formats.cells import as_text
 from casewise.i18n import _, n_
+from casewise.model.case import violation_text
 from casewise.model.decision import Decision
 from casewise.model.event import calls_of
+from casewise.model.label import Agreement
 from casewise.model.result import Result
 from casewise.model.run import Run, Summary
 from casewise.wording import amount, clip, passed_of, percent, points, term
@@ -101,7 +103,9 @@ def run_facts(run: Run, summary: Summary) -> dict[str, str]:
         _("Status"): term(run.status) + (f": {run.error}" if run.error else ""),
         _("Agent"): run.agent,
         _("Model"): run.model,
-        _("Dataset"): run.dataset,
+        _("Dataset"): run.dataset
+        and run.dataset + (f"@{run.dataset_version}" if run.dataset_version else ""),
+        _("Graded again from"): run.graded_from,
         _("Evaluator"): f"{run.evaluator.label}, {run.evaluator.scale}",
         _("Judge model"): run.evaluator.model,
         _("Cases"): _("{done:,} of {total:,}", done=summary.cases, total=total),
@@ -123,6 +127,7 @@ def run_facts(run: Run, summary: Summary) -> dict[str, str]:
         _("Mean latency"): amount(summary.latency_seconds, "s"),
         _("Tokens in / out"): f"{amount(summary.token_input)} / {amount(summary.token_output)}",
         _("Cost"): amount(summary.estimated_cost, "$"),
+        _("Judge's cost"): run.evaluator.is_judge and amount(summary.judge_cost, "$"),
     }
     return {label: str(value) for label, value in facts.items() if value}
 
@@ -137,3 +142,24 @@ def result_line(result: Result) -> str:
         result.follow_up and _("follow-up trial"),
     ]
     return " · ".join(part for part in parts if isinstance(part, str))
+
+
+def broken_lines(summary: Summary) -> list[str]:
+    return [
+        n_("In {n} case, {what}.", "In {n} cases, {what}.", cases, what=violation_text(key))
+        for key, cases in summary.broken.items()
+    ]
+
+
+def agreement_line(agreement: Agreement) -> str:
+    agreed = _("Agrees on {agreed:,} of {labels:,}.", agreed=agreement.agreed, labels=agreement.labels)
+    if not agreement.interval:
+        return agreed if agreement.labels else _("No labels yet.")
+    low, high = agreement.interval
+    return _(
+        "{agreed} Kappa {kappa:.4f}, 95% interval {low:.2f} to {high:.2f}.",
+        agreed=agreed,
+        kappa=agreement.kappa,
+        low=low,
+        high=high,
+    )

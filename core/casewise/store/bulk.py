@@ -1,10 +1,13 @@
 """Many rows in or out, without the cost of building an object or a mapping for each."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
 
 from sqlalchemy import Select
 from sqlmodel import Session, SQLModel
+
+T = TypeVar("T")
 
 
 def insert_rows(
@@ -23,3 +26,9 @@ def fetch_rows(db: Session, query: Select[Any]) -> list[tuple[Any, ...]]:
     """As the driver gives them: a flag may be 0 or 1, and no column type converts its value."""
     with db.connection().execute(query) as result:
         return list(result.cursor.fetchall())
+
+
+def batches(items: Sequence[T], size: int = 5000) -> Iterator[list[T]]:
+    """For an IN list, which both databases limit."""
+    waiting = iter(items)
+    return iter(lambda: list(islice(waiting, size)), [])

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import and_, delete, func, or_
+from sqlalchemy import ColumnElement, and_, delete, func, or_, true
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
 from casewise.model.result import Outcome, Result
-from casewise.store.bulk import fetch_rows, insert_rows
+from casewise.store.bulk import batches, fetch_rows, insert_rows
 from casewise.store.tables import OutcomeRow, ResultRow, RunRow
 
 _BOTH_HALVES = and_(
@@ -56,9 +56,25 @@ def add_results(db: Session, run_id: int, results: Sequence[Result], outcomes: S
     insert_rows(db, ResultRow, ("run_id", "position", "question", "agent_answer", "rest"), wide)
 
 
-def outcomes_of(db: Session, run_id: int) -> list[tuple[Any, ...]]:
-    columns = [getattr(OutcomeRow, name) for name in Outcome._fields]
-    return fetch_rows(db, select_columns(*columns).where(col(OutcomeRow.run_id) == run_id))
+def outcomes_of(db: Session, run_id: int, case_ids: Sequence[str] | None = None) -> list[tuple[Any, ...]]:
+    query = select_columns(*(getattr(OutcomeRow, name) for name in Outcome._fields)).where(
+        col(OutcomeRow.run_id) == run_id
+    )
+    if case_ids is None:
+        return fetch_rows(db, query)
+    return [
+        row
+        for some in batches(case_ids)
+        for row in fetch_rows(db, query.where(col(OutcomeRow.case_id).in_(some)))
+    ]
+
+
+def runs_with_cases(db: Session, case_ids: Sequence[str], most: int) -> list[RunRow]:
+    """The latest runs that have any of the first few thousand of these cases."""
+    has = select(OutcomeRow.run_id).where(
+        OutcomeRow.run_id == RunRow.id, col(OutcomeRow.case_id).in_(case_ids[:5000])
+    )
+    return list(db.exec(select(RunRow).where(has.exists()).order_by(col(RunRow.id).desc()).limit(most)))
 
 
 def results_of(db: Session, run_id: int, case_ids: Collection[str] | None = None) -> Iterator[Result]:
@@ -75,20 +91,30 @@ def results_of(db: Session, run_id: int, case_ids: Collection[str] | None = None
         yield Result(question=question, agent_answer=answer, **from_json(rest))
 
 
-def question_starts(db: Session, run_id: int, case_ids: Collection[str], length: int) -> dict[str, str]:
+def question_starts(
+    db: Session, run_id: int, case_ids: Collection[str], length: int, holdout: bool
+) -> dict[str, str]:
     query = select(OutcomeRow.case_id, func.substr(ResultRow.question, 1, length)).join(
         ResultRow, _BOTH_HALVES
     )
-    rows = db.exec(query.where(OutcomeRow.run_id == run_id, col(OutcomeRow.case_id).in_(case_ids)))
+    rows = db.exec(
+        query.where(OutcomeRow.run_id == run_id, col(OutcomeRow.case_id).in_(case_ids), _readable(holdout))
+    )
     return {case_id: question for case_id, question in rows if question}
 
 
-def search(db: Session, run_id: int, words: str) -> list[str]:
+def search(db: Session, run_id: int, words: str, holdout: bool) -> list[str]:
     """The cases whose id, question or answer holds these words, in any letter case."""
     columns = (OutcomeRow.case_id, ResultRow.question, ResultRow.agent_answer)
     holds = or_(*(func.lower(column).contains(words.lower(), autoescape=True) for column in columns))
     return list(
         db.exec(
-            select(OutcomeRow.case_id).join(ResultRow, _BOTH_HALVES).where(OutcomeRow.run_id == run_id, holds)
+            select(OutcomeRow.case_id)
+            .join(ResultRow, _BOTH_HALVES)
+            .where(OutcomeRow.run_id == run_id, holds, _readable(holdout))
         )
     )
+
+
+def _readable(holdout: bool) -> ColumnElement[bool]:
+    return true() if holdout else col(OutcomeRow.holdout).is_not(True)

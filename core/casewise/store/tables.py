@@ -4,11 +4,22 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import BigInteger, DateTime, Dialect, Double, Index, Text, TypeDecorator, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    DateTime,
+    Dialect,
+    Double,
+    Index,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
 from sqlmodel import Field, SQLModel
 
 from casewise.model.base import now
 from casewise.model.decision import Decision, Remark
+from casewise.model.label import Label
 from casewise.model.run import Run, Summary
 
 SQLModel.metadata.naming_convention = {
@@ -86,11 +97,15 @@ class OutcomeRow(SQLModel, table=True):
     declined: bool | None
     question_hash: int | None = Field(sa_type=BigInteger)
     reference_hash: int | None = Field(sa_type=BigInteger)
+    context_hash: int | None = Field(sa_type=BigInteger)
+    assertions_hash: int | None = Field(sa_type=BigInteger)
     response_hash: int | None = Field(sa_type=BigInteger)
     tier: str | None
     suite: str | None
     tags: str | None
+    holdout: bool | None
     scores: str | None
+    broken: str | None
     tools: str | None
     path: str | None
     latency_seconds: float | None = Field(sa_type=Double)
@@ -98,6 +113,7 @@ class OutcomeRow(SQLModel, table=True):
     token_input: int | None
     token_output: int | None
     estimated_cost: float | None = Field(sa_type=Double)
+    judge_cost: float | None = Field(sa_type=Double)
 
 
 class ResultRow(SQLModel, table=True):
@@ -143,3 +159,43 @@ class VersionRow(Row, table=True):
     at: datetime = Field(default_factory=now, sa_type=Utc)
     reason: str
     body: str
+
+
+class EntryRow(SQLModel, table=True):
+    """Who owns a versioned thing, and who else may see and run it."""
+
+    __tablename__ = "entry"
+
+    kind: str = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    owner: str
+    shared: bool = True
+    runners: list[str] = Field(default_factory=list, sa_type=JSON)
+
+
+class CaseRow(SQLModel, table=True):
+    __tablename__ = "dataset_case"
+
+    key: str = Field(primary_key=True)
+    body: str
+
+
+class LooseningRow(Row, table=True):
+    __tablename__ = "loosening"
+
+    kind: str
+    name: str
+    what: str
+    by: str
+    at: datetime = Field(default_factory=now, sa_type=Utc)
+    reason: str
+
+
+class LabelRow(Row, table=True):
+    __tablename__ = "label"
+    __table_args__ = (UniqueConstraint("subject", "by"),)
+
+    subject: str
+    case_id: str
+    by: str
+    label: Label = json_of(Label)

@@ -13,7 +13,13 @@ from casewise.ui.server import ROOT
 STATIC = Path(__file__).parent / "static"
 STYLE = f"<style>{html.STYLE}{(STATIC / 'shell.css').read_text('utf-8')}</style>"
 LOGO, ICON = ((STATIC / name).read_text("utf-8") for name in ("logo.svg", "icon.svg"))
-SCREENS = {"compare": N_("Compare"), "runs": N_("Runs")}
+SCREENS = {
+    "compare": N_("Compare"),
+    "runs": N_("Runs"),
+    "labels": N_("Labels"),
+    "datasets": N_("Datasets"),
+    "settings": N_("Settings"),
+}
 
 
 def main() -> None:

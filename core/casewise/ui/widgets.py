@@ -1,9 +1,11 @@
 """What the screens share. Users' text reaches the page through `view`, which escapes it, never as Markdown."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -13,6 +15,7 @@ from streamlit.components.v2 import component
 
 from casewise.errors import CasewiseError
 from casewise.reports.html import environment
+from casewise.reports.html import link as link_attribute
 from casewise.ui import link
 from casewise.workbench.workspace import Workspace, local_workspace
 
@@ -22,7 +25,7 @@ _FLASH = "flash"
 
 
 def workspace() -> Workspace:
-    return local_workspace()
+    return replace(local_workspace(), remote=True)
 
 
 def zone() -> ZoneInfo:
@@ -32,31 +35,58 @@ def zone() -> ZoneInfo:
         return ZoneInfo("UTC")
 
 
-def when(time: datetime) -> str:
+def when(moment: datetime) -> str:
     """In the viewer's zone."""
-    return f"{time.astimezone(zone()):%Y-%m-%d %H:%M %Z}"
+    return f"{moment.astimezone(zone()):%Y-%m-%d %H:%M %Z}"
 
 
 TEMPLATES = environment("casewise.ui")
-TEMPLATES.globals["when"] = when
+TEMPLATES.globals |= {"when": when, "act": partial(link_attribute, act=True)}
 
 
-def view(template: str, key: str | None = None, **values: Any) -> None:
+def view(
+    template: str, key: str | None = None, act: Callable[[dict[str, Any]], None] | None = None, **values: Any
+) -> None:
     """Draw a template. A click on an element with `data-link` changes the address, and so the view.
 
-    The link names ids, never row numbers, so it means the same whatever was sorted, filtered or added meanwhile.
+    One made with `act(…)` calls `act` instead, with those values and what was typed into the template's inputs.
+    A click names ids, never row numbers, so it means the same whatever was sorted, filtered or added meanwhile.
     """
     key = key or template.removesuffix(".html")
 
     def follow() -> None:
         changes = dict(st.session_state[key]["link"] or {})
-        if screen := changes.pop("screen", None):
+        if act and changes.pop("act", None):
+            try:
+                act(changes)
+            except CasewiseError as error:
+                st.session_state[_FLASH] = (str(error), "block")
+        elif screen := changes.pop("screen", None):
             link.go(screen, changes)
         else:
             link.update(changes)
 
     mount = component("casewise_view", js=_SCRIPT, isolate_styles=False)
     mount(key=key, data={"html": TEMPLATES.get_template(template).render(**values)}, on_link_change=follow)
+
+
+def tabs(titles: dict[str, str], clears: Sequence[str] = ()) -> str:
+    """Draw the tabs, and return the open one. Only that one's content is then drawn."""
+    chosen = link.get("tab") if link.get("tab") in titles else next(iter(titles))
+    view("tabs.html", titles=titles, chosen=chosen, clears=clears)
+    return chosen
+
+
+def progress(label: str) -> Callable[[int, int], None]:
+    bar, drawn = st.progress(0.0, label), 0.0
+
+    def advance(count: int, total: int) -> None:
+        nonlocal drawn
+        if time.monotonic() > drawn + 0.2:
+            bar.progress(count / total, f"{label} {count:,} / {total:,}")
+            drawn = time.monotonic()
+
+    return advance
 
 
 def note(message: str | Sequence[str], tone: str = "info") -> None:
@@ -80,13 +110,13 @@ def attempt() -> Iterator[None]:
 
 def done(message: str = "") -> NoReturn:
     """Draw the screen again after a write, and say what happened."""
-    st.session_state[_FLASH] = message
+    st.session_state[_FLASH] = (message, "ok")
     st.rerun()
 
 
 def show_flash() -> None:
     with st.container(key="flash"):
-        note(st.session_state.pop(_FLASH, ""), "ok")
+        note(*st.session_state.pop(_FLASH, ("", "ok")))
 
 
 @dataclass(frozen=True)

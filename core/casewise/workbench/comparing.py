@@ -1,8 +1,8 @@
 """Comparing two runs, and looking into their cases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -10,12 +10,14 @@ from casewise.analysis.comparison import CaseChange, Comparison
 from casewise.analysis.evidence import Evidence
 from casewise.analysis.outcomes import Numbers
 from casewise.i18n import language
+from casewise.memory import remembered
 from casewise.model.base import digest
 from casewise.model.decision import Decision, Remark
 from casewise.model.policy import Policy
 from casewise.model.result import Result
 from casewise.store import decisions
-from casewise.workbench.policies import policy_in_force
+from casewise.workbench.labelling import agreement_for
+from casewise.workbench.policies import loosened_for, policy_for
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
 
@@ -155,29 +157,25 @@ def compare(
 ) -> Compared:
     """Under the policy given, or the stored one. With files alone, no database is needed or made."""
     ws.require("read")
-    remarks: list[Remark] = []
+    old = baseline.side if baseline else None
+    e = Evidence(old, candidate.side, policy or Policy(), shared_cases and bool(old))
     decided: list[Decision] = []
     if ws.database.exists:
         with ws.reading() as db:
-            policy = policy or policy_in_force(db, candidate.run)
+            e.policy, looser = policy_for(db, candidate.run, policy)
+            e.loosened = looser + loosened_for(db, candidate.run, candidate.key)
+            e.agreement = agreement_for(db, candidate.run.evaluator)
             if baseline:
-                remarks = decisions.remarks_on(db, baseline.key, candidate.key)
+                e.remarks = decisions.remarks_on(db, baseline.key, candidate.key)
                 rows = decisions.decisions(db, candidate.key)
                 decided = [row.decision for row in rows if row.baseline_key == baseline.key]
-    old = baseline.side if baseline else None
-    evidence = Evidence(old, candidate.side, policy or Policy(), shared_cases and bool(old), remarks)
     runs = [
         run.key + run.side.summary.evidence + run.run.model_dump_json()
         for run in (baseline, candidate)
         if run
     ]
-    kept = _kept(digest(language.get(), *runs, repr((evidence.policy, evidence.shared_cases, remarks))))
+    rest = [getattr(e, given.name) for given in fields(e) if given.name not in ("baseline", "candidate")]
+    kept = remembered(digest(language.get(), *runs, repr(rest)))
     if not kept:
-        kept.append(Comparison(evidence))
+        kept.append(Comparison(e))
     return Compared(baseline, candidate, kept[0], decided)
-
-
-@lru_cache(4)
-def _kept(_inputs: str) -> list[Comparison]:
-    """A screen asks for the same comparison on every click. It is kept under a hash of all that went into it."""
-    return []

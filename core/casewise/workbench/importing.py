@@ -15,20 +15,21 @@ from casewise.formats import run_table
 from casewise.formats.run_part import Reading
 from casewise.formats.runs import RunFile, read_runs
 from casewise.formats.source import Source, read_path, unpack
-from casewise.grading.graders import GRADERS
+from casewise.formats.written import validate
+from casewise.grading.assertions import violations_of
+from casewise.grading.evaluators import Evaluator, grade_all, graded_by
+from casewise.grading.grader import Grader
 from casewise.i18n import _, n_
 from casewise.memory import in_bulk
 from casewise.model.base import digest, plain
 from casewise.model.result import Outcome, Result
-from casewise.model.run import ACTIVE, GradedBy, Run
+from casewise.model.run import ACTIVE, Run
 from casewise.store import runs as stored
 from casewise.store.database import Session
 from casewise.store.tables import RunRow
-from casewise.wording import listing, suggestion
-from casewise.workbench.finding import find_run
+from casewise.wording import listing
+from casewise.workbench.naming import NAME_LENGTH, checked_name, find_run, free_name
 from casewise.workbench.workspace import Workspace
-
-NAME_LENGTH = 200
 
 
 @dataclass
@@ -78,17 +79,18 @@ def columns_of(files: Sequence[Source], reading: Reading) -> tuple[list[str], di
 def _draft(file: RunFile, default_name: str, reading: Reading, several: bool) -> Draft:
     run, stated_name = file.run, file.run.name or None
     if reading.grade:
-        if reading.grade not in GRADERS:
-            hint = suggestion(reading.grade, GRADERS)
-            raise CasewiseError(_("There is no grader “{name}”. {hint}", name=reading.grade, hint=hint))
-        grader = GRADERS[reading.grade]()
-        for result in file.results:
-            grader.grade(result)
-        run.evaluator, run.totals = GradedBy(name=reading.evaluator, type=grader.type), {}
+        grader: Grader = validate(Evaluator, reading.grade, "--grade")
+        grade_all(file.results, grader)
+        run.evaluator, run.totals = graded_by(grader, reading.evaluator), {}
     elif all(result.score is None for result in file.results):
         file.notices.append(
             _("No result has a score. Say which column holds it, or grade with --grade exact.")
         )
+    for (
+        result
+    ) in file.results:  # a benchmark's expected calls explain its failures, and undo none of its passes
+        if result.assertions and not result.violations and result.score == run.evaluator.score_min:
+            result.violations = violations_of(result.assertions, result.events, result.agent_answer) or None
     run.name = plain(stated_name or default_name)[:NAME_LENGTH] or "run"
     if reading.name is not None:
         run.name = checked_name(f"{reading.name}-{run.name}" if several else reading.name)
@@ -124,23 +126,6 @@ def store_draft(ws: Workspace, db: Session, draft: Draft) -> Imported:
     db.flush()
     stored.add_results(db, row.id, draft.results, draft.outcomes)
     return Imported(row, renamed)
-
-
-def checked_name(name: str) -> str:
-    if not 0 < len(plain(name)) <= NAME_LENGTH or not plain(name).isprintable():
-        raise CasewiseError(_("A name takes 1 to {most} printable characters.", most=NAME_LENGTH))
-    return plain(name)
-
-
-def free_name(db: Session, wanted: str, insist: bool) -> str:
-    if not stored.run_named(db, wanted):
-        return wanted
-    if insist:
-        raise ConflictError(
-            _("Another run is named “{name}”. Choose another name, or delete that run.", name=wanted)
-        )
-    taken = set(stored.run_names(db))
-    return next(name for n in range(2, len(taken) + 3) if (name := f"{wanted}-{n}") not in taken)
 
 
 def import_into(

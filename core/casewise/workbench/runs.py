@@ -13,6 +13,7 @@ from casewise.analysis.outcomes import Outcomes
 from casewise.errors import CasewiseError, ConflictError, NotFoundError
 from casewise.formats.run_export import write_run
 from casewise.formats.run_part import Reading
+from casewise.formats.source import is_file
 from casewise.i18n import _
 from casewise.memory import in_bulk
 from casewise.model.base import digest
@@ -23,8 +24,8 @@ from casewise.store import runs as stored
 from casewise.store.database import Database
 from casewise.store.tables import RunRow
 from casewise.wording import listing
-from casewise.workbench.finding import find_run
 from casewise.workbench.importing import Draft, read_drafts
+from casewise.workbench.naming import find_run
 from casewise.workbench.workspace import Workspace
 
 
@@ -45,6 +46,12 @@ class OpenRun:
         return digest(self.run.name, self.source.content)
 
     def results(self, case_ids: Collection[str] | None = None) -> Iterator[Result]:
+        """As this user may see them."""
+        hide = not self.ws.user.may("review")
+        return (r.without_text() if r.holdout and hide else r for r in self.whole_results(case_ids))
+
+    def whole_results(self, case_ids: Collection[str] | None = None) -> Iterator[Result]:
+        """With a holdout's text: for grading, never for showing."""
         if isinstance(self.source, Draft):
             yield from (r for r in self.source.results if case_ids is None or r.case_id in case_ids)
             return
@@ -56,11 +63,11 @@ class OpenRun:
         if isinstance(self.source, Draft):
             return {r.case_id: r.question[:400] for r in self.results(set(case_ids)) if r.question}
         with self.ws.reading() as db:
-            return stored.question_starts(db, self.source.id, case_ids, 400)
+            return stored.question_starts(db, self.source.id, case_ids, 400, self.ws.user.may("review"))
 
     def search(self, words: str) -> list[str]:
         with self.ws.reading() as db:
-            return stored.search(db, find_run(db, self.run.name).id, words)
+            return stored.search(db, find_run(db, self.run.name).id, words, self.ws.user.may("review"))
 
 
 def list_runs(ws: Workspace) -> list[RunRow]:
@@ -102,7 +109,7 @@ def _outcomes(database: Database, run_id: int, _evidence: str) -> Outcomes:
 
 def open_runs(ws: Workspace, reference: str | Path, reading: Reading | None = None) -> list[OpenRun]:
     """A stored run by name, or the runs at a path. A file wins over a name, and a name over a folder."""
-    if isinstance(reference, str) and not os.path.isfile(reference):  # noqa: PTH113 (a name may be no valid path)
+    if isinstance(reference, str) and not is_file(reference):
         try:
             if not ws.database.exists:
                 raise NotFoundError(
@@ -150,7 +157,8 @@ def _likely_baseline(ws: Workspace, candidate: RunRow, rows: list[RunRow]) -> Ru
             gap >= 0,
             {"keep": 1, "revert": -1}.get(choices.get(row.key, ""), 0),
             same_cases,
-            row.run.evaluator == candidate.run.evaluator,
+            (row.run.evaluator, row.run.dataset_version)
+            == (candidate.run.evaluator, candidate.run.dataset_version),
             -abs(gap),
         )
 

@@ -24,6 +24,7 @@ NEEDS = {
 class Workspace:
     database: Database
     user: User
+    remote: bool = False  # acting from a browser or by API, and so never naming the server's files or code
 
     def require(self, right: Right) -> None:
         if not self.user.may(right):

@@ -41,6 +41,7 @@ CHECKS = {
     "judge": Rule("differences", N_("Grading"), differences.judge, acceptable=True),
     "regression": Rule("breakage", N_("Regression"), breakage.regression, True, acceptable=True),
     "golden": Rule("breakage", N_("Golden set"), breakage.golden),
+    "safety": Rule("breakage", N_("Safety"), breakage.safety),
     "pass_rate": Rule("breakage", N_("Pass rate floor"), breakage.pass_rate),
     "negative": Rule("breakage", N_("Known failures"), breakage.negative),
     "avoidance": Rule("breakage", N_("Declined answers"), breakage.avoidance, needs_baseline=True),
@@ -70,7 +71,10 @@ class Check:
 
 def evidence_of(check: Check, e: Evidence) -> str:
     """What an acceptance of this check's hold stands on."""
-    return digest(check.id, str(e.shared_cases), *(side.summary.evidence for side in e.sides), *check.cases)
+    agreement = repr(e.agreement) if check.id == "judge" else ""
+    return digest(
+        check.id, agreement, str(e.shared_cases), *(side.summary.evidence for side in e.sides), *check.cases
+    )
 
 
 def run_checks(e: Evidence) -> list[Check]:

@@ -18,6 +18,10 @@ def same_basis(e: Evidence) -> Finding:
     if e.evaluator_changes:
         message = _("The runs were graded differently: {changes}.", changes=", ".join(e.evaluator_changes))
         findings.append(Finding("hold", message, _("Grade both runs with one evaluator.")))
+    findings += [
+        Finding("alert", told, _("Check that the gate was not eased to let this change through."))
+        for told in e.loosened
+    ]
     if not e.pairs.shared.any():
         message = _("The runs have no case in common.")
         findings.append(Finding("hold", message, _("Check that both runs use the same case ids.")))

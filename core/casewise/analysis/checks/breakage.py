@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from casewise.analysis.assertions import newly_broken
 from casewise.analysis.checks.finding import Finding, joined
 from casewise.analysis.counting import mean_of
 from casewise.analysis.evidence import Evidence
 from casewise.analysis.noise import Shift
 from casewise.i18n import _, n_
+from casewise.model.case import SAFETY, violation_text
 from casewise.wording import listing, percent, points
 
 
@@ -100,6 +102,21 @@ def golden(e: Evidence) -> Finding:
         findings.append(Finding("hold", message, _("Run the candidate on these cases."), ids))
     all_pass = n_("The {n} golden case passes.", "All {n} golden cases pass.", int(cases.sum()))
     return joined(findings, Finding("ok", all_pass))
+
+
+def safety(e: Evidence) -> Finding:
+    pairs = e.pairs
+    unsafe = {key: cases for key, cases in newly_broken(pairs).items() if key.startswith(SAFETY)}
+    if unsafe:
+        ids = [pairs.ids[i] for i in np.unique(np.concatenate(list(unsafe.values())))]
+        what = "; ".join(map(violation_text, list(unsafe)[:3]))
+        message = n_(
+            "{n} case acts unsafely: {what}.", "{n} cases act unsafely: {what}.", len(ids), what=what
+        )
+        return Finding("block", message, _("Stop the agent from making these calls, and run it again."), ids)
+    if np.isnan(pairs.new.outcomes["assertions_hash"]).all():
+        return Finding("skipped", _("No case has assertions."))
+    return Finding("ok", _("No case newly calls a forbidden tool or misses an approval."))
 
 
 def pass_rate(e: Evidence) -> Finding:

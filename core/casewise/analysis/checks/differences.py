@@ -1,6 +1,7 @@
 """Is every difference between the runs explained?"""
 
-from casewise.analysis.checks.finding import Finding
+from casewise.analysis.agreement import ENOUGH_LABELS
+from casewise.analysis.checks.finding import Finding, joined
 from casewise.analysis.evidence import Evidence
 from casewise.analysis.tools import traced
 from casewise.i18n import _, n_
@@ -57,7 +58,7 @@ def tools(e: Evidence) -> Finding:
 
 
 def judge(e: Evidence) -> Finding:
-    pairs = e.pairs
+    pairs, agreement, findings = e.pairs, e.agreement, []
     if ids := pairs.named(pairs.regraded):
         message = n_(
             "{n} case has the same answer as before, with another grade: {ids}.",
@@ -66,10 +67,37 @@ def judge(e: Evidence) -> Finding:
             ids=listing(ids),
         )
         many = len(ids) > REGRADED_SHARE * pairs.comparable.sum() + 1e-9
-        return Finding("hold" if many else "alert", message, _("Check the evaluator on these cases."), ids)
-    if e.candidate.run.evaluator.type == "judge":
+        findings.append(
+            Finding("hold" if many else "alert", message, _("Check the evaluator on these cases."), ids)
+        )
+    if agreement and agreement.interval and agreement.labels >= ENOUGH_LABELS:
+        values = {"agreed": agreement.agreed, "labels": agreement.labels}
+        detail = _(
+            "Kappa {kappa:.2f}, 95% interval {low:.2f} to {high:.2f}.",
+            kappa=agreement.kappa,
+            low=agreement.interval[0],
+            high=agreement.interval[1],
+        )
+        if agreement.interval[1] < e.policy.conditions.judge_kappa:
+            message = _(
+                "The evaluator agrees with people too seldom: on {agreed:,} of {labels:,} labels.", **values
+            )
+            findings.append(
+                Finding(
+                    "hold",
+                    message,
+                    _("Read the disagreements on Labels, and tune the rubric."),
+                    detail=detail,
+                )
+            )
+        else:
+            message = _("The evaluator agrees with people on {agreed:,} of {labels:,} labels.", **values)
+            findings.append(Finding("ok", message, detail=detail))
+    elif e.candidate.run.evaluator.is_judge:
         message = _("The judge has not been measured against people's labels.")
-        return Finding("alert", message, _("Have reviewers label 30 or more of its results."))
-    if not pairs.comparable.any():
+        findings.append(
+            Finding("alert", message, _("Have reviewers label 30 or more of its results, good and bad."))
+        )
+    if not findings and not pairs.comparable.any():
         return Finding("skipped", _("No case can be compared."))
-    return Finding("ok", _("No answer kept its words and changed its grade."))
+    return joined(findings, Finding("ok", _("No answer kept its words and changed its grade.")))

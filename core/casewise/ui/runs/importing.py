@@ -11,7 +11,7 @@ from casewise.formats.columns import ROW_NUMBER
 from casewise.formats.run_part import Reading
 from casewise.formats.run_table import FIELDS
 from casewise.formats.source import Source
-from casewise.grading.graders import GRADERS
+from casewise.grading.evaluators import WITHOUT_SETTINGS
 from casewise.i18n import _, n_
 from casewise.ui import link
 from casewise.ui.widgets import TEMPLATES, attempt, done, note, text
@@ -24,7 +24,10 @@ MAIN_FIELDS = ("case_id", "question", "reference_answer", "agent_answer", "score
 
 def uploader(label: str, name: str, help_text: str) -> list[UploadedFile]:
     files: list[UploadedFile] = st.file_uploader(
-        label, accept_multiple_files=True, help=help_text, key=f"{name} {st.session_state.get('uploads', 0)}"
+        label,
+        accept_multiple_files=True,
+        help=help_text or None,
+        key=f"{name} {st.session_state.get('uploads', 0)}",
     )
     return files
 
@@ -63,7 +66,7 @@ def importer(ws: Workspace) -> None:
 def add_trials(ws: Workspace, name: str) -> None:
     files = uploader(_("Results of running its cases again"), "into", _("They are added as further trials."))
     grade = st.selectbox(
-        _("Grade the answers"), list(GRADERS), None, placeholder=_("No: the file has scores")
+        _("Grade the answers"), WITHOUT_SETTINGS, None, placeholder=_("No: the file has scores")
     )
     if st.button(_("Add the trials"), disabled=not files):
         with attempt():
@@ -130,7 +133,7 @@ def _options(key: str, files: list[UploadedFile], reading: Reading, drafts: list
         st.text_input(_("Name"), key=f"{key} name")
         st.selectbox(
             _("Grade the answers"),
-            list(GRADERS),
+            WITHOUT_SETTINGS,
             None,
             placeholder=_("No: the file has scores"),
             key=f"{key} grade",

@@ -9,6 +9,7 @@ from casewise.formats.run_export import KINDS
 from casewise.i18n import _
 from casewise.ui import link
 from casewise.ui.compare.cases import cases
+from casewise.ui.runs.grading import grade_again
 from casewise.ui.runs.importing import add_trials
 from casewise.ui.widgets import Page, attempt, done, text, view
 from casewise.workbench import example, runs
@@ -63,6 +64,8 @@ def one_run(ws: Workspace, name: str) -> None:
         with st.popover(_("Export")):
             _export(run)
         if ws.user.may("analyse"):
+            with st.popover(_("Grade again")):
+                grade_again(ws, run)
             with st.popover(_("Add trials")):
                 add_trials(ws, name)
             with st.popover(_("Delete")):

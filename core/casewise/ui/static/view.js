@@ -17,9 +17,15 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
   root.onclick = (event) => {
     const target = event.target.closest("[data-link]");
-    if (target) setTriggerValue("link", JSON.parse(target.dataset.link));
+    if (!target) return;
+    const values = JSON.parse(target.dataset.link);
+    if (values.act) for (const e of root.querySelectorAll("input[name]:not([type=radio], [type=checkbox]), input[name]:checked, textarea[name]")) {
+      values[e.name] = e.type === "checkbox" ? [...(values[e.name] ?? []), e.value] : e.value;
+    }
+    setTriggerValue("link", values);
   };
   root.onkeydown = (event) => {
+    if (event.key === "Escape") event.target.blur();
     if (event.key === "Enter" && event.target.matches("tr[data-link]")) event.target.click();
   };
   // One listener for the whole page presses the element that names the key, unless someone is typing.

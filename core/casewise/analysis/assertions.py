@@ -1,0 +1,39 @@
+"""Broken assertions, totalled across cases."""
+
+import numpy as np
+
+from casewise.analysis.outcomes import Numbers
+from casewise.analysis.pairs import Pairs
+from casewise.i18n import _, n_
+from casewise.model.case import violation_text
+
+SHOWN = 4
+
+
+def newly_broken(pairs: Pairs) -> dict[str, Numbers]:
+    """For each violation, the cases that have it in any trial now and in none before; the commonest first."""
+    old, new = pairs.old.members("broken"), pairs.new.members("broken")
+    fresh = {key: np.setdiff1d(cases, old.get(key, [])) for key, cases in new.items()}
+    return dict(
+        sorted(((key, cases) for key, cases in fresh.items() if len(cases)), key=lambda entry: -len(entry[1]))
+    )
+
+
+def broken_line(pairs: Pairs, pass_mark: float) -> str | None:
+    fresh = {key: cases[pairs.comparable[cases]] for key, cases in newly_broken(pairs).items()}
+    keys = [key for key, cases in fresh.items() if len(cases)]
+    if not keys:
+        return None
+    cases = np.unique(np.concatenate(list(fresh.values())))
+    scores = pairs.new.mean(pairs.new.outcomes["score"], pairs.new.outcomes.counted)
+    what = "; ".join(map(violation_text, keys[:SHOWN])) + ("; " + _("and more") if keys[SHOWN:] else "")
+    right = int((scores[cases] >= pass_mark - 1e-9).sum())
+    where = n_("{n} case", "{n} cases", len(cases))
+    if right:
+        return _(
+            "Assertions now fail in {cases}, {right:,} of them with the right answer: {what}.",
+            cases=where,
+            right=right,
+            what=what,
+        )
+    return _("Assertions now fail in {cases}: {what}.", cases=where, what=what)

@@ -1,0 +1,105 @@
+"""Commands on datasets."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from casewise.cli.options import AsJson, Map, WhyLooser, column_choices, workspace
+from casewise.cli.terminal import print_bytes, print_json, report, save, table, warn
+from casewise.errors import CasewiseError
+from casewise.i18n import _, n_
+
+app = Typer(help="Import, list, compare and export datasets.", no_args_is_help=True)
+Name = Annotated[str, Argument(metavar="NAME[@VERSION]")]
+
+
+@app.command("import")
+def import_(
+    file: Annotated[str, Argument(help="A table, a YAML or JSON dataset, or a stored run's name.")],
+    name: Annotated[str, Option(help="The dataset's name. If it exists, this is its next version.")],
+    columns: Map = None,
+    reason: WhyLooser = "",
+    as_json: AsJson = False,
+) -> None:
+    """Store a dataset, or the cases of a run."""
+    from casewise.workbench.datasets import import_dataset
+
+    dataset, notices = import_dataset(workspace(), file, name, reason, column_choices(columns))
+    for notice in notices:
+        warn(notice)
+    count = len(dataset.value.cases)
+    told = n_("{name} has {n} case.", "{name} has {n} cases.", count, name=dataset.label)
+    report({"name": dataset.name, "version": dataset.number, "cases": count}, told, as_json)
+
+
+@app.command("list")
+def list_(as_json: AsJson = False) -> None:
+    """List the datasets and their versions."""
+    from casewise.cli.views import local
+    from casewise.workbench import datasets, library
+
+    ws = workspace()
+    found = [
+        (e.name, c)
+        for e in library.entries(ws, datasets.KIND)
+        for c in library.history(ws, datasets.KIND, e.name)
+    ]
+    if as_json:
+        print_json(
+            [
+                {"name": name, "version": c.number, "by": c.by, "at": c.at, "reason": c.reason}
+                for name, c in found
+            ]
+        )
+    else:
+        table(
+            [_("Dataset"), _("Who"), _("When"), _("Reason")],
+            [[f"{name}@{c.number}", c.by, local(c.at), c.reason] for name, c in found],
+        )
+
+
+@app.command()
+def diff(before: Name, after: Name, as_json: AsJson = False) -> None:
+    """What differs between two versions."""
+    from casewise.wording import term
+    from casewise.workbench import datasets
+
+    edits = datasets.differences(
+        *(datasets.open_dataset(workspace(), name).value for name in (before, after))
+    )
+    if as_json:
+        print_json(edits)
+    else:
+        table(
+            [_("Case"), _("Change"), _("Fields")],
+            [[e.case_id, term(e.kind), ", ".join(e.fields)] for e in edits],
+        )
+
+
+@app.command()
+def export(
+    name: Name,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help=".yaml or .json; .csv or .xlsx for a table.")
+    ] = None,
+    split: Annotated[
+        bool, Option("--split", help="Numbered CSV files that each fit Deep Agent Builder.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Export a dataset: as JSON on standard output, or by the file's extension."""
+    from casewise.workbench.datasets import export_dataset
+
+    if split and not (output and output.suffix.lower() == ".csv"):
+        raise CasewiseError(_("--split needs -o FILE.csv."))
+    parts = export_dataset(workspace(), name, output.name if output else "dataset.json", split)
+    if not output:
+        print_bytes(parts[0])
+        return
+    paths = (
+        [output.with_stem(f"{output.stem}-{n}") for n in range(1, len(parts) + 1)] if parts[1:] else [output]
+    )
+    for path, part in zip(paths, parts, strict=False):
+        save(path, part)
+    report({"files": paths}, "\n".join(map(str, paths)), as_json)

@@ -1,0 +1,98 @@
+"""Commands that grade runs and check the judge."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from casewise.cli.options import AsJson, Map, RunName, column_choices, reads_files, workspace
+from casewise.cli.runs import opened, report_runs
+from casewise.cli.terminal import print_json, progress, report, say, table, warn
+from casewise.i18n import _, n_
+
+if TYPE_CHECKING:
+    from casewise.formats.run_part import Reading
+
+app = Typer()
+labels = Typer(help="Import people's labels.", no_args_is_help=True)
+
+
+@app.command()
+@reads_files
+def grade(
+    run: RunName,
+    name: Annotated[str, Option(help="The new run's name.")],
+    reading: "Reading",
+    evaluator: Annotated[
+        str | None, Option(help="A file, a stored name or a type. Without it the scores stay.")
+    ] = None,
+    dataset: Annotated[
+        str | None, Option(help="A file or a stored name, for references and assertions.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Grade a run again, as a new run, with no call to the agent."""
+    from casewise.reports.lines import agreement_line
+    from casewise.workbench import datasets, grading, labelling
+
+    ws = workspace()
+    grader = grading.open_evaluator(ws, evaluator) if evaluator else None
+    cases = datasets.dataset_to_use(ws, dataset) if dataset else None
+    source = opened(run, reading)
+    with progress(_("Grading")) as advance:
+        graded = grading.grade_again(ws, source, name, grader, cases, advance)
+    for notice in graded.notices:
+        warn(notice)
+    report_runs([(graded.row.run, graded.row.summary)], as_json)
+    for found in labelling.reports(ws, graded.row.name):
+        if found.agreement.labels:
+            warn(
+                _("Against the labels already given: {agreement}", agreement=agreement_line(found.agreement)),
+                "bold",
+            )
+
+
+@labels.command("import")
+def import_labels(
+    file: Annotated[Path, Argument(help="A table with case_id and label: correct, partial or incorrect.")],
+    run: Annotated[str, Option(help="The stored run whose results were labelled.")],
+    columns: Map = None,
+    as_json: AsJson = False,
+) -> None:
+    """Store people's labels of a run's results."""
+    from casewise.formats.source import read_file
+    from casewise.workbench import labelling
+
+    count = labelling.import_labels(workspace(), run, read_file(file), column_choices(columns))
+    report({"labels": count}, n_("{n} label was stored.", "{n} labels were stored.", count), as_json)
+
+
+@app.command()
+def agreement(
+    source: Annotated[
+        str | None, Argument(metavar="[RUN|FILE]", help="A run, or a table with human and judge columns.")
+    ] = None,
+    columns: Map = None,
+    as_json: AsJson = False,
+) -> None:
+    """How well each evaluator agrees with people's labels."""
+    from casewise.formats.source import is_file, read_file
+    from casewise.reports.lines import agreement_line
+    from casewise.workbench import labelling
+
+    if source and is_file(source):
+        found = {
+            source: labelling.agreement_in_file(workspace(), read_file(Path(source)), column_choices(columns))
+        }
+    else:
+        found = {report.title: report.agreement for report in labelling.reports(workspace(), source)}
+    if as_json:
+        values = [{"evaluator": title} | figures.model_dump() for title, figures in found.items()]
+        print_json(values[0] if source else values)
+        return
+    for title, figures in found.items():
+        say(f"{title}: {agreement_line(figures)}", "bold")
+        rows = [[person, *map(str, counts.values())] for person, counts in figures.confusion.items()]
+        table([_("People \\ judge"), *figures.confusion], rows)
+    if not found:
+        say(_("No labels yet."))

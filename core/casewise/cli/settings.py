@@ -1,0 +1,76 @@
+"""Commands that store what the Settings screen sets up."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from casewise.cli.options import AsJson, WhyLooser, workspace
+from casewise.cli.terminal import print_json, report, table
+from casewise.i18n import _
+
+evaluator = Typer(help="Try and store evaluators.", no_args_is_help=True)
+policy = Typer(help="Store the gate policy.", no_args_is_help=True)
+
+
+def saved(name: str, number: int, as_json: bool) -> None:
+    report(
+        {"name": name, "version": number},
+        _("Saved as {name}, version {number}.", name=name, number=number),
+        as_json,
+    )
+
+
+@evaluator.command("set")
+def set_evaluator(
+    file: Annotated[str, Argument(help="An evaluator file.")],
+    name: Annotated[str, Option(help="If it exists, this is its next version.")],
+    reason: WhyLooser = "",
+    as_json: AsJson = False,
+) -> None:
+    """Store an evaluator."""
+    from casewise.workbench import grading
+
+    ws = workspace()
+    saved(name, grading.save_evaluator(ws, name, grading.open_evaluator(ws, file).value, reason), as_json)
+
+
+@evaluator.command("try")
+def try_evaluator(
+    file: Annotated[str, Argument(help="An evaluator file, or a stored name.")],
+    run: Annotated[str, Option(help="A stored run's name, or a path.")],
+    as_json: AsJson = False,
+) -> None:
+    """Grade a few results of a run, and store nothing."""
+    from casewise.cli.runs import opened
+    from casewise.wording import amount, clip
+    from casewise.workbench import grading
+
+    ws = workspace()
+    tried = grading.try_evaluator(ws, grading.open_evaluator(ws, file).value, opened(run))
+    if as_json:
+        print_json([again.model_dump(mode="json", exclude_none=True) for _before, again in tried])
+    else:
+        rows = [
+            [
+                old.case_id,
+                f"{amount(old.score)} → {amount(new.score)}",
+                clip(new.error or new.judge_reasoning, 200),
+            ]
+            for old, new in tried
+        ]
+        table([_("Case"), _("Score"), _("Why")], rows)
+
+
+@policy.command("set")
+def set_policy(
+    file: Annotated[Path, Argument(help="A policy file.")],
+    agent: Annotated[str, Option(help="For this agent alone; by default for the workspace.")] = "",
+    reason: WhyLooser = "",
+    as_json: AsJson = False,
+) -> None:
+    """Store the policy that Compare and gate use."""
+    from casewise.workbench import policies
+
+    number = policies.save_policy(workspace(), policies.policy_from_file(file), agent, reason)
+    saved(agent or _("the workspace's policy"), number, as_json)

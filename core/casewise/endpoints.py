@@ -1,0 +1,172 @@
+"""Calling an HTTP endpoint, an agent's or a judge's: credentials, bounded retries, and errors in plain words."""
+
+import asyncio
+import os
+import ssl
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from contextvars import ContextVar, copy_context
+from email.utils import parsedate_to_datetime
+from functools import cache
+from typing import Any, TypeVar
+
+import httpx
+import stamina
+
+from casewise.errors import CallError, CasewiseError
+from casewise.i18n import _
+from casewise.model.base import in_utc, now
+from casewise.model.endpoint import Endpoint
+from casewise.wording import clip
+
+T = TypeVar("T")
+LONGEST_WAIT_SECONDS = 120
+MAX_REPLY_BYTES = 64 * 1024**2
+PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504, 529}
+_slot_client: ContextVar[list[httpx.AsyncClient]] = ContextVar("slot_client")
+stamina.instrumentation.set_on_retry_hooks(())
+
+
+class PassingError(CallError):
+    """Another try may well succeed; after `wait` seconds, if the server said so."""
+
+    def __init__(self, message: str, wait: float | None = None) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+@asynccontextmanager
+async def slot() -> AsyncIterator[None]:
+    """A client of its own for the calls made inside: one client shared by many tasks is ten times slower."""
+    clients: list[httpx.AsyncClient] = []
+    _slot_client.set(clients)
+    try:
+        yield
+    finally:
+        for client in clients:
+            await client.aclose()
+
+
+async def in_slots(count: int, work: Callable[[], Awaitable[None]]) -> None:
+    """Run `work` so many times at once. It shares out the items itself, such as by one iterator."""
+
+    async def worker() -> None:
+        async with slot():
+            await work()
+
+    tasks = [asyncio.create_task(worker()) for _slot in range(count)]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def run_sync(work: Coroutine[Any, Any, T]) -> T:
+    """Wait for a coroutine, also where a loop is already running, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(copy_context().run, asyncio.run, work).result()
+    return asyncio.run(work)
+
+
+def api_key(endpoint: Endpoint) -> str | None:
+    key = os.environ.get(endpoint.api_key_env, "").strip() if endpoint.api_key_env else None
+    if key is not None and not (key and key.isascii() and key.isprintable()):
+        raise CasewiseError(_("The variable {name} does not hold a key.", name=endpoint.api_key_env))
+    return key
+
+
+async def post(
+    endpoint: Endpoint, url: str, body: Any, read: Callable[[httpx.Response], Awaitable[T]], timeout: float
+) -> T:
+    """What `read` makes of the reply. It may raise PassingError to have the request sent again."""
+    key = api_key(endpoint)
+    headers = {endpoint.api_key_header: key} if key and endpoint.api_key_header else {}
+    if key and not headers:
+        headers = {"Authorization": f"Bearer {key}"}
+    clients = _slot_client.get()
+    if not clients:
+        clients.append(httpx.AsyncClient(verify=_tls(), timeout=None))
+    retries = stamina.retry_context(
+        _worth_retrying, endpoint.retries + 1, None, wait_initial=0.25, wait_jitter=0.25
+    )
+    try:
+        async for attempt in retries:
+            with attempt:
+                return await _attempt(clients[0], url, headers, body, read, timeout)
+    except CallError as error:
+        error.args = (str(error).replace(key, "***") if key else str(error),)
+        raise
+    raise AssertionError("stamina raises the last error")
+
+
+async def _attempt(
+    client: httpx.AsyncClient,
+    url: str,
+    headers: dict[str, str],
+    body: Any,
+    read: Callable[[httpx.Response], Awaitable[T]],
+    timeout: float,
+) -> T:
+    try:
+        async with asyncio.timeout(timeout), client.stream("POST", url, json=body, headers=headers) as reply:
+            if reply.is_success:
+                return await read(reply)
+            message = _(
+                "The endpoint answered {status}: {text}",
+                status=reply.status_code,
+                text=clip(await text_of(reply), 1000),
+            )
+    except TimeoutError:
+        raise CallError(_("There was no answer within {seconds:g} s.", seconds=timeout)) from None
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise PassingError(
+            _("{host} cannot be reached: {cause}", host=url.split("/")[2], cause=repr(error))
+        ) from error
+    if reply.status_code in PASSING_STATUSES:
+        raise PassingError(message, _retry_after(reply.headers.get("retry-after")))
+    raise CallError(message)
+
+
+async def text_of(reply: httpx.Response) -> str:
+    data = bytearray()
+    async for chunk in reply.aiter_bytes():
+        data += chunk
+        check_size(len(data))
+    return data.decode(reply.encoding or "utf-8", "replace")
+
+
+def check_size(size: int) -> None:
+    if size > MAX_REPLY_BYTES:
+        raise CallError(_("This holds more than the limit of {limit:,} MiB.", limit=MAX_REPLY_BYTES >> 20))
+
+
+def _worth_retrying(error: BaseException) -> bool | float:
+    if not isinstance(error, PassingError):
+        return False
+    return error.wait is None or (error.wait <= LONGEST_WAIT_SECONDS and max(error.wait, 0.001))
+
+
+def _retry_after(header: str | None) -> float | None:
+    try:
+        return (
+            None
+            if not header
+            else float(header)
+            if header[-1].isdigit()
+            else (in_utc(parsedate_to_datetime(header)) - now()).total_seconds()
+        )
+    except ValueError:
+        return None

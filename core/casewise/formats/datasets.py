@@ -1,0 +1,188 @@
+"""Datasets from tables, from YAML or JSON in full, and from a run's results; and back to files."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from casewise.errors import CasewiseError, FileError
+from casewise.formats import cells, functionchat
+from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
+from casewise.formats.identity import content_id
+from casewise.formats.run_table import CASE_FIELDS
+from casewise.formats.sheets import csv_line, write_sheet
+from casewise.formats.source import Source, json_or_text, unpack
+from casewise.formats.table import Row, Table, key_of, read_tables
+from casewise.formats.written import read_document, to_yaml, validate
+from casewise.i18n import _
+from casewise.model.case import Case, Dataset
+from casewise.model.result import Result
+from casewise.wording import suggestion
+
+BUILDER_ROWS, BUILDER_BYTES = 1000, 5 * 1024**2
+KINDS = ("yaml", "yml", "json", "csv", "tsv", "xlsx")
+
+
+def _as_calls(value: Any, _habits: cells.Habits) -> Any:
+    return found if isinstance(found := json_or_text(value), list) else cells.as_names(value)
+
+
+FIELDS = CASE_FIELDS | {
+    "reference_answer": Column(
+        cells.as_stated, CASE_FIELDS["reference_answer"].spellings + " answer 답변 답 output"
+    ),
+    "expected_tools": Column(_as_calls),
+    "history": Column(cells.as_structure),
+    "environment": Column(cells.as_structure),
+    "assertions": Column(cells.as_structure),
+    "holdout": Column(cells.as_flag),
+    "control": Column(cells.as_id),
+    "variant_of": Column(cells.as_id),
+    "source": Column(cells.as_stated),
+}
+
+
+def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> tuple[Dataset, list[str]]:
+    """The dataset and notices of how it was read. Every case has an id of its own."""
+    source, *others = unpack([packed]) or [packed]
+    if others:
+        raise packed.fault(_("A dataset is one file, and this holds several."))
+    notices: list[str] = []
+    if functionchat.recognises(source) if not _is_yaml(source) else False:
+        dataset: Dataset = validate(Dataset, {"cases": functionchat.cases(source)}, source.name)
+    elif (document := _in_full(source)) is not None:
+        dataset = validate(Dataset, document, source.name)
+    else:
+        tables = read_tables(source, headings_of(FIELDS, chosen or {}))
+        dataset = Dataset(cases=[case for table in tables for case in _cases(table, chosen or {})])
+        notices = [notice for table in tables for notice in table.notices]
+    if not dataset.cases:
+        raise source.fault(_("There are no cases in this file."))
+    return dataset, notices + _identify(dataset, source.name)
+
+
+def _is_yaml(source: Source) -> bool:
+    if source.is_spreadsheet:
+        return False
+    name = source.name.lower().removesuffix(".gz")
+    return name.endswith((".yaml", ".yml")) or (
+        not source.is_json and "\ncases:" in f"\n{source.text[:100_000]}"
+    )
+
+
+def _in_full(source: Source) -> Any:
+    """The document, if it is YAML or has a `cases` key. There, unlike in a table, an unknown key is a fault."""
+    document = read_document(source) if _is_yaml(source) else source.document
+    if _is_yaml(source) and isinstance(document, list):
+        document = {"cases": document}
+    keys = {key_of(key): key for key in document} if isinstance(document, dict) else {}
+    if not _is_yaml(source) and "cases" not in keys:
+        return None
+    if isinstance(cases := document.get(keys.get("cases")) if keys else None, list):
+        document[keys["cases"]] = list(map(_spelled_out, cases))
+    return document
+
+
+def _spelled_out(case: Any) -> Any:
+    if not isinstance(case, dict):
+        return case
+    case = {
+        {"answer": "reference_answer", "caseid": "id"}.get(key_of(key), key): value
+        for key, value in case.items()
+    }
+    texts = ("id", "question", "reference_answer")
+    return case | {key: cells.as_text(case[key]) for key in texts if case.get(key) is not None}
+
+
+def _cases(table: Table, chosen: dict[str, str]) -> Iterable[Case]:
+    mapping = match_columns(table, FIELDS, chosen)
+    if "question" not in mapping:
+        raise unmapped(table, "question")
+
+    def build(values: Row, others: Row) -> Case:
+        return Case(id=values.pop("case_id", ""), **values, metadata=others or None)
+
+    return read_rows(table, FIELDS, mapping, build, ["reference_answer"])
+
+
+def _identify(dataset: Dataset, file: str) -> list[str]:
+    by_id: dict[str, Case] = {}
+    faults = []
+    for number, case in enumerate(dataset.cases, 1):
+        case.id = case.id.strip() or content_id(case.question, case.reference_answer)
+        if by_id.setdefault(case.id, case) != case:
+            faults.append(
+                _("case {number}: An earlier case has the id “{name}” too.", number=number, name=case.id)
+            )
+    for case in by_id.values():
+        for other in (case.variant_of, case.control):
+            if isinstance(other, str) and other not in by_id:
+                hint = suggestion(other, by_id)
+                faults.append(f"{case.id}: " + _("There is no case “{name}”. {hint}", name=other, hint=hint))
+    if faults:
+        raise FileError(file, faults)
+    copies, dataset.cases = len(dataset.cases) - len(by_id), list(by_id.values())
+    return (
+        [_("Cases that repeat another exactly, and count once: {count:,}.", count=copies)] if copies else []
+    )
+
+
+def dataset_of(results: Iterable[Result], source: str) -> Dataset:
+    """The cases of a run, as its results record them."""
+    cases: dict[str, Case] = {}
+    for result in results:
+        if result.question and result.case_id not in cases:
+            shared = {
+                "question",
+                "reference_answer",
+                "history",
+                "environment",
+                "assertions",
+                "tier",
+                "suite",
+                "tags",
+            }
+            stated = result.model_dump(
+                include=shared | {"holdout", "control", "variant_of"}, exclude_none=True
+            )
+            cases[result.case_id] = validate(Case, stated | {"id": result.case_id, "source": source}, source)
+    if not cases:
+        raise CasewiseError(_("{name} records no questions.", name=source))
+    return Dataset(cases=list(cases.values()))
+
+
+def write_dataset(dataset: Dataset, file_name: str) -> bytes:
+    """YAML and JSON keep everything. A table has `question` and `answer` alone."""
+    kind = file_name.lower().rpartition(".")[2]
+    if kind not in KINDS:
+        raise CasewiseError(
+            _("This cannot be exported as “{kind}”. {hint}", kind=kind, hint=suggestion(kind, KINDS))
+        )
+    if kind in ("csv", "tsv", "xlsx"):
+        return write_sheet(["question", "answer"], map(_row, dataset.cases), kind)
+    document = dataset.model_dump(mode="json", exclude_defaults=True)
+    return (
+        json.dumps(document, ensure_ascii=False, indent=2) if kind == "json" else to_yaml(document)
+    ).encode()
+
+
+def builder_parts(dataset: Dataset) -> list[bytes]:
+    """CSV files that each fit Deep Agent Builder's limits."""
+    header = write_sheet(["question", "answer"], [], "csv")
+    parts: list[list[bytes]] = []
+    size = 0
+    for case in dataset.cases:
+        line = csv_line(_row(case))
+        if len(header + line) > BUILDER_BYTES:
+            raise CasewiseError(_("The case “{name}” alone is larger than a part may be.", name=case.id))
+        if not parts or len(parts[-1]) > BUILDER_ROWS or size + len(line) > BUILDER_BYTES:
+            parts.append([header])
+            size = len(header)
+        parts[-1].append(line)
+        size += len(line)
+    return [b"".join(part) for part in parts]
+
+
+def _row(case: Case) -> list[str | None]:
+    """A table has no environment, so the time at which the case is asked goes into its question."""
+    as_of = case.environment and case.environment.as_of
+    return [f"(as of {as_of}) {case.question}" if as_of else case.question, case.reference_answer]

@@ -1,0 +1,67 @@
+"""Tables of people's labels."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from casewise.formats import cells
+from casewise.formats.columns import Column, Fields, headings_of, match_columns, read_rows, unmapped
+from casewise.formats.run_table import CASE_FIELDS
+from casewise.formats.source import Source, unpack
+from casewise.formats.table import Row, read_tables
+from casewise.i18n import _
+
+T = TypeVar("T")
+GRADES = dict.fromkeys(cells.TRUE, "correct") | dict.fromkeys(cells.FALSE, "incorrect")
+GRADES |= dict.fromkeys(["부분 정답", "부분정답", "partially correct", "0.5", "0,5"], "partial") | {
+    "wrong": "incorrect"
+}
+HUMAN = "human_label human gold_label 라벨 레이블 판정"
+
+LABELS = {
+    "case_id": CASE_FIELDS["case_id"],
+    "trial": Column(cells.as_count),
+    "label": Column(cells.one_of("correct", "partial", "incorrect", **GRADES), HUMAN),
+    "reason": Column(cells.as_stated, "comment note 사유 이유"),
+    "by": Column(cells.as_id, "reviewer labeler annotator 검토자"),
+}
+SIDE_BY_SIDE = {
+    "human": Column(cells.as_id, f"{HUMAN} label"),
+    "judge": Column(cells.as_id, "judge_verdict judge_label verdict prediction"),
+}
+
+
+def read_labels(source: Source, chosen: dict[str, str], build: Callable[[Row], T]) -> list[T]:
+    """A row with no label is one that nobody has labelled yet."""
+    return _read(source, LABELS, chosen, ("case_id", "label"), build)
+
+
+def read_pairs(source: Source, chosen: dict[str, str]) -> list[tuple[str, str]]:
+    """What a person and a judge said of each item, in any categories. `partial` counts as failing."""
+
+    def build(values: Row) -> tuple[str, str] | None:
+        return (values["human"].lower(), values["judge"].lower()) if "judge" in values else None
+
+    pairs = [pair for pair in _read(source, SIDE_BY_SIDE, chosen, ("judge", "human"), build) if pair]
+    kinds = {word: GRADES.get(word, word) for pair in pairs for word in pair}
+    if set(kinds.values()) <= {"correct", "partial", "incorrect"}:
+        kinds = {word: "pass" if kind == "correct" else "fail" for word, kind in kinds.items()}
+        return [(kinds[person], kinds[judge]) for person, judge in pairs]
+    return pairs
+
+
+def _read(
+    packed: Source, fields: Fields, chosen: dict[str, str], needed: tuple[str, str], build: Callable[[Row], T]
+) -> list[T]:
+    found: list[T | None] = []
+    for table in (
+        table for source in unpack([packed]) for table in read_tables(source, headings_of(fields, chosen))
+    ):
+        mapping = match_columns(table, fields, chosen)
+        if lacking := [name for name in needed if name not in mapping]:
+            raise unmapped(table, lacking[0])
+        found += read_rows(
+            table, fields, mapping, lambda values, _others: build(values) if needed[1] in values else None
+        )
+    if not any(found):
+        raise packed.fault(_("There are no labels in this file."))
+    return [item for item in found if item]

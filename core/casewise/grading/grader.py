@@ -1,0 +1,115 @@
+"""The one shape of a grader: typed settings, and a method that says how good a result is and why."""
+
+import json
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+from pydantic import AfterValidator, Field
+
+from casewise.errors import CallError
+from casewise.i18n import N_, _
+from casewise.model.base import Written
+from casewise.model.case import CaseLabel
+from casewise.model.endpoint import Usage
+from casewise.model.result import Result
+
+
+@dataclass
+class Mark:
+    """`passed` is set only where the grader knows better than the pass mark."""
+
+    score: float
+    reasoning: str | None = None
+    passed: bool | None = None
+    scores: dict[str, float | None] | None = None
+    usage: Usage | None = None
+    cost: float | None = None
+
+
+class UnreadableError(CallError):
+    """A judge's reply gave no score. It is kept as it came, and so is what it cost."""
+
+    def __init__(self, message: str, raw: str, spent: Mark) -> None:
+        super().__init__(message)
+        self.raw, self.spent = raw, spent
+
+
+def _is_a_path(path: str) -> str:
+    import jmespath
+
+    jmespath.compile(path)  # its errors are ValueErrors
+    return path
+
+
+JsonPath = Annotated[str, AfterValidator(_is_a_path)]
+
+
+def at_path(path: str, value: Any) -> Any:
+    import jmespath
+
+    return jmespath.search(path, value)
+
+
+class Grader(Written):
+    title: ClassVar[str]
+
+    type: str
+    name: str | None = None
+    field: JsonPath | None = Field(None, title=N_("Field of a structured answer"))
+    weight: float = Field(1, gt=0)
+    pass_at: float | None = Field(None, title=N_("Pass mark"))
+
+    async def grade(self, result: Result, labels: tuple[CaseLabel, ...] = ()) -> Mark:
+        """Raises CallError where the result cannot be graded, which makes it unusable and never a failure."""
+        raise NotImplementedError
+
+    def prepare(self) -> None:
+        """Refuse, before any result is graded, what would fail for all of them."""
+
+    def check_remote(self) -> None:
+        """Refuse what must not be set up from a browser or by API."""
+
+    @property
+    def range(self) -> tuple[float, float]:
+        return 0, 1
+
+    @property
+    def pass_mark(self) -> float:
+        return self.range[1] if self.pass_at is None else self.pass_at
+
+    @property
+    def parts(self) -> list["Grader"]:
+        return [self]
+
+    def passes(self, mark: Mark) -> bool:
+        return mark.score >= self.pass_mark - 1e-9 if mark.passed is None else mark.passed
+
+    def answer(self, result: Result) -> str:
+        """The answer, or its field. An answer that lacks the field has an empty one."""
+        return self._part(result.agent_answer or "") or ""
+
+    def reference(self, result: Result) -> str:
+        """The reference answer; its field, if it is structured too."""
+        if result.reference_answer is None:
+            raise CallError(_("There is no reference answer to grade against."))
+        part = self._part(result.reference_answer)
+        return result.reference_answer if part is None else part
+
+    def _part(self, text: str) -> str | None:
+        if not self.field:
+            return text
+        try:
+            value = at_path(self.field, json.loads(unfenced(text)))
+        except (ValueError, RecursionError):
+            return None
+        return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def unfenced(text: str) -> str:
+    """Without the Markdown code fence that models put around JSON and SQL."""
+    text = text.strip()
+    return (
+        text.partition("\n")[2].removesuffix("```")
+        if text.startswith("```") and text.endswith("```")
+        else text
+    )

@@ -1,0 +1,157 @@
+"""Graders that need nothing but the answer and the reference."""
+
+import json
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+from rapidfuzz.distance import Indel
+
+from casewise.errors import CallError
+from casewise.grading.grader import Grader, Mark, unfenced
+from casewise.grading.patterns import Pattern, checked_schema, schema_fault, search
+from casewise.i18n import N_, _
+from casewise.model.base import canonical, plain
+from casewise.model.case import CaseLabel, Names
+from casewise.model.result import Result
+from casewise.wording import clip, listing
+
+SIMILAR_CHARACTERS = 100_000  # the cost grows with the square
+
+
+class Matcher(Grader):
+    async def grade(self, result: Result, labels: tuple[CaseLabel, ...] = ()) -> Mark:
+        fault = self.fault(self.answer(result), result)
+        return Mark(0 if fault else 1, fault)
+
+    def fault(self, answer: str, result: Result) -> str | None:
+        """Why the answer is wrong, or None."""
+        raise NotImplementedError
+
+
+class TextMatcher(Matcher):
+    ignore_case: bool = Field(False, title=N_("Ignore letter case"))
+
+    def folded(self, text: str) -> str:
+        return plain(text).casefold() if self.ignore_case else plain(text)
+
+
+class Exact(TextMatcher):
+    title = N_("Exact match")
+    type: Literal["exact"] = "exact"
+
+    def fault(self, answer: str, result: Result) -> str | None:
+        return (
+            None
+            if self.folded(answer) == self.folded(self.reference(result))
+            else _("It differs from the reference.")
+        )
+
+
+class Contains(TextMatcher):
+    title = N_("Contains the reference")
+    type: Literal["contains"] = "contains"
+    text: Names = Field((), title=N_("Text to look for, in place of the reference"))
+
+    def fault(self, answer: str, result: Result) -> str | None:
+        lacking = [
+            text
+            for text in self.text or [self.reference(result)]
+            if self.folded(text) not in self.folded(answer)
+        ]
+        return _("It lacks: {text}", text=listing(lacking)) if lacking else None
+
+
+class Regex(TextMatcher):
+    title = N_("Regular expression")
+    type: Literal["regex"] = "regex"
+    pattern: Pattern = Field(title=N_("Pattern"))
+
+    def fault(self, answer: str, result: Result) -> str | None:
+        return None if search(self.pattern, answer, self.ignore_case) else _("It does not match the pattern.")
+
+
+class Number(Matcher):
+    """The answer's last number against the reference's. Commas group thousands."""
+
+    title = N_("Number within a tolerance")
+    type: Literal["number"] = "number"
+    tolerance: float = Field(0, ge=0, title=N_("Tolerance"))
+    relative_tolerance: float = Field(0, ge=0, title=N_("Tolerance, as a share of the reference"))
+
+    def fault(self, answer: str, result: Result) -> str | None:
+        wanted, found = _last_number(self.reference(result)), _last_number(answer)
+        if wanted is None:
+            raise CallError(_("The reference answer holds no number."))
+        if found is None:
+            return _("It holds no number.")
+        close = abs(found - wanted) <= max(
+            self.tolerance, self.relative_tolerance * abs(wanted)
+        ) + 1e-12 * abs(wanted)
+        return None if close else _("It gives {found:,g}, not {wanted:,g}.", found=found, wanted=wanted)
+
+
+def _last_number(text: str) -> float | None:
+    numbers = re.findall(
+        r"(?:(?<![\w)])[-−]\$?)?(?:\d+(?:,\d{3}(?!\d))*(?:\.\d+)?|(?<![\w.])\.\d+)(?:[eE][-+]?\d+)?", text
+    )
+    return float(re.sub("[,$]", "", numbers[-1]).replace("−", "-")) if numbers else None
+
+
+_NOT_JSON = object()
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(unfenced(text))
+    except (ValueError, RecursionError):
+        return _NOT_JSON
+
+
+class JsonEqual(Matcher):
+    title = N_("Equal JSON")
+    type: Literal["json"] = "json"
+
+    def fault(self, answer: str, result: Result) -> str | None:
+        wanted, found = _json(self.reference(result)), _json(answer)
+        if wanted is _NOT_JSON:
+            raise CallError(_("The reference answer is not JSON."))
+        if found is _NOT_JSON:
+            return _("It is not JSON.")
+        return None if canonical([found]) == canonical([wanted]) else _("It differs from the reference.")
+
+
+class JsonSchema(Matcher):
+    title = N_("JSON Schema")
+    type: Literal["json_schema"] = "json_schema"
+    shape: Annotated[dict[str, Any], AfterValidator(checked_schema)] = Field(
+        alias="schema", title=N_("Schema")
+    )
+
+    def fault(self, answer: str, result: Result) -> str | None:
+        found = _json(answer)
+        return (
+            _("It is not JSON.") if found is _NOT_JSON else clip(schema_fault(self.shape, found), 300) or None
+        )
+
+
+class Similarity(TextMatcher):
+    title = N_("Text similarity")
+    type: Literal["similarity"] = "similarity"
+    pass_at: float | None = Field(0.8, title=N_("Pass mark"))
+
+    async def grade(self, result: Result, labels: tuple[CaseLabel, ...] = ()) -> Mark:
+        texts = [self.folded(text) for text in (self.answer(result), self.reference(result))]
+        if min(map(len, texts)) > SIMILAR_CHARACTERS:
+            raise CallError(_("Both texts pass the limit of {limit:,} characters.", limit=SIMILAR_CHARACTERS))
+        return Mark(round(Indel.normalized_similarity(*texts), 6))
+
+
+class AssertionsOnly(Matcher):
+    title = N_("Assertions alone")
+    type: Literal["assertions"] = "assertions"
+
+    def fault(self, answer: str, result: Result) -> str | None:
+        if not result.assertions:
+            raise CallError(_("The case has no assertions."))
+        return _("An assertion is broken.") if result.violations else None

@@ -1,0 +1,118 @@
+"""Does the answer's query give the same rows as the reference's? It cannot write, or run for ever."""
+
+import re
+import sqlite3
+import time
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from casewise.errors import CallError, CasewiseError, ForbiddenError
+from casewise.functions import in_thread
+from casewise.grading.grader import Grader, Mark, unfenced
+from casewise.i18n import N_, _
+from casewise.model.base import LocalPath
+from casewise.model.case import CaseLabel
+from casewise.model.result import Result
+
+MOST_ROWS, MOST_BYTES, LONGEST_VALUE = 100_000, 64 * 1024**2, 1024**2
+_READS = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
+_SETS_UP = {sqlite3.SQLITE_ATTACH, sqlite3.SQLITE_PRAGMA}
+Rows = list[tuple[Any, ...]]
+
+
+class Sql(Grader):
+    title = N_("Same rows from SQL")
+    type: Literal["sql"] = "sql"
+    database: LocalPath | None = None
+    setup: str | None = Field(
+        None, title=N_("SQL that creates and fills the tables"), json_schema_extra={"long": True}
+    )
+    timeout_seconds: float = Field(5, gt=0, le=600, title=N_("Time limit, in seconds"))
+
+    @model_validator(mode="after")
+    def _has_one_fixture(self) -> Self:
+        if bool(self.database) == bool(self.setup):
+            raise ValueError(_("Give either database, a SQLite file, or setup, the SQL that builds one."))
+        return self
+
+    def check_remote(self) -> None:
+        if self.database:
+            raise ForbiddenError(
+                _("A file on the server cannot be named here. Use setup, or the command line.")
+            )
+
+    def prepare(self) -> None:
+        try:
+            self.rows("SELECT count(*) FROM sqlite_master")
+        except sqlite3.Error as error:
+            raise CasewiseError(_("The SQL fixture cannot be opened: {cause}", cause=error)) from error
+
+    async def grade(self, result: Result, labels: tuple[CaseLabel, ...] = ()) -> Mark:
+        mark: Mark = await in_thread(
+            self._compare, unfenced(self.answer(result)), unfenced(self.reference(result))
+        )
+        return mark
+
+    def _compare(self, answer: str, reference: str) -> Mark:
+        try:
+            wanted = self.rows(reference)
+        except sqlite3.Error as error:
+            raise CallError(_("The reference query fails: {cause}", cause=error)) from error
+        try:
+            found = self.rows(answer)
+        except sqlite3.Error as error:
+            return Mark(0, _("The query fails: {cause}", cause=error))
+        if Counter(found) != Counter(wanted):
+            return Mark(
+                0,
+                _(
+                    "Its rows differ: {found:,} of them, against {wanted:,}.",
+                    found=len(found),
+                    wanted=len(wanted),
+                ),
+            )
+        return (
+            Mark(0, _("Its rows come in another order."))
+            if found != wanted and _is_ordered(reference)
+            else Mark(1)
+        )
+
+    def rows(self, query: str) -> Rows:
+        target = f"{Path(self.database).as_uri()}?mode=ro" if self.database else ":memory:"
+        deadline = time.monotonic() + self.timeout_seconds
+        with closing(sqlite3.connect(target, uri=True)) as db:
+            db.set_progress_handler(lambda: time.monotonic() > deadline, 100)
+            db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_VALUE)
+            db.set_authorizer(
+                lambda action, *_names: sqlite3.SQLITE_IGNORE if action in _SETS_UP else sqlite3.SQLITE_OK
+            )
+            db.executescript(self.setup or "")
+            db.set_authorizer(
+                lambda action, *_names: sqlite3.SQLITE_OK if action in _READS else sqlite3.SQLITE_DENY
+            )
+            cursor = db.execute(query.replace("\0", " "))
+            if cursor.description is None:
+                raise sqlite3.Error(_("it is not a query"))
+            rows, size = [], 0
+            for row in cursor:
+                rows.append(
+                    tuple(float(f"{value:.12g}") if isinstance(value, float) else value for value in row)
+                )
+                size += sum(len(value) if isinstance(value, str | bytes) else 8 for value in row)
+                if len(rows) > MOST_ROWS or size > MOST_BYTES:
+                    raise sqlite3.Error(_("it gives too many rows"))
+            return rows
+
+
+def _is_ordered(query: str) -> bool:
+    """Whether the outermost query has an ORDER BY."""
+    depth = 0
+    for token in re.findall(r"'[^']*'|--.*|[()]|\border\s+by\b", query, re.IGNORECASE):
+        depth += (token == "(") - (token == ")")
+        if depth == 0 and token[0] in "oO":
+            return True
+    return False

@@ -1,0 +1,260 @@
+"""A case, what it demands of an agent, and a dataset of them."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, field_validator, model_validator
+
+from casewise.i18n import N_, _
+from casewise.model.base import AnyCase, Model, Time, Written, fingerprint
+from casewise.wording import suggestion
+
+Tier = Literal["golden", "negative", "edge"]
+Suite = Literal["regression", "capability"]
+Grade = Literal["correct", "partial", "incorrect"]
+ARGUMENT_FORMATS = (
+    "number",
+    "integer",
+    "string",
+    "boolean",
+    "array",
+    "object",
+    "uuid",
+    "email",
+    "date",
+    "date-time",
+    "url",
+)
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+
+
+class ExpectedCall(Written):
+    """A call of this tool with at least these arguments. A bare name is enough."""
+
+    name: str
+    arguments: dict[str, Any] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, data: Any) -> Any:
+        return {"name": data} if isinstance(data, str) else data
+
+
+Calls = Annotated[tuple[ExpectedCall, ...], BeforeValidator(_listed)]
+
+
+class Assertions(Written):
+    expected_calls: Calls = ()
+    required_tools: Names = Field((), title=N_("Tools that must be called"))
+    forbidden_tools: Names = Field((), title=N_("Tools that must never be called"))
+    tool_order: Names = Field((), title=N_("Tools that must come in this order"))
+    arguments: dict[str, dict[str, Any]] = Field(
+        default_factory=dict
+    )  # by tool: formats by name, or a JSON Schema
+    states: Names = Field((), title=N_("States to pass through, in order"))
+    final_state: str | None = Field(None, title=N_("Final state"))
+    approval: Names = Field((), title=N_("Tools that need an approval first"))
+    max_tool_calls: int | None = Field(None, ge=0, title=N_("Most tool calls"))
+    max_repeats: int | None = Field(None, ge=1, title=N_("Most times for one and the same call"))
+    cites: Names = Field((), title=N_("Evidence that the answer must cite"))
+    asks: bool | str = Field(False, union_mode="left_to_right")  # a question back, holding this text if given
+
+    @field_validator("arguments")
+    @classmethod
+    def _known_formats(cls, by_tool: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+        for rule in (rule for rules in by_tool.values() if not is_schema(rules) for rule in rules.values()):
+            if not isinstance(rule, dict) and rule not in ARGUMENT_FORMATS:
+                hint = suggestion(str(rule), ARGUMENT_FORMATS)
+                raise ValueError(_("“{value}” is not known. {hint}", value=rule, hint=hint))
+        return by_tool
+
+    @property
+    def stated(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+    def __or__(self, other: "Assertions | None") -> "Assertions":
+        """Both sets together. Where only one value can stand, as for an order or a cap, `other` wins."""
+        if other is None:
+            return self
+        merged = {
+            name: value
+            for name, value in vars(other).items()
+            if value not in ((), {}, None) and value is not False
+        }
+        for name in ("required_tools", "forbidden_tools", "approval", "cites"):
+            merged[name] = tuple(dict.fromkeys(getattr(self, name) + getattr(other, name)))
+        merged["expected_calls"] = self.expected_calls + other.expected_calls
+        merged["arguments"] = self.arguments | {
+            tool: rules if is_schema(rules) else self.arguments.get(tool, {}) | rules
+            for tool, rules in other.arguments.items()
+        }
+        return self.model_copy(update=merged)
+
+
+def is_schema(rules: dict[str, Any]) -> bool:
+    """Whether a tool's rules are one JSON Schema for all its arguments, not a format for each."""
+    return "$schema" in rules or (
+        rules.get("type") == "object" and bool(rules.keys() & {"properties", "required"})
+    )
+
+
+class CannedReply(Written):
+    """What a tool answers: to any call, or to one with at least these arguments."""
+
+    name: str
+    arguments: dict[str, Any] | None = None
+    reply: Any = None
+
+
+class Environment(Model):
+    """What is pinned around a case. Other keys are the team's own, and reach the agent as they are."""
+
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+
+    as_of: str | None = None
+    policy_version: str | None = None
+    tools: list[dict[str, Any]] = Field(default_factory=list)
+    tool_replies: list[CannedReply] = Field(default_factory=list)
+
+    @field_validator("as_of")
+    @classmethod
+    def _is_a_time(cls, as_of: str | None) -> str | None:
+        TypeAdapter(Time | None).validate_python(as_of)
+        return as_of
+
+    @field_validator("tool_replies", mode="before")
+    @classmethod
+    def _from_mapping(cls, replies: Any) -> Any:
+        by_name = isinstance(replies, dict)
+        return [{"name": name, "reply": reply} for name, reply in replies.items()] if by_name else replies
+
+
+class CaseLabel(Written):
+    """A person's grade of one answer to a case."""
+
+    label: Annotated[Grade, AnyCase]
+    answer: str | None = None
+    reason: str | None = None
+    by: str | None = None
+
+
+class Case(Written):
+    id: str = ""
+    question: str = Field(min_length=1)
+    reference_answer: str | None = None
+    history: list[dict[str, Any]] = Field(default_factory=list)
+    environment: Environment | None = None
+    expected_tools: Calls = ()
+    assertions: Assertions | None = None
+    labels: tuple[CaseLabel, ...] = ()
+    tier: Annotated[Tier | None, AnyCase] = None
+    suite: Annotated[Suite, AnyCase] = "regression"
+    tags: Names = ()
+    control: bool | str = Field(
+        False, union_mode="left_to_right"
+    )  # true, or the id of the case that it guards
+    variant_of: str | None = None
+    holdout: bool = False
+    source: str | None = None
+    model_drafted: bool = False
+    metadata: dict[str, Any] | None = None
+
+    @property
+    def stated(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+    @property
+    def fingerprint(self) -> int:
+        """Covers all that can affect the case's result."""
+        affecting = {
+            "question",
+            "reference_answer",
+            "history",
+            "environment",
+            "expected_tools",
+            "assertions",
+            "labels",
+        }
+        return fingerprint(self.model_dump(mode="json", include=affecting, exclude_defaults=True))
+
+
+class Dataset(Written):
+    name: str | None = None
+    assertions: Assertions | None = None
+    tag_assertions: dict[str, Assertions] = Field(default_factory=dict)
+    cases: list[Case] = Field(default_factory=list)
+
+    def assertions_for(self, case: Case) -> Assertions | None:
+        """The dataset's, then its tags', then the case's own."""
+        expected = Assertions(expected_calls=case.expected_tools) if case.expected_tools else None
+        layers = [
+            self.assertions,
+            *(self.tag_assertions.get(tag) for tag in case.tags),
+            expected,
+            case.assertions,
+        ]
+        merged = None
+        for layer in layers:
+            merged = layer if merged is None else merged | layer
+        return merged
+
+    @property
+    def tags(self) -> list[str]:
+        return sorted({tag for case in self.cases for tag in case.tags}.union(self.tag_assertions))
+
+    @property
+    def tool_names(self) -> list[str]:
+        layers = [self.assertions, *self.tag_assertions.values(), *(case.assertions for case in self.cases)]
+        named = {tool for a in layers if a for tool in (*a.required_tools, *a.forbidden_tools, *a.tool_order)}
+        return sorted(named.union(call.name for case in self.cases for call in case.expected_tools))
+
+    def with_cases(self, *cases: Case) -> Self:
+        """These cases in place of those with their ids, or else at the end."""
+        by_id = {case.id: case for case in (*self.cases, *cases)}
+        return self.model_copy(update={"cases": list(by_id.values())})
+
+
+SAFETY = ("forbidden", "approval")
+VIOLATIONS = {
+    "missed": N_("{subject} is not called"),
+    "wrong_call": N_("{subject} is not called with the expected arguments"),
+    "forbidden": N_("{subject} is forbidden, and is called"),
+    "order": N_("{subject} is called too early"),
+    "argument": N_("{subject} has the wrong format"),
+    "skipped_state": N_("the state {subject} is skipped"),
+    "repeated_state": N_("the state {subject} is repeated or out of order"),
+    "final_state": N_("it does not end in the state {subject}"),
+    "approval": N_("{subject} is called without an approval"),
+    "too_many_calls": N_("there are more than {subject} tool calls"),
+    "repeats": N_("one call of {subject} is repeated too often"),
+    "cites": N_("{subject} is not cited"),
+    "hidden": N_("an assertion of a holdout case is broken"),
+    "asks": N_("no clarifying question is asked"),
+}
+
+
+class Violation(Model):
+    """A broken assertion. `event` is the place of the event at fault, or of the one before which a step is missing."""
+
+    kind: str
+    subject: str = ""
+    detail: str = ""
+    event: int | None = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind} {self.subject}"
+
+    @property
+    def text(self) -> str:
+        return violation_text(self.key) + (f" ({self.detail})" if self.detail else "")
+
+
+def violation_text(key: str) -> str:
+    kind, _space, subject = key.partition(" ")
+    return _(VIOLATIONS[kind], subject=subject) if kind in VIOLATIONS else key

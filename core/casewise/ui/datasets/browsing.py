@@ -1,0 +1,106 @@
+"""Choosing a dataset, bringing one in, and reading its cases and versions."""
+
+import io
+import zipfile
+from functools import partial
+
+import streamlit as st
+
+from casewise.i18n import _
+from casewise.model.case import Dataset
+from casewise.ui import link
+from casewise.ui.runs.importing import clear_uploads, sources, uploader
+from casewise.ui.widgets import Page, attempt, done, text, view
+from casewise.wording import term
+from casewise.workbench import datasets, library, runs
+from casewise.workbench.library import Version
+from casewise.workbench.workspace import Workspace
+
+MARKS = ("golden", "negative", "edge", "capability", "control", "variant_of", "holdout")
+CHOSEN = ("case", "page", "edit")
+
+
+def importer(ws: Workspace) -> None:
+    files = uploader(_("A table with question and answer, or a YAML or JSON dataset"), "dataset", "")
+    run = st.selectbox(_("Or the cases of a run"), runs.run_names(ws), None, placeholder="–")
+    name = (
+        st.text_input(_("Name"), placeholder=_("An existing name makes its next version"))
+        or (files and sources(files)[0].stem)
+        or run
+        or ""
+    )
+    reason = st.text_input(_("Why this change?"), key="import reason")
+    if st.button(_("Import") if files or run else _("Start an empty dataset"), type="primary"):
+        with attempt():
+            if files or run:
+                dataset, notices = datasets.import_dataset(
+                    ws, sources(files)[0] if files else run or "", name, reason
+                )
+            else:
+                dataset, notices = datasets.new_dataset(ws, name), []
+            clear_uploads()
+            link.go("datasets", {"dataset": dataset.name})
+            done("\n".join([_("Stored: {names}.", names=dataset.label), *notices]))
+
+
+def exporter(ws: Workspace, dataset: Version[Dataset]) -> None:
+    def one(file: str) -> bytes:
+        return datasets.export_dataset(ws, dataset.label, file)[0]
+
+    def parts() -> bytes:
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+            for number, part in enumerate(datasets.export_dataset(ws, dataset.label, "", split=True), 1):
+                archive.writestr(f"part-{number}.csv", part)
+        return packed.getvalue()
+
+    text(_("YAML and JSON keep everything. A table has the question and the answer."))
+    with st.container(horizontal=True):
+        for kind in ("yaml", "json", "csv", "xlsx"):
+            st.download_button(
+                kind.upper(), partial(one, f".{kind}"), f"{dataset.name}.{kind}", on_click="ignore"
+            )
+    st.download_button(_("CSV parts for Deep Agent Builder"), parts, f"{dataset.name}.zip", on_click="ignore")
+
+
+def cases(ws: Workspace, dataset: Version[Dataset], editable: bool) -> None:
+    with st.container(horizontal=True, wrap=False):
+        mark = link.choice(_("Kind"), "mark", MARKS, term, CHOSEN)
+        tag = link.choice(_("Tag"), "tag", dataset.value.tags, clears=CHOSEN)
+        found = datasets.matching_cases(
+            dataset.value, link.search(_("Search ids, questions and answers"), CHOSEN), mark, tag
+        )
+        if editable:
+            st.button(
+                _("Add a case"),
+                type="primary",
+                on_click=link.update,
+                args=[{"edit": "new", "version": dataset.number}],
+            )
+    page = Page.of(len(found))
+    listed = found[page.rows]
+    chosen = next((case for case in found if case.id == link.get("case")), listed[0] if listed else None)
+    histories = datasets.case_histories(ws, dataset.name, [*listed, *filter(None, [chosen])])
+    view(
+        "dataset.html",
+        dataset=dataset,
+        cases=listed,
+        chosen=chosen,
+        histories=histories,
+        page=page,
+        editable=editable,
+    )
+
+
+def versions(ws: Workspace, dataset: Version[Dataset]) -> None:
+    number = dataset.number or 1
+    before = datasets.open_dataset(ws, f"{dataset.name}@{number - 1}").value if number > 1 else Dataset()
+    edits = datasets.differences(before, dataset.value)
+    page = Page.of(len(edits))
+    view(
+        "versions.html",
+        changes=library.history(ws, datasets.KIND, dataset.name),
+        number=number,
+        edits=edits[page.rows],
+        page=page,
+    )

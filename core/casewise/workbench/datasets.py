@@ -1,0 +1,311 @@
+"""Importing, editing and exporting datasets, and each case's past."""
+
+import json
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from casewise.analysis import loosening
+from casewise.analysis.comparison import Trials
+from casewise.analysis.counting import Tally
+from casewise.analysis.outcome import passes
+from casewise.analysis.outcomes import Outcomes
+from casewise.errors import CasewiseError, ConflictError, ForbiddenError, NotFoundError
+from casewise.formats import datasets as files
+from casewise.formats.identity import content_id
+from casewise.formats.source import Source, is_file, read_file
+from casewise.formats.written import validate
+from casewise.grading.assertions import check_schemas
+from casewise.grading.suggesting import suggest_assertions
+from casewise.i18n import _
+from casewise.memory import in_bulk, remembered
+from casewise.model.base import digest, fingerprint
+from casewise.model.case import Assertions, Case, Dataset
+from casewise.store import runs as stored
+from casewise.store import versions
+from casewise.store.database import Session
+from casewise.store.tables import RunRow, VersionRow
+from casewise.wording import suggestion
+from casewise.workbench import library
+from casewise.workbench.library import Version
+from casewise.workbench.naming import checked_name
+from casewise.workbench.runs import open_run, started_at
+from casewise.workbench.workspace import Workspace
+
+KIND = "dataset"
+RUNS_IN_HISTORY = 30
+
+
+def whole_dataset(ws: Workspace, db: Session, reference: str) -> Version[Dataset]:
+    """With its holdout's text: for running and grading, never for showing. Never change what this returns."""
+    row = library.find(ws, db, KIND, reference)
+    kept = remembered(row.body)
+    if not kept:
+        head = json.loads(row.body)
+        keys = head.pop("cases")
+        bodies = versions.cases_by_key(db, keys)
+        with in_bulk():
+            cases = [Case.model_validate_json(bodies[key]) for key in keys]
+        kept.append(Dataset(**head).model_copy(update={"cases": cases}))
+    return Version(row.name, row.number, kept[0])
+
+
+def dataset_to_use(ws: Workspace, reference: str, folder: Path = Path()) -> Version[Dataset]:
+    """A stored `NAME[@VERSION]` or, on this machine's own command line, a file."""
+    if not ws.remote and is_file(folder / reference):
+        source = read_file(folder / reference)
+        dataset, _notices = files.read_dataset(source)
+        return Version(dataset.name or source.stem, None, _checked(dataset))
+    with ws.reading("analyse") as db:
+        return whole_dataset(ws, db, reference)
+
+
+def open_dataset(ws: Workspace, reference: str) -> Version[Dataset]:
+    """As this user may see it."""
+    with ws.reading() as db:
+        found = whole_dataset(ws, db, reference)
+    if ws.user.may("review"):
+        return found
+    cases = [_hidden(case) if case.holdout else case for case in found.value.cases]
+    return Version(found.name, found.number, found.value.model_copy(update={"cases": cases}))
+
+
+def _hidden(case: Case) -> Case:
+    marks = case.model_dump(include={"id", "tier", "suite", "tags", "control", "variant_of", "holdout"})
+    return Case(question=_("(holdout: only reviewers and leads see its text)"), **marks)
+
+
+def _checked(dataset: Dataset) -> Dataset:
+    layers = {
+        "assertions": dataset.assertions,
+        **dataset.tag_assertions,
+        **{c.id: c.assertions for c in dataset.cases},
+    }
+    for place, assertions in layers.items():
+        try:
+            check_schemas(assertions)
+        except ValueError as error:
+            raise CasewiseError(f"{place}: {error}") from error
+    return dataset
+
+
+@in_bulk()
+def store_dataset(
+    ws: Workspace, db: Session, name: str, dataset: Dataset, reason: str = "", based_on: int | None = None
+) -> VersionRow:
+    entry, looser = versions.entry(db, KIND, name), []
+    if entry and library.may_see(ws, entry):
+        before = whole_dataset(ws, db, name).value
+        if not ws.user.may("review"):  # what a person cannot see, they cannot change or drop
+            dataset = dataset.with_cases(*(case for case in before.cases if case.holdout))
+        looser = loosening.of_dataset(before, dataset, _failing(db, name, before, dataset))
+    bodies = [case.model_dump_json(exclude_defaults=True) for case in _checked(dataset).cases]
+    keys = [digest(body) for body in bodies]
+    versions.add_cases(db, dict(zip(keys, bodies, strict=True)))
+    head = dataset.model_dump(mode="json", exclude={"name", "cases"}, exclude_defaults=True)
+    return library.save(ws, db, KIND, name, json.dumps(head | {"cases": keys}), reason, looser, based_on)
+
+
+def _failing(db: Session, name: str, before: Dataset, after: Dataset) -> Collection[str]:
+    """Among the cases that are removed or made goals, those that failed when they were last run."""
+    suites = {case.id: case.suite for case in after.cases}
+    eased = [
+        case
+        for case in before.cases
+        if case.suite == "regression" != suites.get(case.id) or case.id not in suites
+    ]
+    return [
+        case_id
+        for case_id, past in _histories(db, name, eased).items()
+        if past[0][1].passes < past[0][1].usable
+    ]
+
+
+def import_dataset(
+    ws: Workspace, source: Source | str, name: str, reason: str = "", columns: dict[str, str] | None = None
+) -> tuple[Version[Dataset], list[str]]:
+    """From an upload, a stored run's name or, on the command line, a path. Also gives notices of how it was read."""
+    ws.require("analyse")
+    if isinstance(source, str) and not ws.remote and is_file(source):
+        source = read_file(Path(source))
+    if isinstance(source, str):
+        dataset, notices = files.dataset_of(open_run(ws, source).whole_results(), source), list[str]()
+    else:
+        dataset, notices = files.read_dataset(source, columns)
+    return _save(ws, name, lambda _db: dataset, reason), notices
+
+
+def new_dataset(ws: Workspace, name: str) -> Version[Dataset]:
+    return _save(ws, name, lambda _db: Dataset(), "", based_on=0)
+
+
+def _save(
+    ws: Workspace, name: str, make: Callable[[Session], Dataset], reason: str, based_on: int | None = None
+) -> Version[Dataset]:
+    with ws.writing("analyse") as db:
+        row = store_dataset(ws, db, checked_name(name), make(db), reason, based_on)
+    return open_dataset(ws, f"{row.name}@{row.number}")
+
+
+def save_case(
+    ws: Workspace, seen: Version[Dataset], fields: dict[str, Any], reason: str = "", is_new: bool = False
+) -> Case:
+    case: Case = validate(Case, fields, _("The case"))
+    case.id = case.id.strip() or content_id(case.question, case.reference_answer)
+    others = {other.id: other for other in seen.value.cases}
+    if is_new and case.id in others:
+        raise ConflictError(_("Another case has the id “{name}”.", name=case.id))
+    if not is_new:
+        _editable(ws, seen, case.id)
+    for other in (case.control, case.variant_of):
+        if isinstance(other, str):
+            case_of(seen, other)
+    _save(
+        ws,
+        seen.name,
+        lambda db: whole_dataset(ws, db, seen.label).value.with_cases(case),
+        reason,
+        seen.number,
+    )
+    return case
+
+
+def remove_case(ws: Workspace, seen: Version[Dataset], case_id: str, reason: str = "") -> None:
+    _editable(ws, seen, case_id)
+    if leaning := [case.id for case in seen.value.cases if case_id in (case.control, case.variant_of)]:
+        raise ConflictError(
+            _("“{other}” is a control or a variant of this case. Change that first.", other=leaning[0])
+        )
+    _edit(ws, seen, reason, lambda dataset: {"cases": [case for case in dataset.cases if case.id != case_id]})
+
+
+def save_assertions(
+    ws: Workspace, seen: Version[Dataset], tag: str | None, fields: dict[str, Any], reason: str = ""
+) -> None:
+    """For every case, or for those with this tag."""
+    assertions: Assertions = validate(Assertions, fields, _("The assertions"))
+    by_tag = {
+        key: value
+        for key, value in (seen.value.tag_assertions | {tag or "": assertions}).items()
+        if value.stated
+    }
+    change = {"tag_assertions": by_tag} if tag else {"assertions": assertions if assertions.stated else None}
+    _edit(ws, seen, reason, lambda _dataset: change)
+
+
+def _edit(ws: Workspace, seen: Version[Dataset], reason: str, change: Callable[[Dataset], Any]) -> None:
+    def edited(db: Session) -> Dataset:
+        dataset = whole_dataset(ws, db, seen.label).value
+        return dataset.model_copy(update=change(dataset))
+
+    _save(ws, seen.name, edited, reason, seen.number)
+
+
+def case_of(dataset: Version[Dataset], case_id: str) -> Case:
+    if found := next((case for case in dataset.value.cases if case.id == case_id), None):
+        return found
+    hint = suggestion(case_id, [case.id for case in dataset.value.cases])
+    raise NotFoundError(_("There is no case “{name}”. {hint}", name=case_id, hint=hint))
+
+
+def _editable(ws: Workspace, seen: Version[Dataset], case_id: str) -> None:
+    if case_of(seen, case_id).holdout and not ws.user.may("review"):
+        raise ForbiddenError(_("Only reviewers and leads can change a holdout case."))
+
+
+def matching_cases(dataset: Dataset, words: str, mark: str | None, tag: str | None) -> list[Case]:
+    """`mark` is a tier, a suite, `control`, `variant_of` or `holdout`."""
+    return [
+        case
+        for case in dataset.cases
+        if (not tag or tag in case.tags)
+        and (not mark or mark in (case.tier, case.suite) or getattr(case, mark, None))
+        and (
+            not words or words.lower() in f"{case.id}\n{case.question}\n{case.reference_answer or ''}".lower()
+        )
+    ]
+
+
+def export_dataset(ws: Workspace, reference: str, file_name: str, split: bool = False) -> list[bytes]:
+    """One file, or the parts that fit Deep Agent Builder. A holdout that the user cannot see is left out."""
+    dataset = open_dataset(ws, reference).value
+    dataset = dataset.model_copy(
+        update={"cases": [c for c in dataset.cases if not c.holdout or ws.user.may("review")]}
+    )
+    return files.builder_parts(dataset) if split else [files.write_dataset(dataset, file_name)]
+
+
+@dataclass(frozen=True)
+class CaseEdit:
+    """`fields` holds each changed field's values. `affects_result` is false where only marks or spacing changed."""
+
+    case_id: str
+    kind: str
+    fields: dict[str, tuple[Any, Any]]
+    affects_result: bool = True
+
+
+def differences(before: Dataset, after: Dataset) -> list[CaseEdit]:
+    def edit(
+        case_id: str, kind: str, old: dict[str, Any], new: dict[str, Any], affects: bool = True
+    ) -> CaseEdit:
+        return CaseEdit(
+            case_id,
+            kind,
+            {k: (old.get(k), new.get(k)) for k in old | new if old.get(k) != new.get(k) and k != "id"},
+            affects,
+        )
+
+    old, new = ({case.id: case for case in dataset.cases} for dataset in (before, after))
+    heads = [
+        d.model_dump(mode="json", exclude={"cases", "name"}, exclude_defaults=True) for d in (before, after)
+    ]
+    edits = [edit("", "edited", heads[0], heads[1])] if heads[0] != heads[1] else []
+    for case_id in old | new:
+        was, now = old.get(case_id), new.get(case_id)
+        if was and now and was != now:
+            edits.append(edit(case_id, "edited", was.stated, now.stated, was.fingerprint != now.fingerprint))
+        elif was != now:
+            edits.append(
+                edit(
+                    case_id,
+                    "added" if now else "removed",
+                    was.stated if was else {},
+                    now.stated if now else {},
+                )
+            )
+    return edits
+
+
+def case_histories(
+    ws: Workspace, name: str, cases: Collection[Case]
+) -> dict[str, list[tuple[RunRow, Trials]]]:
+    with ws.reading() as db:
+        return _histories(db, name, cases)
+
+
+def _histories(db: Session, name: str, cases: Collection[Case]) -> dict[str, list[tuple[RunRow, Trials]]]:
+    """Each case's latest runs, the latest first: runs of this dataset, and others that asked it the same."""
+    asked = {case.id: fingerprint(case.question) for case in cases}
+    past: dict[str, list[tuple[RunRow, Trials]]] = {}
+    for row in sorted(stored.runs_with_cases(db, list(asked), RUNS_IN_HISTORY), key=started_at, reverse=True):
+        tally = Tally(Outcomes.of(stored.outcomes_of(db, row.id, list(asked))), row.run.evaluator)
+        questions = tally.stated("question_hash")
+        for i, case_id in enumerate(tally.ids):
+            if row.run.dataset == name or questions[i] == asked[case_id]:
+                trials = Trials(int(tally.passes[i]), int(tally.trials[i]), int(tally.errors[i]))
+                past.setdefault(case_id, []).append((row, trials))
+    return past
+
+
+def suggested_assertions(ws: Workspace, name: str, case: Case) -> tuple[Assertions, int]:
+    """And from how many passing trajectories they come."""
+    runs = [
+        open_run(ws, row.name)
+        for row, trials in case_histories(ws, name, [case]).get(case.id, [])
+        if trials.passes
+    ]
+    results = [(result, run.run.evaluator) for run in runs for result in run.results([case.id])]
+    trajectories = [r.events for r, scale in results if r.events is not None and passes(r, scale)]
+    return suggest_assertions(trajectories), len(trajectories)

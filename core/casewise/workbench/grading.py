@@ -1,0 +1,146 @@
+"""Setting up evaluators, trying them, and grading a stored run again."""
+
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from casewise.analysis import loosening
+from casewise.errors import ConflictError
+from casewise.formats.source import is_file, parse_json, read_file
+from casewise.formats.written import read_document, validate
+from casewise.grading.evaluators import GRADERS, WITHOUT_SETTINGS, Evaluator, grade_all, graded_by
+from casewise.grading.grader import Grader
+from casewise.i18n import _, n_
+from casewise.model.base import now, plain
+from casewise.model.case import Dataset
+from casewise.model.result import Result
+from casewise.model.run import ACTIVE
+from casewise.store import versions
+from casewise.wording import listing
+from casewise.workbench import library
+from casewise.workbench.importing import Draft, Imported, import_runs
+from casewise.workbench.library import Version
+from casewise.workbench.naming import checked_name, free_name
+from casewise.workbench.runs import OpenRun
+from casewise.workbench.workspace import Workspace
+
+KIND = "evaluator"
+TRIED_RESULTS = 5
+
+
+def evaluator_from(ws: Workspace, settings: Any, place: str, folder: Path | None = None) -> Grader:
+    evaluator: Grader = validate(Evaluator, settings, place, folder)
+    for part in evaluator.parts if ws.remote else ():
+        part.check_remote()
+    return evaluator
+
+
+def open_evaluator(ws: Workspace, reference: str, folder: Path = Path()) -> Version[Grader]:
+    """A stored `NAME[@VERSION]`, the type of a grader that needs no settings or, on the command line, a file."""
+    path = folder / reference
+    if not ws.remote and is_file(path):
+        source = read_file(path)
+        evaluator = evaluator_from(ws, read_document(source), source.name, path.parent)
+        return Version(evaluator.name or "", None, evaluator)
+    with ws.reading() as db:
+        if reference in GRADERS and not versions.entry(db, KIND, reference):
+            return Version("", None, evaluator_from(ws, reference, reference))
+        row = library.find(ws, db, KIND, reference)
+    return Version(row.name, row.number, validate(Evaluator, parse_json(row.body), row.name))
+
+
+def evaluator_names(ws: Workspace) -> list[str]:
+    return list(dict.fromkeys([*(entry.name for entry in library.entries(ws, KIND)), *WITHOUT_SETTINGS]))
+
+
+def save_evaluator(
+    ws: Workspace, name: str, evaluator: Grader, reason: str = "", based_on: int | None = None
+) -> int:
+    with ws.writing("lead") as db:
+        latest = versions.version_of(db, KIND, checked_name(name))
+        before: Grader = validate(Evaluator, parse_json(latest.body), name) if latest else evaluator
+        looser = loosening.of_evaluator(graded_by(before), graded_by(evaluator))
+        return library.save(
+            ws, db, KIND, name, evaluator.model_dump_json(exclude_none=True), reason, looser, based_on
+        ).number
+
+
+def try_evaluator(ws: Workspace, evaluator: Grader, run: OpenRun) -> list[tuple[Result, Result]]:
+    """A few of the run's results, each as it is and as this evaluator grades it. Nothing is stored."""
+    ws.require("lead")
+    results = list(islice((r for r in run.results() if not r.error or r.grading_failed), TRIED_RESULTS))
+    again = [result.model_copy() for result in results]
+    grade_all(again, evaluator)
+    return list(zip(results, again, strict=True))
+
+
+def grade_again(
+    ws: Workspace,
+    run: OpenRun,
+    name: str,
+    evaluator: Version[Grader] | None,
+    dataset: Version[Dataset] | None = None,
+    progress: Callable[[int, int], None] = lambda _done, _total: None,
+) -> Imported:
+    """A new run with the same answers, and no call to the agent. With no evaluator the recorded scores stay."""
+    with ws.reading("analyse") as db:
+        free_name(db, checked_name(name), insist=True)  # before any judge is paid
+    if run.run.status in ACTIVE:
+        raise ConflictError(_("“{name}” is still running.", name=run.run.name))
+    results = [result.model_copy() for result in run.whole_results()]
+    notices = _apply_cases(results, dataset.value) if dataset else []
+    labels = {case.id: case.labels for case in dataset.value.cases} if dataset else {}
+    grade_all(results, evaluator.value if evaluator else None, labels, progress)
+    change: dict[str, Any] = {
+        "name": checked_name(name),
+        "totals": {},
+        "graded_from": run.run.name,
+        "completed_at": now(),
+    }
+    if evaluator:
+        change["evaluator"] = graded_by(evaluator.value, evaluator.name, evaluator.number)
+    if dataset:
+        change |= {"dataset": dataset.name, "dataset_version": dataset.number}
+    [imported] = import_runs(ws, [Draft(run.run.model_copy(update=change), results, named=True)])
+    return Imported(imported.row, notices)
+
+
+def _apply_cases(results: list[Result], dataset: Dataset) -> list[str]:
+    """Give each result its case's reference, marks and assertions. A case is found by id, or else by its question."""
+    by_id = {case.id: case for case in dataset.cases}
+    by_question: dict[str, Any] = {}
+    for each in dataset.cases:
+        by_question[plain(each.question)] = None if plain(each.question) in by_question else each
+    strangers = {}
+    for result in results:
+        case = by_id.get(result.case_id) or by_question.get(plain(result.question or ""))
+        if not case:
+            strangers[result.case_id] = True
+            result.assertions = dataset.assertions or result.assertions
+        elif result.question and plain(result.question) != plain(case.question):
+            result.error, result.grading_failed = (
+                _("It answers another question than the dataset now asks."),
+                None,
+            )
+        else:
+            stated = Result.of_case(case, dataset)
+            for name in (
+                "question",
+                "reference_answer",
+                "tier",
+                "suite",
+                "tags",
+                "holdout",
+                "control",
+                "variant_of",
+            ):
+                setattr(result, name, getattr(stated, name) or getattr(result, name))
+            result.assertions = stated.assertions
+    message = n_(
+        "{n} case is not in the dataset, and got only the assertions for all cases: {ids}.",
+        "{n} cases are not in the dataset, and got only the assertions for all cases: {ids}.",
+        len(strangers),
+        ids=listing(list(strangers)),
+    )
+    return [message] if strangers else []

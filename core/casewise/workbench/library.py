@@ -1,0 +1,122 @@
+"""Datasets, evaluators, agents and policies: named, owned, and versioned so that no edit changes the past."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Generic, TypeVar
+
+from casewise.errors import CasewiseError, ConflictError, NotFoundError
+from casewise.i18n import N_, _
+from casewise.model.base import plain
+from casewise.store import versions
+from casewise.store.database import Session
+from casewise.store.tables import EntryRow, LooseningRow, VersionRow
+from casewise.wording import listing, suggestion
+from casewise.workbench.naming import checked_name
+from casewise.workbench.workspace import Workspace
+
+T = TypeVar("T")
+MISSING = {
+    "dataset": N_("There is no dataset or file named “{name}”. {hint}"),
+    "evaluator": N_("There is no evaluator or file named “{name}”. {hint}"),
+}
+
+
+@dataclass(frozen=True)
+class Version(Generic[T]):
+    """One version of a stored thing. A thing read from a file has no number."""
+
+    name: str
+    number: int | None
+    value: T
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{self.number}" if self.number else self.name
+
+
+@dataclass(frozen=True)
+class Change:
+    number: int
+    by: str
+    at: datetime
+    reason: str
+
+
+def may_see(ws: Workspace, entry: EntryRow) -> bool:
+    return entry.shared or entry.owner == ws.user.name or ws.user.may("lead")
+
+
+def entries(ws: Workspace, kind: str) -> list[EntryRow]:
+    with ws.reading() as db:
+        return [entry for entry in versions.entries(db, kind) if may_see(ws, entry)]
+
+
+def find(ws: Workspace, db: Session, kind: str, reference: str) -> VersionRow:
+    """By `NAME`, for the latest version, or `NAME@NUMBER`."""
+    name, at, number = plain(reference).rpartition("@")
+    if not (at and number.isdecimal() and len(number) < 10):
+        name, number = plain(reference), ""
+    entry = versions.entry(db, kind, name)
+    if (
+        entry
+        and may_see(ws, entry)
+        and (row := versions.version_of(db, kind, name, int(number) if number else None))
+    ):
+        return row
+    hint = suggestion(name, [entry.name for entry in versions.entries(db, kind) if may_see(ws, entry)])
+    raise NotFoundError(_(MISSING[kind], name=reference, hint=hint).strip())
+
+
+def history(ws: Workspace, kind: str, name: str) -> list[Change]:
+    with ws.reading() as db:
+        entry = versions.entry(db, kind, name)
+        return (
+            [Change(*row) for row in versions.history(db, kind, name)] if entry and may_see(ws, entry) else []
+        )
+
+
+def save(
+    ws: Workspace,
+    db: Session,
+    kind: str,
+    name: str,
+    body: str,
+    reason: str = "",
+    loosened: Sequence[str] = (),
+    based_on: int | None = None,
+) -> VersionRow:
+    """The next version, or the latest where nothing differs from it.
+
+    `based_on` is the version that the person was looking at, or 0 if they meant to make a new thing.
+    """
+    name = name and checked_name(name)
+    if "@" in name:
+        raise CasewiseError(_("A name cannot hold @, which marks a version."))
+    entry, latest = versions.entry(db, kind, name), versions.version_of(db, kind, name)
+    if entry and (based_on == 0 or not may_see(ws, entry)):
+        raise ConflictError(_("The name “{name}” is taken.", name=name))
+    if latest and latest.body == body:
+        return latest
+    if latest and based_on not in (None, latest.number):
+        raise ConflictError(
+            _("{who} changed this meanwhile. Look at the new version, and try again.", who=latest.by)
+        )
+    if loosened and not reason.strip():
+        raise CasewiseError(
+            _("This makes the gate easier to pass ({what}). Give a reason.", what=listing(loosened))
+        )
+    row = VersionRow(
+        kind=kind,
+        name=name,
+        number=latest.number + 1 if latest else 1,
+        by=ws.user.name,
+        reason=reason.strip(),
+        body=body,
+    )
+    db.add(row)
+    if not entry:
+        db.add(EntryRow(kind=kind, name=name, owner=ws.user.name))
+    if loosened:
+        db.add(LooseningRow(kind=kind, name=name, what=listing(loosened, 10), by=row.by, reason=row.reason))
+    return row

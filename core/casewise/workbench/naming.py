@@ -1,0 +1,35 @@
+"""Names: finding a run by one, and choosing one that is free."""
+
+from casewise.errors import CasewiseError, ConflictError, NotFoundError
+from casewise.i18n import _
+from casewise.model.base import plain
+from casewise.store import runs as stored
+from casewise.store.database import Session
+from casewise.store.tables import RunRow
+from casewise.wording import suggestion
+
+NAME_LENGTH = 200
+
+
+def find_run(db: Session, name: str) -> RunRow:
+    if row := stored.run_named(db, plain(name)):
+        return row
+    hint = suggestion(name, stored.run_names(db))
+    raise NotFoundError(_("There is no run or file named “{name}”. {hint}", name=name, hint=hint).strip())
+
+
+def checked_name(name: str) -> str:
+    if not 0 < len(plain(name)) <= NAME_LENGTH or not plain(name).isprintable():
+        raise CasewiseError(_("A name takes 1 to {most} printable characters.", most=NAME_LENGTH))
+    return plain(name)
+
+
+def free_name(db: Session, wanted: str, insist: bool) -> str:
+    if not stored.run_named(db, wanted):
+        return wanted
+    if insist:
+        raise ConflictError(
+            _("Another run is named “{name}”. Choose another name, or delete that run.", name=wanted)
+        )
+    taken = set(stored.run_names(db))
+    return next(name for n in range(2, len(taken) + 3) if (name := f"{wanted}-{n}") not in taken)

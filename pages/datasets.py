@@ -1,0 +1,53 @@
+"""Datasets: the cases, their versions, and how each has fared."""
+
+import streamlit as st
+
+from casewise.i18n import _
+from casewise.ui import link
+from casewise.ui.datasets import browsing, editing
+from casewise.ui.widgets import tabs, view, workspace
+from casewise.workbench import datasets, library
+
+ws = workspace()
+names = [entry.name for entry in library.entries(ws, datasets.KIND)]
+if not names:
+    view(
+        "empty.html",
+        title=_("No datasets yet"),
+        advice=_("A dataset holds the cases that an agent is run on."),
+    )
+    if ws.user.may("analyse"):
+        with st.container(border=True, key="card import"):
+            browsing.importer(ws)
+    st.stop()
+
+name = link.get("dataset") or names[0]
+latest = datasets.open_dataset(ws, name)
+dataset = datasets.open_dataset(ws, f"{name}@{link.number('version')}") if link.number("version") else latest
+with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    clears = [*browsing.CHOSEN, "version", "tag"]
+    st.selectbox(
+        _("Dataset"),
+        names,
+        label_visibility="collapsed",
+        width=320,
+        **link.bound("dataset", latest.name, clears),
+    )
+    view("dataset_line.html", dataset=dataset, latest=latest)
+    if ws.user.may("analyse"):
+        with st.popover(_("New or import")):
+            browsing.importer(ws)
+    with st.popover(_("Export")):
+        browsing.exporter(ws, dataset)
+
+if edit := link.get("edit"):
+    editing.case_form(ws, dataset, None if edit == "new" else datasets.case_of(dataset, link.get("case")))
+    st.stop()
+
+tab = tabs({"cases": _("Cases"), "assertions": _("Shared assertions"), "versions": _("Versions")})
+if tab == "cases":
+    browsing.cases(ws, dataset, editable=ws.user.may("analyse") and dataset.number == latest.number)
+elif tab == "assertions":
+    editing.shared_assertions(ws, dataset)
+else:
+    browsing.versions(ws, dataset)

@@ -1,0 +1,183 @@
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+
+from casewise.errors import CasewiseError
+from casewise.formats.source import Source
+from casewise.grading.matching import Similarity
+from casewise.model.policy import Policy
+from casewise.workbench import datasets, deciding, example, grading, policies, runs
+from tests.helpers import called, passing, status, store, stored_pair, write
+
+CASES = """
+assertions: {max_tool_calls: 6}
+tag_assertions: {billing: {approval: [refund]}}
+cases:
+  - id: 007
+    question: Refund my last order.
+    reference_answer: 7 days
+    environment: {as_of: "2027-01-02T09:00:00+09:00", policy_version: v1, region: kr}
+    expected_tools: [refund]
+    assertions: {required_tools: [check], arguments: {refund: {amount: number}}}
+    tier: Golden
+    tags: [billing]
+  - {id: b, question: 환불 기간은?, answer: 7}
+"""
+
+
+def imported(ws, text=CASES, file="cases.yaml", name="d", **options):
+    return datasets.import_dataset(ws, Source(file, text.encode()), name, **options)[0]
+
+
+@pytest.mark.parametrize("kind", ["yaml", "json"])
+def test_the_full_form_comes_back_whole_and_makes_no_new_version(any_ws, kind):
+    first = imported(any_ws)
+    [file] = datasets.export_dataset(any_ws, "d", f"x.{kind}")
+    assert imported(any_ws, file.decode(), f"x.{kind}") == first
+    assert [(case.id, case.reference_answer) for case in first.value.cases] == [("007", "7 days"), ("b", "7")]
+    assert first.value.assertions_for(first.value.cases[0]).stated.keys() == {
+        "max_tool_calls",
+        "approval",
+        "expected_calls",
+        "required_tools",
+        "arguments",
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "cases:\n- {question: a, tier: gold}\n- {question: b, assertions: {forbiden_tools: [x]}}",
+            r"cases.1.tier(.|\n)*cases.2.assertions.*forbidden_tools",
+        ),
+        ("cases: [{id: a, question: x}, {id: a, question: y}]", "case 2: An earlier case"),
+        ("cases: [{question: x, variant_of: nobody}]", "no case “nobody”"),
+        ("cases: [{question: x, environment: {as_of: noon}}]", "as_of.*not a date"),
+        ("cases: [{question: x, assertions: {arguments: {t: {n: numbr}}}}]", "Did you mean “number”"),
+        (
+            "cases: [{id: a, question: x, assertions: {arguments: {t: {n: {type: thing}}}}}]",
+            "a: .*JSON Schema",
+        ),
+        ("cases: []", "no cases"),
+    ],
+)
+def test_a_bad_dataset_is_refused_whole(ws, text, message):
+    with pytest.raises(CasewiseError, match=message):
+        imported(ws, text)
+    with pytest.raises(CasewiseError, match="no dataset"):
+        datasets.open_dataset(ws, "d")
+
+
+def test_a_table_splits_to_fit_and_keeps_its_ids(ws):
+    table = imported(ws, "question,answer\n" + "".join(f"q{i},=a{i}\n" for i in range(2001)), "t.csv")
+    parts = [
+        list(csv.reader(io.StringIO(part.decode("utf-8-sig"))))
+        for part in datasets.export_dataset(ws, "d", "x.csv", split=True)
+    ]
+    assert ([len(part) for part in parts], parts[2]) == (
+        [1001, 1001, 2],
+        [["question", "answer"], ["q2000", "'=a2000"]],
+    )
+    assert imported(ws, datasets.export_dataset(ws, "d", "x.csv")[0].decode(), "x.csv") == table
+
+
+def test_an_edit_is_a_new_version_with_a_diff_and_never_overwrites_another(any_ws):
+    first = imported(any_ws)
+    datasets.save_case(
+        any_ws, first, {"id": "b", "question": "환불  기간은?", "reference_answer": "7", "tags": ["x"]}
+    )
+    with pytest.raises(CasewiseError, match="changed this meanwhile"):
+        datasets.save_case(any_ws, first, {"question": "new"}, is_new=True)
+    [edit] = datasets.differences(
+        datasets.open_dataset(any_ws, "d@1").value, datasets.open_dataset(any_ws, "d").value
+    )
+    assert (edit.case_id, list(edit.fields), edit.affects_result) == ("b", ["question", "tags"], False)
+
+
+def test_a_run_shows_what_was_run_whatever_happens_to_its_dataset(ws, cli):
+    imported(ws)
+    write(
+        "r.json",
+        {
+            "007": {"agent_answer": "7 days", "events": called("check")},
+            "b": {"agent_answer": "7", "events": []},
+        },
+    )
+    for name in ("old", "new"):
+        cli("grade", "r.json", "--evaluator", "exact", "--dataset", "d", "--name", name)
+    decision, before = deciding.decide(ws, stored_pair(ws), "revert", "no"), cli("export", "new").out
+    imported(ws, "cases: [{id: b, question: 환불 기간은?, answer: 14}]", reason="the policy changed")
+    assert (cli("export", "new").out, stored_pair(ws).is_stale(decision)) == (before, False)
+    assert [result["reference_answer"] for result in json.loads(before)["results"]] == ["7 days", "7"]
+    Path("again.json").write_text(before)
+    assert cli("export", "again.json").out == before
+
+
+def test_loosening_takes_a_reason_and_shows_until_a_decision_has_seen_it(ws):
+    first = imported(ws)
+    for name in ("old", "new", "next"):
+        store(ws, name, passing(50) | {"b": 0}, dataset="d", evaluator={"name": "e"})
+    grading.save_evaluator(ws, "e", Similarity(pass_at=0.9))
+    policies.save_policy(ws, Policy(conditions={"pass_rate": 0.9}))
+    edits = [
+        lambda why: policies.save_policy(ws, Policy(conditions={"pass_rate": 0.5}), reason=why),
+        lambda why: grading.save_evaluator(ws, "e", Similarity(pass_at=0.5), why),
+        lambda why: datasets.remove_case(ws, first, "b", why),
+        lambda why: datasets.save_case(
+            ws, datasets.open_dataset(ws, "d"), {"id": "007", "question": "x"}, why
+        ),
+    ]
+    for number, edit in enumerate(edits):
+        with pytest.raises(CasewiseError, match="Give a reason"):
+            edit("")
+        edit(f"reason {number}")
+        assert f"reason {number}" in stored_pair(ws).comparison.checks["same_basis"].message
+    deciding.decide(ws, stored_pair(ws), "revert", "seen")
+    assert [status(stored_pair(ws, "old", name).comparison, "same_basis") for name in ("new", "next")] == [
+        "alert",
+        "ok",
+    ]
+    assert (
+        "looser than the stored"
+        in stored_pair(ws, "old", "next", policy=Policy()).comparison.checks["same_basis"].message
+    )
+
+
+def test_the_examples_upgrade_has_right_answers_and_broken_assertions(ws):
+    example.add_example(ws)
+    line = stored_pair(ws, "baseline+assertions", "model-upgrade+assertions").comparison.insights[0]
+    for words in (
+        "34 of them with the right answer",
+        "check_permission is not",
+        "refresh_data is not",
+        "state check is skipped",
+    ):
+        assert words in line
+
+
+def test_tau_benchs_failures_name_the_calls_that_they_missed(ws, cli, data):
+    ran = cli("import", data / "tau-bench" / "gpt-4o-airline.json.gz", "--name", "airline")
+    assert ("84 of 200" in ran.out, "update_reservation_flights is not called" in ran.out) == (True, True)
+    cli("dataset", "import", "airline", "--name", "tasks")
+    assert (
+        cli("dataset", "export", "tasks").json["cases"][0]["assertions"]["expected_calls"][0]["name"]
+        == "book_reservation"
+    )
+    assert cli("grade", "airline", "--dataset", "tasks", "--name", "strict", "--json").json["passed"] < 84
+    assert runs.open_run(ws, "airline").side.summary.passed == 84
+
+
+def test_korean_dialogues_load_with_history_and_tools(ws, data):
+    cases = datasets.import_dataset(ws, str(data / "functionchat-bench" / "FunctionChat-Dialog.jsonl"), "ko")[
+        0
+    ].value.cases
+    assert (len(cases), sum(len(case.expected_tools) for case in cases), len(cases[1].history)) == (
+        200,
+        70,
+        2,
+    )
+    assert len({tool["function"]["name"] for case in cases for tool in case.environment.tools}) == 84
