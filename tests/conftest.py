@@ -13,7 +13,7 @@ from hypothesis import settings
 
 from casewise.cli import main
 from casewise.workbench.workspace import local_workspace
-from tests.helpers import SHARED, free_port, unavailable
+from tests.helpers import CASEWISE, SHARED, free_port, unavailable
 from tests.loopback import Endpoint
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
@@ -124,3 +124,18 @@ def endpoint():
     yield start
     for server in servers:
         server.close()
+
+
+@pytest.fixture
+def spawn():
+    """Starts real casewise processes, and ends those that are left."""
+    processes = []
+
+    def start(*arguments):
+        processes.append(subprocess.Popen([*CASEWISE, *map(str, arguments)], stdout=subprocess.DEVNULL))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()

@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -102,3 +103,21 @@ def read(content, name="run.csv", **reading):
 def write(name, cases, /, **run):
     Path(name).write_text(json.dumps({"run": run, "results": rows_of(cases)}))
     return name
+
+
+def evaluation(agent, cases, file="eval.yaml", **options):
+    """`cases` is a list, or a number of them whose reference answer is `ok`. An agent may be just its URL."""
+    if isinstance(cases, int):
+        cases = [{"id": f"c{i}", "question": f"q{i}", "reference_answer": "ok"} for i in range(cases)]
+    Path("cases.json").write_text(json.dumps({"cases": cases}))
+    agent = {"kind": "http", "url": agent, "retries": 0} if isinstance(agent, str) else agent
+    Path(file).write_text(json.dumps({"dataset": "cases.json", "agent": agent} | options))
+    return file
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.05)
+    return found

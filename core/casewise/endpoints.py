@@ -1,8 +1,8 @@
 """Calling an HTTP endpoint, an agent's or a judge's: credentials, bounded retries, and errors in plain words."""
 
 import asyncio
-import os
 import ssl
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
@@ -14,13 +14,16 @@ from typing import Any, TypeVar
 import httpx
 import stamina
 
-from casewise.errors import CallError, CasewiseError
+from casewise.errors import CallError
 from casewise.i18n import _
 from casewise.model.base import in_utc, now
 from casewise.model.endpoint import Endpoint
 from casewise.wording import clip
 
 T = TypeVar("T")
+Reader = Callable[
+    [httpx.Response, float], Awaitable[T]
+]  # also given when, by perf_counter, the request was sent
 LONGEST_WAIT_SECONDS = 120
 MAX_REPLY_BYTES = 64 * 1024**2
 PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504, 529}
@@ -81,18 +84,9 @@ def run_sync(work: Coroutine[Any, Any, T]) -> T:
     return asyncio.run(work)
 
 
-def api_key(endpoint: Endpoint) -> str | None:
-    key = os.environ.get(endpoint.api_key_env, "").strip() if endpoint.api_key_env else None
-    if key is not None and not (key and key.isascii() and key.isprintable()):
-        raise CasewiseError(_("The variable {name} does not hold a key.", name=endpoint.api_key_env))
-    return key
-
-
-async def post(
-    endpoint: Endpoint, url: str, body: Any, read: Callable[[httpx.Response], Awaitable[T]], timeout: float
-) -> T:
+async def post(endpoint: Endpoint, url: str, body: Any, read: Reader[T], timeout: float) -> T:
     """What `read` makes of the reply. It may raise PassingError to have the request sent again."""
-    key = api_key(endpoint)
+    key = endpoint.api_key()
     headers = {endpoint.api_key_header: key} if key and endpoint.api_key_header else {}
     if key and not headers:
         headers = {"Authorization": f"Bearer {key}"}
@@ -117,13 +111,14 @@ async def _attempt(
     url: str,
     headers: dict[str, str],
     body: Any,
-    read: Callable[[httpx.Response], Awaitable[T]],
+    read: Reader[T],
     timeout: float,
 ) -> T:
+    sent = time.perf_counter()
     try:
         async with asyncio.timeout(timeout), client.stream("POST", url, json=body, headers=headers) as reply:
             if reply.is_success:
-                return await read(reply)
+                return await read(reply, sent)
             message = _(
                 "The endpoint answered {status}: {text}",
                 status=reply.status_code,

@@ -23,6 +23,10 @@ class ForbiddenError(CasewiseError):
     """The user lacks the right."""
 
 
+class LimitError(CasewiseError):
+    """The user has as much under way as they may."""
+
+
 class FileError(CasewiseError):
     """A file was refused whole, for the faults listed."""
 

@@ -89,6 +89,14 @@ def test_a_kept_candidate_is_the_next_baseline(ws):
     assert runs.likely_pair(ws, "", "") == ("new", "next")
 
 
+def test_the_example_can_be_confirmed_and_resumed_offline(ws, cli):
+    example.add_example(ws)
+    ran = cli("confirm", "baseline", "prompt-fix", "--json")
+    assert (ran.code, ran.json["notes"]) == (1, [])
+    assert "ulsan-revenue" in ran.json["summary"]
+    assert cli("resume", "timed-out", "--json").json["usable"] == 40
+
+
 def test_the_example_tells_its_story_and_goes_away_alone(ws):
     store(ws, "mine", OK)
     example.add_example(ws)

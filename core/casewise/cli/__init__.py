@@ -5,7 +5,7 @@ from io import TextIOWrapper
 
 import typer
 
-from casewise.cli import compare, datasets, grading, runs, server, settings
+from casewise.cli import compare, datasets, grading, running, runs, server, settings
 from casewise.cli.options import BAD_INPUT
 from casewise.errors import CasewiseError
 from casewise.i18n import _
@@ -17,12 +17,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (server, runs, compare, grading):
+for module in (server, runs, compare, running, grading):
     app.add_typer(module.app)
 GROUPS = {
     "dataset": datasets.app,
     "labels": grading.labels,
     "evaluator": settings.evaluator,
+    "agent": settings.agent,
     "policy": settings.policy,
 }
 for name, group in GROUPS.items():

@@ -96,6 +96,11 @@ def show(run: RunName, reading: "Reading", as_json: AsJson = False) -> None:
     for draft in (one.source for one in found if isinstance(one.source, Draft)):
         show_reading(draft)
     report_runs([(one.run, one.side.summary) for one in found], as_json)
+    if found[0].run.status == "pending" and not isinstance(found[0].source, Draft):
+        from casewise.workbench.running import progress
+
+        if (state := progress(workspace(), run)[1]) and state.waiting_for:
+            warn(state.waiting_for)
 
 
 @app.command()

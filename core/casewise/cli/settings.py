@@ -10,6 +10,7 @@ from casewise.cli.terminal import print_json, report, table
 from casewise.i18n import _
 
 evaluator = Typer(help="Try and store evaluators.", no_args_is_help=True)
+agent = Typer(help="Store agents, for the browser and the API to run.", no_args_is_help=True)
 policy = Typer(help="Store the gate policy.", no_args_is_help=True)
 
 
@@ -60,6 +61,20 @@ def try_evaluator(
             for old, new in tried
         ]
         table([_("Case"), _("Score"), _("Why")], rows)
+
+
+@agent.command("set")
+def set_agent(
+    file: Annotated[Path, Argument(help="A file with the `agent` mapping of an evaluation, alone.")],
+    name: Annotated[str, Option(help="If it exists, this is its next version.")],
+    reason: Annotated[str, Option(help="Why.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Store an agent."""
+    from casewise.workbench import agents
+
+    ws = workspace()
+    saved(name, agents.save_agent(ws, name, agents.agent_from_file(ws, file), reason), as_json)
 
 
 @policy.command("set")

@@ -101,7 +101,9 @@ def _case(case_id: str, topic: Topic, ask: str) -> Case:
 def agent(request: dict[str, Any], rng: random.Random | None = None) -> dict[str, Any]:
     """Model m-2 is quicker and cheaper, and takes a short cut unless prompt v2 forbids it."""
     rng = rng or random.Random()
-    topic, config = TOPICS[request["case_id"]], request["config"]
+    topic, config = TOPICS.get(request["case_id"]), request["config"]
+    if not topic:
+        return {"answer": "I am a simulated agent, and know only the example's cases.", "events": []}
     model = config.get("model", "m-1")
     careful = model == "m-1" or "check_permission" in config.get("prompt", "")
     events, figure = _work(topic, careful)
@@ -114,6 +116,7 @@ def agent(request: dict[str, Any], rng: random.Random | None = None) -> dict[str
         "answer": answer,
         "events": events,
         "model": model,
+        "version": f"{model} {'careful' if careful else 'hasty'}",
         "latency_seconds": round((0.6 + 0.5 * calls) * speed * rng.lognormvariate(0, 0.15), 2),
         "time_to_first_token_ms": round(320 * speed * rng.lognormvariate(0, 0.2)),
         "token_input": token_input,

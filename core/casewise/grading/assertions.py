@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from casewise.grading.patterns import checked_schema, schema_fault
 from casewise.i18n import _
 from casewise.model.base import canonical, plain
-from casewise.model.case import Assertions, ExpectedCall, Violation, is_schema
+from casewise.model.case import Assertions, ExpectedCall, Violation, has_arguments, is_schema
 from casewise.model.event import Event
 from casewise.wording import clip
 
@@ -29,15 +29,6 @@ class Trajectory(NamedTuple):
         return [
             (at, event.name or "") for at, event in enumerate(self.events) if event.type == "state_changed"
         ]
-
-
-def has_arguments(actual: Any, wanted: dict[str, Any] | None) -> bool:
-    """Whether a call has at least these arguments, with these values."""
-    if not wanted:
-        return True
-    return isinstance(actual, dict) and all(
-        key in actual and canonical([actual[key]]) == canonical([value]) for key, value in wanted.items()
-    )
 
 
 def expected_calls(expected: Sequence[ExpectedCall], t: Trajectory) -> Found:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, SerializeAsAny
+from pydantic import AfterValidator, Field, SerializeAsAny
 
 from casewise.errors import CallError
 from casewise.grading import matching
@@ -13,11 +13,11 @@ from casewise.grading.judge import Judge
 from casewise.grading.own import Python
 from casewise.grading.sql import Sql
 from casewise.i18n import N_, _
-from casewise.model.base import keyword
+from casewise.model.base import by_key
 from casewise.model.case import CaseLabel
+from casewise.model.endpoint import Usage
 from casewise.model.result import Result
 from casewise.model.run import GradedBy
-from casewise.wording import suggestion
 
 # These say how a grader is run, not how it grades, so changing them makes no other evaluator.
 OPERATIONAL = {
@@ -34,22 +34,12 @@ OPERATIONAL = {
 }
 
 
-def _by_type(data: Any, info: Any) -> Any:
-    if isinstance(data, Grader):
-        return data
-    data = data if isinstance(data, dict) else {"type": data}
-    data = {key: value for key, value in data.items() if keyword(key) != "type"} | {
-        "type": next((keyword(value) for key, value in data.items() if keyword(key) == "type"), "")
-    }
-    if not isinstance(data["type"], str) or data["type"] not in GRADERS:
-        hint = suggestion(str(data["type"]), GRADERS)
-        raise ValueError(_("There is no grader “{name}”. {hint}", name=data["type"], hint=hint))
-    grader = GRADERS[data["type"]].model_validate(data, context=info.context)
-    graded_by(grader)  # checks the pass mark against the range
+def _in_range(grader: Grader) -> Grader:
+    graded_by(grader)  # which checks the pass mark against the range
     return grader
 
 
-Evaluator = Annotated[SerializeAsAny[Grader], BeforeValidator(_by_type)]
+Evaluator = Annotated[SerializeAsAny[Grader], by_key("type", lambda: GRADERS), AfterValidator(_in_range)]
 
 
 class Combined(Grader):
@@ -64,30 +54,28 @@ class Combined(Grader):
         return [part for grader in self.graders for part in grader.parts]
 
     async def grade(self, result: Result, labels: tuple[CaseLabel, ...] = ()) -> Mark:
-        total = Mark(0, passed=True if self.pass_at is None else None, scores={})
+        total, marks, reasons, passed = 0.0, list[Mark](), list[str](), True
         scores: dict[str, float | None] = {}
-        reasons = []
         for number, grader in enumerate(self.graders, 1):
             mark, (low, high) = await grader.grade(result, labels), grader.range
-            name = grader.name or grader.field or grader.type
-            name = f"{name} {number}" if name in scores else name
             if not low <= mark.score <= high:
                 raise CallError(_("Its score, {score:g}, is out of range.", score=mark.score))
-            total.score += grader.weight * (mark.score - low) / (high - low)
-            total.passed = total.passed and grader.passes(mark)
-            total.usage, total.cost = _added(total, mark)
+            name = grader.name or grader.field or grader.type
+            name = f"{name} {number}" if name in scores else name
+            total += grader.weight * (mark.score - low) / (high - low)
+            passed &= grader.passes(mark)
             scores |= {name: mark.score, **(mark.scores or {})}
             reasons += [f"{name}: {mark.reasoning}"] if mark.reasoning else []
-        total.score = round(total.score / sum(grader.weight for grader in self.graders), 9)
-        total.scores, total.reasoning = scores, "\n".join(reasons) or None
-        return total
-
-
-def _added(total: Mark, mark: Mark) -> tuple[Any, float | None]:
-    if not total.usage or not mark.usage:
-        return total.usage or mark.usage, total.cost if total.usage else mark.cost
-    usage = type(mark.usage)(*map(sum, zip(total.usage, mark.usage, strict=True)))
-    return usage, None if total.cost is None or mark.cost is None else total.cost + mark.cost
+            marks += [mark] if mark.usage else []
+        costs = [mark.cost for mark in marks if mark.cost is not None]
+        return Mark(
+            score=round(total / sum(grader.weight for grader in self.graders), 9),
+            reasoning="\n".join(reasons) or None,
+            passed=passed if self.pass_at is None else None,
+            scores=scores,
+            usage=Usage.total(mark.usage for mark in marks),
+            cost=sum(costs) if len(costs) == len(marks) else None,
+        )
 
 
 GRADERS: dict[str, type[Grader]] = {

@@ -2,15 +2,16 @@
 
 import json
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import ClassVar
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from casewise.errors import CallError
 from casewise.i18n import N_, _
 from casewise.model.base import Written
 from casewise.model.case import CaseLabel
 from casewise.model.endpoint import Usage
+from casewise.model.paths import JsonPath, at_path
 from casewise.model.result import Result
 
 
@@ -32,22 +33,6 @@ class UnreadableError(CallError):
     def __init__(self, message: str, raw: str, spent: Mark) -> None:
         super().__init__(message)
         self.raw, self.spent = raw, spent
-
-
-def _is_a_path(path: str) -> str:
-    import jmespath
-
-    jmespath.compile(path)  # its errors are ValueErrors
-    return path
-
-
-JsonPath = Annotated[str, AfterValidator(_is_a_path)]
-
-
-def at_path(path: str, value: Any) -> Any:
-    import jmespath
-
-    return jmespath.search(path, value)
 
 
 class Grader(Written):
@@ -100,7 +85,7 @@ class Grader(Written):
             return text
         try:
             value = at_path(self.field, json.loads(unfenced(text)))
-        except (ValueError, RecursionError):
+        except (ValueError, RecursionError, CallError):
             return None
         return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 

@@ -41,11 +41,6 @@ class Judge(Endpoint, Grader):
     timeout_seconds: float = Field(60, gt=0, title=N_("Time limit, in seconds"))
     concurrency: int = Field(8, ge=1, le=256, title=N_("Calls at a time"))
 
-    def prepare(self) -> None:
-        from casewise.endpoints import api_key
-
-        api_key(self)
-
     async def grade(self, result: Result, labels: tuple[CaseLabel, ...] = ()) -> Mark:
         dimensions = [d for d in self.rubric.dimensions if can_be_scored(d.name, result, labels)]
         if not dimensions:
@@ -97,7 +92,7 @@ class Judge(Endpoint, Grader):
 
         raw = ""
 
-        async def read(reply: "Response") -> Any:
+        async def read(reply: "Response", _sent: float) -> Any:
             nonlocal raw
             raw = await text_of(reply)
             try:
@@ -135,7 +130,7 @@ class Judge(Endpoint, Grader):
 
     def _spend(self, spent: Mark, usage: Usage | None) -> None:
         if usage:
-            spent.usage = Usage(*map(sum, zip(usage, spent.usage or Usage(0, 0), strict=True)))
+            spent.usage = Usage.total([usage, spent.usage or Usage(0, 0)])
             spent.cost = cost_of(spent.usage, self.model, self.prices)
 
 

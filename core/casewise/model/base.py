@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from hashlib import blake2b
 from typing import Annotated, Any
@@ -113,6 +114,23 @@ def faults_of(error: ValidationError) -> list[str]:
             message = fault["msg"].removeprefix("Value error, ")
         faults.append(f"{place}: {message}" if place else message)
     return faults
+
+
+def by_key(key: str, kinds: Callable[[], Mapping[str, type[Written]]]) -> BeforeValidator:
+    """Builds the class that the value of this key names. That name alone is enough where it needs no settings."""
+
+    def build(data: Any, info: ValidationInfo) -> Any:
+        if isinstance(data, Written):
+            return data
+        settings = {keyword(k): v for k, v in data.items()} if isinstance(data, dict) else {key: data}
+        name = str(keyword(settings.get(key, "")))
+        if name not in kinds():
+            raise ValueError(
+                f"{key}: " + _("“{value}” is not known. {hint}", value=name, hint=suggestion(name, kinds()))
+            )
+        return kinds()[name].model_validate(settings | {key: name}, context=info.context)
+
+    return BeforeValidator(build)
 
 
 def plain(text: str) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, field_validator, model_validator
 
 from casewise.i18n import N_, _
-from casewise.model.base import AnyCase, Model, Time, Written, fingerprint
+from casewise.model.base import AnyCase, Model, Time, Written, canonical, fingerprint
 from casewise.wording import suggestion
 
 Tier = Literal["golden", "negative", "edge"]
@@ -43,6 +43,15 @@ class ExpectedCall(Written):
     @classmethod
     def _from_name(cls, data: Any) -> Any:
         return {"name": data} if isinstance(data, str) else data
+
+
+def has_arguments(actual: Any, wanted: dict[str, Any] | None) -> bool:
+    """Whether a call has at least these arguments, with these values."""
+    if not wanted:
+        return True
+    return isinstance(actual, dict) and all(
+        key in actual and canonical([actual[key]]) == canonical([value]) for key, value in wanted.items()
+    )
 
 
 Calls = Annotated[tuple[ExpectedCall, ...], BeforeValidator(_listed)]

@@ -1,13 +1,15 @@
 """Where a judge or an agent is called, and what its tokens cost."""
 
+import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Annotated, Any, NamedTuple
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
-from casewise.errors import ForbiddenError
+from casewise.errors import CasewiseError, ForbiddenError
 from casewise.i18n import N_, _
 from casewise.model.base import Written
 
@@ -43,6 +45,12 @@ class Usage(NamedTuple):
             cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
             return cls(int(usage["prompt_tokens"]), int(usage["completion_tokens"]), int(cached))
         return None
+
+    @classmethod
+    def total(cls, parts: Iterable["Usage | None"]) -> "Usage | None":
+        """Unknown if any part is."""
+        known = [part or () for part in parts]
+        return cls(*map(sum, zip(*known, strict=True))) if known and all(known) else None
 
 
 class Prices(Written):
@@ -86,6 +94,15 @@ class Endpoint(Written):
     def chat_url(self) -> str:
         base, mark, query = self.url.partition("?")
         return base.rstrip("/").removesuffix("/chat/completions") + "/chat/completions" + mark + query
+
+    def prepare(self) -> None:
+        self.api_key()
+
+    def api_key(self) -> str | None:
+        key = os.environ.get(self.api_key_env, "").strip() if self.api_key_env else None
+        if key is not None and not (key and key.isascii() and key.isprintable()):
+            raise CasewiseError(_("The variable {name} does not hold a key.", name=self.api_key_env))
+        return key
 
     def check_remote(self) -> None:
         """Refuse what must not be set up from a browser or by API."""

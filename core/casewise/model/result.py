@@ -25,6 +25,8 @@ class Result(Model):
     environment: Any = None
     assertions: Assertions | None = None
     agent_answer: str | None = None
+    agent_model: str | None = None
+    agent_version: str | None = None
     score: float | None = None
     passed: bool | None = None
     scores: dict[str, float | None] | None = None
@@ -34,6 +36,7 @@ class Result(Model):
     violations: list[Violation] | None = None
     error: str | None = None
     grading_failed: bool | None = None  # the error is the evaluator's, so grading again may mend it
+    earlier_errors: list[str] | None = None  # of this trial, before it was run again
     declined: bool | None = None
     metrics_status: str | None = None
     latency_seconds: Measure | None = None
@@ -73,6 +76,7 @@ class Result(Model):
     def without_text(self) -> "Result":
         """What someone who may not read a holdout case sees of its result."""
         texts = "question reference_answer history environment assertions agent_answer judge_reasoning events metadata"
+        texts += " earlier_errors"
         hidden = {"violations": self.violations and [Violation(kind="hidden")], "error": self.error and "…"}
         return self.model_copy(update=dict.fromkeys(texts.split()) | hidden)
 

@@ -72,6 +72,8 @@ class Run(Model):
     name: str = ""
     agent: str | None = None
     model: str | None = None
+    reported_model: str | None = None  # by the agent, in its replies
+    agent_version: str | None = None
     config: dict[str, Any] = Field(default_factory=dict)
     dataset: str | None = None
     dataset_version: int | None = None

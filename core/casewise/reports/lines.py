@@ -103,6 +103,7 @@ def run_facts(run: Run, summary: Summary) -> dict[str, str]:
         _("Status"): term(run.status) + (f": {run.error}" if run.error else ""),
         _("Agent"): run.agent,
         _("Model"): run.model,
+        _("Version"): run.agent_version,
         _("Dataset"): run.dataset
         and run.dataset + (f"@{run.dataset_version}" if run.dataset_version else ""),
         _("Graded again from"): run.graded_from,

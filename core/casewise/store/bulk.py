@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Select
+from sqlalchemy import Executable
 from sqlmodel import Session, SQLModel
 
 T = TypeVar("T")
@@ -22,7 +22,7 @@ def insert_rows(
     connection.exec_driver_sql(f"INSERT INTO {into} VALUES ({marks})", list(rows))
 
 
-def fetch_rows(db: Session, query: Select[Any]) -> list[tuple[Any, ...]]:
+def fetch_rows(db: Session, query: Executable) -> list[tuple[Any, ...]]:
     """As the driver gives them: a flag may be 0 or 1, and no column type converts its value."""
     with db.connection().execute(query) as result:
         return list(result.cursor.fetchall())

@@ -69,6 +69,39 @@ def outcomes_of(db: Session, run_id: int, case_ids: Sequence[str] | None = None)
     ]
 
 
+def places(db: Session, run_id: int, case_ids: Sequence[str]) -> dict[tuple[str, int], int]:
+    """The position of each stored trial of these cases."""
+    query = select(OutcomeRow.case_id, OutcomeRow.trial, OutcomeRow.position).where(
+        OutcomeRow.run_id == run_id
+    )
+    rows = (
+        row for some in batches(case_ids) for row in db.exec(query.where(col(OutcomeRow.case_id).in_(some)))
+    )
+    return {(case_id, trial): position for case_id, trial, position in rows}
+
+
+def number_after(db: Session, run_id: int, results: Sequence[Result]) -> None:
+    """Give each result the next free trial number of its case."""
+    last = dict(sorted(places(db, run_id, list({result.case_id for result in results}))))
+    for result in results:
+        result.trial = last[result.case_id] = last.get(result.case_id, -1) + 1
+
+
+def first_trials(db: Session, run_id: int, trials: int) -> list[tuple[Any, ...]]:
+    """The case, the number, and whether it is usable, of each stored trial that the run was planned with."""
+    query = select_columns(
+        col(OutcomeRow.case_id), col(OutcomeRow.trial), col(OutcomeRow.passed).is_not(None)
+    )
+    return fetch_rows(db, query.where(col(OutcomeRow.run_id) == run_id, col(OutcomeRow.trial) < trials))
+
+
+def remove_result(db: Session, run_id: int, position: int) -> Result:
+    result = Result(**from_json(db.get_one(ResultRow, (run_id, position)).rest))
+    for half in (OutcomeRow, ResultRow):
+        db.exec(delete(half).where(col(half.run_id) == run_id, col(half.position) == position))
+    return result
+
+
 def runs_with_cases(db: Session, case_ids: Sequence[str], most: int) -> list[RunRow]:
     """The latest runs that have any of the first few thousand of these cases."""
     has = select(OutcomeRow.run_id).where(

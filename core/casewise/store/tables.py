@@ -20,6 +20,7 @@ from sqlmodel import Field, SQLModel
 from casewise.model.base import now
 from casewise.model.decision import Decision, Remark
 from casewise.model.label import Label
+from casewise.model.plan import Plan
 from casewise.model.run import Run, Summary
 
 SQLModel.metadata.naming_convention = {
@@ -199,3 +200,52 @@ class LabelRow(Row, table=True):
     case_id: str
     by: str
     label: Label = json_of(Label)
+
+
+class PlanRow(SQLModel, table=True):
+    __tablename__ = "plan"
+
+    run_id: int = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
+    plan: Plan = json_of(Plan)
+
+
+class JobRow(SQLModel, table=True):
+    """How far a run has come, and who is carrying it out."""
+
+    __tablename__ = "job"
+
+    run_id: int = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
+    creator: str
+    idempotency_key: str | None = Field(default=None, unique=True)
+    active: bool = Field(default=False, index=True)
+    attempt: int = 0
+    holder: str | None = None
+    seen_at: datetime | None = Field(default=None, sa_type=Utc)
+    deadline: datetime | None = Field(default=None, sa_type=Utc)
+    total: int
+    left: int
+    redo: list[list[Any]] = Field(
+        default_factory=list, sa_type=JSON
+    )  # the case and trial of each error to run again
+    errors_only: bool = False  # and some trials will still be missing afterwards
+
+
+class WorkerRow(SQLModel, table=True):
+    __tablename__ = "worker"
+
+    name: str = Field(primary_key=True)
+    seen_at: datetime = Field(sa_type=Utc)
+
+
+class ConfirmationRow(Row, table=True):
+    __tablename__ = "confirmation"
+
+    baseline_id: int
+    candidate_id: int = Field(foreign_key="run.id", ondelete="CASCADE", index=True)
+    by: str
+    active: bool = True
+    holder: str
+    seen_at: datetime = Field(default_factory=now, sa_type=Utc)
+    calls: int = 0
+    likely_calls: int
+    outcome: str = ""

@@ -1,12 +1,13 @@
 """Starting the server, and what it does around every request."""
 
+import asyncio
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
 from ipaddress import ip_address
 from pathlib import Path
-from threading import Thread
+from threading import Event, Thread
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
@@ -46,10 +47,22 @@ def main() -> None:
 
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
-    """The screens load in the background, so the port opens at once and the first page is still quick."""
+    """The screens load and the worker starts in the background, so the port opens at once. On shutdown it drains."""
     check_address(st.get_option("server.address"))
-    Thread(target=lambda: import_module("casewise.ui.shell").warm_up(), daemon=True).start()
+    draining = Event()
+    background = Thread(target=_work, args=[draining], daemon=True)
+    background.start()
     yield
+    draining.set()
+    await asyncio.to_thread(background.join)
+
+
+def _work(draining: Event) -> None:
+    import_module("casewise.ui.shell").warm_up()
+    from casewise.workbench.worker import Worker
+    from casewise.workbench.workspace import local_workspace
+
+    asyncio.run(Worker(local_workspace().database, draining).work())
 
 
 def check_address(host: str | None) -> None:

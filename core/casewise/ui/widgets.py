@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import partial
+from functools import partial, wraps
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, ParamSpec
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import streamlit as st
@@ -19,6 +19,7 @@ from casewise.reports.html import link as link_attribute
 from casewise.ui import link
 from casewise.workbench.workspace import Workspace, local_workspace
 
+P = ParamSpec("P")
 PAGE_SIZE = 50
 _SCRIPT = (Path(__file__).parent / "static" / "view.js").read_text("utf-8")
 _FLASH = "flash"
@@ -106,6 +107,17 @@ def attempt() -> Iterator[None]:
         yield
     except CasewiseError as error:
         note(str(error), "block")
+
+
+def live(draw: Callable[P, None]) -> Callable[P, None]:
+    """Draw this part again every second, and the rest of the screen not at all."""
+
+    @wraps(draw)
+    def drawn(*args: P.args, **kwargs: P.kwargs) -> None:
+        with attempt():
+            draw(*args, **kwargs)
+
+    return st.fragment(drawn, run_every=1)
 
 
 def done(message: str = "") -> NoReturn:

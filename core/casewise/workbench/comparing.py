@@ -16,9 +16,10 @@ from casewise.model.decision import Decision, Remark
 from casewise.model.policy import Policy
 from casewise.model.result import Result
 from casewise.store import decisions
+from casewise.workbench.importing import Draft
 from casewise.workbench.labelling import agreement_for
 from casewise.workbench.policies import loosened_for, policy_for
-from casewise.workbench.runs import OpenRun
+from casewise.workbench.runs import OpenRun, open_run
 from casewise.workbench.workspace import Workspace
 
 
@@ -81,11 +82,12 @@ class Compared:
         return digest(*(run.key + run.side.summary.evidence for run in self.runs))
 
     def again(self) -> "Compared":
-        """The same comparison, with all that has been said of it since."""
-        e = self.comparison.evidence
-        return compare(
-            self.candidate.ws, self.baseline, self.candidate, shared_cases=e.shared_cases, policy=e.policy
+        """The same comparison, with the trials that were added and all that has been said since."""
+        e, ws = self.comparison.evidence, self.candidate.ws
+        *old, new = (
+            run if isinstance(run.source, Draft) else open_run(ws, run.run.name) for run in self.runs
         )
+        return compare(ws, old[0] if old else None, new, shared_cases=e.shared_cases, policy=e.policy)
 
     def is_stale(self, decision: Decision) -> bool:
         return list(decision.evidence) != [run.side.summary.evidence for run in self.runs]

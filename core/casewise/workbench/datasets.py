@@ -40,15 +40,29 @@ RUNS_IN_HISTORY = 30
 def whole_dataset(ws: Workspace, db: Session, reference: str) -> Version[Dataset]:
     """With its holdout's text: for running and grading, never for showing. Never change what this returns."""
     row = library.find(ws, db, KIND, reference)
-    kept = remembered(row.body)
+    return Version(row.name, row.number, assemble(db, row.body))
+
+
+@in_bulk()
+def take_apart(db: Session, dataset: Dataset) -> str:
+    """Store the cases, each once. Returns the rest of the dataset, with their keys."""
+    bodies = [case.model_dump_json(exclude_defaults=True) for case in dataset.cases]
+    keys = [digest(body) for body in bodies]
+    versions.add_cases(db, dict(zip(keys, bodies, strict=True)))
+    head = dataset.model_dump(mode="json", exclude={"name", "cases"}, exclude_defaults=True)
+    return json.dumps(head | {"cases": keys})
+
+
+@in_bulk()
+def assemble(db: Session, body: str) -> Dataset:
+    kept = remembered(body)
     if not kept:
-        head = json.loads(row.body)
+        head = json.loads(body)
         keys = head.pop("cases")
         bodies = versions.cases_by_key(db, keys)
-        with in_bulk():
-            cases = [Case.model_validate_json(bodies[key]) for key in keys]
+        cases = [Case.model_validate_json(bodies[key]) for key in keys]
         kept.append(Dataset(**head).model_copy(update={"cases": cases}))
-    return Version(row.name, row.number, kept[0])
+    return kept[0]
 
 
 def dataset_to_use(ws: Workspace, reference: str, folder: Path = Path()) -> Version[Dataset]:
@@ -100,11 +114,7 @@ def store_dataset(
         if not ws.user.may("review"):  # what a person cannot see, they cannot change or drop
             dataset = dataset.with_cases(*(case for case in before.cases if case.holdout))
         looser = loosening.of_dataset(before, dataset, _failing(db, name, before, dataset))
-    bodies = [case.model_dump_json(exclude_defaults=True) for case in _checked(dataset).cases]
-    keys = [digest(body) for body in bodies]
-    versions.add_cases(db, dict(zip(keys, bodies, strict=True)))
-    head = dataset.model_dump(mode="json", exclude={"name", "cases"}, exclude_defaults=True)
-    return library.save(ws, db, KIND, name, json.dumps(head | {"cases": keys}), reason, looser, based_on)
+    return library.save(ws, db, KIND, name, take_apart(db, _checked(dataset)), reason, looser, based_on)
 
 
 def _failing(db: Session, name: str, before: Dataset, after: Dataset) -> Collection[str]:

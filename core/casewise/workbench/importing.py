@@ -6,7 +6,6 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from casewise.analysis.counting import Tally
 from casewise.analysis.evidence import Evidence, Side
 from casewise.analysis.outcome import outcome_of
 from casewise.analysis.outcomes import Outcomes
@@ -28,6 +27,7 @@ from casewise.store import runs as stored
 from casewise.store.database import Session
 from casewise.store.tables import RunRow
 from casewise.wording import listing
+from casewise.workbench.jobs import recount
 from casewise.workbench.naming import NAME_LENGTH, checked_name, find_run, free_name
 from casewise.workbench.workspace import Workspace
 
@@ -167,7 +167,11 @@ def _add_trials(db: Session, row: RunRow, draft: Draft) -> str:
         )
         raise ConflictError(message)
     is_round = not pairs.removed.any()
-    _number_after(draft.results, pairs.old, int(before["round"].max(initial=0)) + 1 if is_round else None)
+    new_round = int(before["round"].max(initial=0)) + 1 if is_round else 0
+    for result in draft.results:  # a trial for a case with no usable one was not chosen by its outcome
+        result.round = new_round
+        result.follow_up = not is_round and bool(pairs.old.trials[pairs.index[result.case_id]])
+    stored.number_after(db, row.id, draft.results)
     stored.add_results(db, row.id, draft.results, [outcome_of(r, row.run.evaluator) for r in draft.results])
     recount(db, row)
     if (pairs.new.present & (pairs.old.trials == 0)).any():  # what the first file stated is now out of date
@@ -184,17 +188,3 @@ def _add_trials(db: Session, row: RunRow, draft: Draft) -> str:
         count,
         follow_ups=follow_ups,
     )
-
-
-def _number_after(results: list[Result], old: Tally, new_round: int | None) -> None:
-    """A trial for a case that has no usable one was not chosen by its outcome, so it is no follow-up."""
-    last = dict(zip(old.outcomes["case_id"].tolist(), old.outcomes["trial"].tolist(), strict=True))
-    scored = dict(zip(old.ids, (old.trials > 0).tolist(), strict=True))
-    for result in results:
-        result.trial = last[result.case_id] = int(last.get(result.case_id, -1)) + 1
-        result.round = new_round or 0
-        result.follow_up = new_round is None and scored[result.case_id]
-
-
-def recount(db: Session, row: RunRow) -> None:
-    row.summary = Side.of(row.run, Outcomes.of(stored.outcomes_of(db, row.id))).summary

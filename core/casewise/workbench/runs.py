@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 from casewise.analysis.evidence import Side
@@ -15,16 +15,16 @@ from casewise.formats.run_export import write_run
 from casewise.formats.run_part import Reading
 from casewise.formats.source import is_file
 from casewise.i18n import _
-from casewise.memory import in_bulk
+from casewise.memory import in_bulk, remembered
 from casewise.model.base import digest
 from casewise.model.result import Result
 from casewise.model.run import ACTIVE, Run
 from casewise.store import decisions
 from casewise.store import runs as stored
-from casewise.store.database import Database
-from casewise.store.tables import RunRow
+from casewise.store.tables import JobRow, RunRow
 from casewise.wording import listing
 from casewise.workbench.importing import Draft, read_drafts
+from casewise.workbench.jobs import end_stalled
 from casewise.workbench.naming import find_run
 from casewise.workbench.workspace import Workspace
 
@@ -72,6 +72,7 @@ class OpenRun:
 
 def list_runs(ws: Workspace) -> list[RunRow]:
     """The latest added first."""
+    end_stalled(ws.database)
     with ws.reading() as db:
         return stored.all_runs(db)
 
@@ -95,16 +96,21 @@ def started_at(row: RunRow) -> datetime:
 
 
 def open_run(ws: Workspace, name: str) -> OpenRun:
+    end_stalled(ws.database)
     with ws.reading() as db:
         row = find_run(db, name)
-    return OpenRun(ws, Side(row.run, _outcomes(ws.database, row.id, row.summary.evidence), row.summary), row)
+        active = row.run.status in ACTIVE  # and so its stored summary lags behind its results
+        kept = [] if active else remembered(f"{ws.database.url} {row.id} {row.summary.evidence}")
+        if not kept:
+            with in_bulk():
+                kept.append(Outcomes.of(stored.outcomes_of(db, row.id)))
+    return OpenRun(ws, Side.of(row.run, kept[0]) if active else Side(row.run, kept[0], row.summary), row)
 
 
-@lru_cache(6)
-@in_bulk()
-def _outcomes(database: Database, run_id: int, _evidence: str) -> Outcomes:
-    with database.reading() as db:
-        return Outcomes.of(stored.outcomes_of(db, run_id))
+def first_error(run: OpenRun) -> str | None:
+    outcomes = run.side.outcomes
+    cases = outcomes["case_id"][~outcomes.usable][:1].tolist()
+    return next((result.error for result in run.results(cases) if result.error), None)
 
 
 def open_runs(ws: Workspace, reference: str | Path, reading: Reading | None = None) -> list[OpenRun]:
@@ -185,4 +191,6 @@ def delete_run(ws: Workspace, name: str) -> None:
         row = find_run(db, name)
         if row.owner != ws.user.name:
             ws.require("lead")
+        if (job := db.get(JobRow, row.id)) and job.active:
+            raise ConflictError(_("“{name}” is still running.", name=row.name))
         stored.delete_run(db, row.id)

@@ -27,7 +27,7 @@ def regression(e: Evidence) -> Finding:
         message = _(
             "There are too few results to rule out a drop of {points} points.", points=points(-shift.low)[1:]
         )
-        way_out = _("Run every case again for more evidence, or accept this with a reason.")
+        way_out = _("Confirm with another round of every case, or accept this with a reason.")
         return Finding(
             "alert" if conditions.undecided == "alert" else "hold", message, way_out, detail=detail
         )

@@ -23,7 +23,7 @@ def explained(e: Evidence) -> Finding:
             ids=listing(ids),
         )
         fix = _("Fix these cases: the policy allows no flips.")
-        review = _("Look at what got worse, then run it again or accept it with a reason.")
+        review = _("Look at what got worse, then confirm it with more trials, or accept it with a reason.")
         return Finding(status, message, fix if status == "block" else review, ids)
     if ids := pairs.named(accepted):
         message = n_(

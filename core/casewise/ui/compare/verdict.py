@@ -1,14 +1,17 @@
 """The first screenful: which runs, and the answer."""
 
+from collections import Counter
+
 import streamlit as st
 
 from casewise.i18n import _
 from casewise.ui import link
 from casewise.ui.compare.cases import UNFILTERED
-from casewise.ui.widgets import view
+from casewise.ui.compare.confirming import confirm_bar
+from casewise.ui.widgets import tabs, view
+from casewise.wording import term
 from casewise.workbench.comparing import Compared
 
-TABS = ("cases", "charts", "tools", "settings", "checklist")
 CLEAR = UNFILTERED | {"tab": None}
 
 
@@ -25,7 +28,16 @@ def pickers(names: list[str], compared: Compared) -> None:
 
 def answer(compared: Compared) -> str:
     """Draw the verdict, the figures and the tabs. Returns the open tab."""
-    tab = link.get("tab") if link.get("tab") in TABS else TABS[0]
     worst = compared.comparison.worst_case
-    view("compare_top.html", compared=compared, tab=tab, worst=worst, clear=CLEAR, change=link.get("change"))
-    return tab
+    view("verdict.html", compared=compared, worst=worst, clear=CLEAR, change=link.get("change"))
+    with st.container(key="confirm"):
+        confirm_bar(compared)
+    statuses = Counter(check.status for check in compared.comparison.checks.values() if not check.provisional)
+    short = ", ".join(f"{term(key)} {statuses[key]}" for key in ("block", "hold", "alert") if key in statuses)
+    titles = {
+        "cases": _("Cases"),
+        "charts": _("Charts"),
+        "tools": _("Tools"),
+        "settings": _("Settings and figures"),
+    }
+    return tabs(titles | {"checklist": _("Checklist and decision") + (f" ({short})" if short else "")})

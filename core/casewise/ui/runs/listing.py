@@ -7,12 +7,14 @@ import streamlit as st
 from casewise.analysis.counting import builder_counts
 from casewise.formats.run_export import KINDS
 from casewise.i18n import _
+from casewise.model.run import ACTIVE
 from casewise.ui import link
 from casewise.ui.compare.cases import cases
 from casewise.ui.runs.grading import grade_again
 from casewise.ui.runs.importing import add_trials
+from casewise.ui.runs.starting import resume_buttons, watch
 from casewise.ui.widgets import Page, attempt, done, text, view
-from casewise.workbench import example, runs
+from casewise.workbench import example, running, runs
 from casewise.workbench.comparing import compare
 from casewise.workbench.deciding import latest_decisions
 from casewise.workbench.workspace import Workspace
@@ -60,7 +62,12 @@ def one_run(ws: Workspace, name: str) -> None:
         summary=run.side.summary,
         builder=builder_counts(run.side.outcomes, run.run.evaluator),
     )
+    if run.run.status in ACTIVE and running.progress(ws, name)[1]:
+        watch(ws, name)
+        return
     with st.container(horizontal=True):
+        if ws.user.may("analyse"):
+            resume_buttons(ws, run)
         with st.popover(_("Export")):
             _export(run)
         if ws.user.may("analyse"):

@@ -6,26 +6,17 @@ from casewise.grading.evaluators import GRADERS, graded_by
 from casewise.i18n import _
 from casewise.ui import link
 from casewise.ui.forms import model_fields, parsed
+from casewise.ui.settings.listed import kind_and_name, listed
 from casewise.ui.widgets import attempt, done, view
-from casewise.workbench import grading, library, runs
+from casewise.workbench import grading, runs
 from casewise.workbench.workspace import Workspace
-
-HERE = [name for name in GRADERS if name != "python"]
 
 
 def evaluators(ws: Workspace) -> None:
-    names = [entry.name for entry in library.entries(ws, grading.KIND)]
-    stored = grading.open_evaluator(ws, link.get("name")) if link.get("name") in names else None
     left, right = st.columns([1, 3])
     with left:
-        changes = library.history(ws, grading.KIND, stored.name) if stored else []
-        view(
-            "library.html",
-            names=names,
-            chosen=stored and stored.name,
-            new=_("New evaluator"),
-            changes=changes,
-        )
+        chosen = listed(ws, grading.KIND, _("New evaluator"))
+    stored = grading.open_evaluator(ws, chosen) if chosen else None
     values = (
         stored.value.model_dump(mode="json", exclude_defaults=True) | {"type": stored.value.type}
         if stored
@@ -33,13 +24,8 @@ def evaluators(ws: Workspace) -> None:
     )
     key = f"evaluator {stored and stored.label}"
     with right, st.container(border=True, key="card evaluator"):
-        top = st.grid(2)
-        name = top.text_input(
-            _("Name"), stored.name if stored else "", disabled=bool(stored), key=f"{key} title"
-        )
-        kinds = list(dict.fromkeys([values.get("type", "exact"), *HERE]))
-        kind = top.selectbox(
-            _("Type"), kinds, format_func=lambda kind: _(GRADERS[kind].title), key=f"{key} type"
+        name, kind = kind_and_name(
+            chosen, values.get("type"), {k: _(v.title) for k, v in GRADERS.items()}, key
         )
         same = values if kind == values.get("type") else {}
         entered = model_fields(GRADERS[kind], same, f"{key} {kind}", 3, skip=("type", "name")) | {
@@ -60,6 +46,6 @@ def evaluators(ws: Workspace) -> None:
                     link.update({"name": name})
                     done(_("Saved as {name}, version {number}.", name=name, number=number))
                 with st.spinner(_("Grading")):
-                    chosen = runs.open_run(ws, run or "")
-                    results = grading.try_evaluator(ws, evaluator, chosen)
-                view("tried.html", results=results, scales=[chosen.run.evaluator, graded_by(evaluator)])
+                    sample = runs.open_run(ws, run or "")
+                    results = grading.try_evaluator(ws, evaluator, sample)
+                view("tried.html", results=results, scales=[sample.run.evaluator, graded_by(evaluator)])

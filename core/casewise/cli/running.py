@@ -1,0 +1,152 @@
+"""Commands that call agents."""
+
+import signal
+import sys
+import threading
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from casewise.cli.compare import compared_runs
+from casewise.cli.options import BAD_INPUT, EXIT_CODES, AsJson, Base, Cand, PolicyFile, SharedCases, workspace
+from casewise.cli.runs import report_runs
+from casewise.cli.terminal import print_json, progress, report, save, warn
+from casewise.errors import CasewiseError
+from casewise.i18n import _, n_
+
+app = Typer()
+Name = Annotated[str, Argument(metavar="RUN")]
+
+
+def drained_on(*signals: signal.Signals) -> threading.Event:
+    draining = threading.Event()
+    for number in signals:
+        signal.signal(number, lambda _number, _frame: draining.set())
+    return draining
+
+
+def follow(name: str, as_json: bool) -> None:
+    """Exits 2 unless the run ends in success. What an agent prints goes to standard error."""
+    from casewise.workbench import running, runs
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with progress(_("Running")) as advance, redirect_stdout(sys.stderr):
+        row = running.follow(workspace(), name, advance, drained_on(signal.SIGTERM))
+    if error := runs.first_error(runs.open_run(workspace(), name)):
+        warn(
+            _(
+                "The first error: {error} Run the errors again with: casewise resume {name}",
+                error=error,
+                name=name,
+            )
+        )
+    report_runs([(row.run, row.summary)], as_json)
+    raise Exit(0 if row.run.status == "success" else BAD_INPUT)
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(help="Where to write them.")] = Path(), as_json: AsJson = False
+) -> None:
+    """Write a starter dataset, evaluation and policy."""
+    from casewise.example.starter import files
+
+    texts = {folder / name: text for name, text in files().items()}
+    if there := [str(path) for path in texts if path.exists()]:
+        raise CasewiseError(_("Nothing was written, since these exist: {names}.", names=", ".join(there)))
+    for path, text in texts.items():
+        save(path, text.encode())
+    steps = [
+        "run eval.yaml --name before",
+        "run candidate.yaml --name after",
+        "gate before after --policy policy.yaml",
+    ]
+    told = _("Wrote {names}. Next:", names=", ".join(map(str, texts))) + "".join(
+        f"\n  casewise {step}" for step in steps
+    )
+    report({"files": list(texts)}, told, as_json)
+
+
+@app.command()
+def run(
+    file: Annotated[Path, Argument(metavar="EVAL.yaml")],
+    name: Annotated[str | None, Option(help="The run's name; by default the agent's.")] = None,
+    trials: Annotated[int | None, Option(help="How often to run each case.")] = None,
+    key: Annotated[str | None, Option(help="An idempotency key: the same one gives the same run.")] = None,
+    detach: Annotated[bool, Option("--detach", help="Leave it to the workers, and return at once.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run an agent over a dataset. Ctrl-C cancels; SIGTERM drains."""
+    from casewise.workbench import running
+
+    with redirect_stdout(sys.stderr):
+        row = running.start_file(workspace(), file, key, detach, name=name, trials=trials)
+    if detach:
+        report_runs([(row.run, row.summary)], as_json)
+    else:
+        follow(row.name, as_json)
+
+
+@app.command()
+def resume(
+    name: Name,
+    errors_only: Annotated[
+        bool, Option("--errors-only", help="Leave the trials that were never run.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run a run's missing trials, and its errors again."""
+    from casewise.workbench import running
+
+    follow(running.resume(workspace(), name, errors_only).name, as_json)
+
+
+@app.command()
+def cancel(name: Name, as_json: AsJson = False) -> None:
+    """Cancel an active run. Its results so far are kept."""
+    from casewise.workbench import running
+
+    row = running.cancel(workspace(), name)
+    report_runs([(row.run, row.summary)], as_json)
+
+
+@app.command()
+def confirm(
+    base: Base,
+    cand: Cand,
+    max_calls: Annotated[
+        int | None, Option(min=0, help="By default, what 8 trials of everything would take.")
+    ] = None,
+    shared_cases: SharedCases = False,
+    policy: PolicyFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run again only what is undecided, then exit by the verdict."""
+    from casewise.cli.views import show_comparison
+    from casewise.reports.as_json import comparison_json
+    from casewise.workbench import confirming
+
+    compared = compared_runs(base, cand, None, shared_cases, policy)
+    with progress(_("Confirming")) as advance, redirect_stdout(sys.stderr):
+        compared, calls, notes = confirming.confirm(workspace(), compared, max_calls, advance)
+    if as_json:
+        print_json(comparison_json(compared) | {"calls": calls, "notes": notes})
+    else:
+        show_comparison(compared)
+    for note in (n_("{n} call was made.", "{n} calls were made.", calls), *notes):
+        warn(note)
+    raise Exit(EXIT_CODES[compared.comparison.verdict])
+
+
+@app.command()
+def worker() -> None:
+    """Carry out runs that wait. SIGTERM or Ctrl-C drains."""
+    import asyncio
+
+    from casewise.workbench.worker import Worker
+
+    draining = drained_on(signal.SIGTERM, signal.SIGINT)
+    warn(_("Waiting for runs."), "dim")
+    asyncio.run(Worker(workspace().database, draining).work())

@@ -1,0 +1,53 @@
+"""On a hold: what settling it would take, and one button that does."""
+
+import streamlit as st
+
+from casewise.i18n import _
+from casewise.ui.widgets import attempt, done, live, text
+from casewise.wording import amount
+from casewise.workbench import confirming
+from casewise.workbench.comparing import Compared
+
+
+def confirm_bar(compared: Compared) -> None:
+    ws = compared.candidate.ws
+    last, offer = confirming.latest(ws, compared), confirming.offer(ws, compared)
+    if last and last.active:
+        _watch(compared)
+    elif offer and offer.callable and ws.user.may("analyse"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            label = _(
+                "Confirm: about {calls:,} calls, cost {cost}",
+                calls=offer.likely_calls,
+                cost=amount(offer.likely_cost, "$"),
+            )
+            if st.button(label.replace("$", r"\$"), type="primary"):
+                with attempt():
+                    confirming.confirm_in_background(ws, compared)
+                    done()
+            text(
+                last.outcome
+                if last and last.outcome
+                else _(
+                    "It runs again only what is undecided, and makes at most {calls:,} calls.",
+                    calls=offer.most_calls,
+                )
+            )
+    elif last and last.outcome and compared.comparison.verdict == "hold":
+        text(last.outcome)
+
+
+@live
+def _watch(compared: Compared) -> None:
+    ws = compared.candidate.ws
+    row = confirming.latest(ws, compared)
+    if not row or not row.active:
+        done(_("Confirming has ended, after {calls:,} calls.", calls=row.calls if row else 0))
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.progress(
+            min(0.95, row.calls / max(1, row.likely_calls)),
+            _("Confirming: {calls:,} calls so far. You can close this tab.", calls=row.calls),
+        )
+        if row.by == ws.user.name and st.button(_("Stop")):
+            confirming.stop(ws, row.id)
+            done()

@@ -1,0 +1,53 @@
+"""Setting up agents, and testing one."""
+
+from pathlib import Path
+from typing import Any
+
+from casewise.agents import AnyAgent
+from casewise.agents.agent import Agent, Reply
+from casewise.formats.source import parse_json, read_file
+from casewise.formats.written import read_document, validate
+from casewise.model.case import Case
+from casewise.workbench import library
+from casewise.workbench.library import Version
+from casewise.workbench.naming import checked_name
+from casewise.workbench.workspace import Workspace
+
+KIND = "agent"
+TEST_SECONDS = 60
+
+
+def agent_from(ws: Workspace, settings: Any, place: str, folder: Path | None = None) -> Agent:
+    agent: Agent = validate(AnyAgent, settings, place, folder)
+    if ws.remote:
+        agent.check_remote()
+    return agent
+
+
+def agent_from_file(ws: Workspace, path: Path) -> Agent:
+    return agent_from(ws, read_document(read_file(path)), path.name, path.resolve().parent)
+
+
+def open_agent(ws: Workspace, reference: str) -> Version[Agent]:
+    with ws.reading() as db:
+        row = library.find(ws, db, KIND, reference)
+    return Version(row.name, row.number, validate(AnyAgent, parse_json(row.body), row.name))
+
+
+def save_agent(ws: Workspace, name: str, agent: Agent, reason: str = "", based_on: int | None = None) -> int:
+    body = agent.model_copy(update={"name": checked_name(name)}).model_dump_json(exclude_none=True)
+    with ws.writing("lead") as db:
+        return library.save(ws, db, KIND, name, body, reason, based_on=based_on).number
+
+
+def test_agent(ws: Workspace, agent: Agent, question: str) -> Reply:
+    """One call, which is stored nowhere."""
+    from casewise.endpoints import run_sync, slot
+
+    async def ask() -> Reply:
+        async with slot():
+            return await agent.call(agent.request(Case(id="test", question=question or "?")), TEST_SECONDS)
+
+    ws.require("lead")
+    agent.prepare()
+    return run_sync(ask())

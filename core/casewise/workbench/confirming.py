@@ -1,0 +1,243 @@
+"""Settling a hold, by running again only what is undecided."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from contextvars import copy_context
+from dataclasses import dataclass, field
+
+from casewise.analysis.confirming import Step, likely_calls, most_calls, next_step
+from casewise.analysis.outcome import outcome_of
+from casewise.errors import CasewiseError, ConflictError, ForbiddenError
+from casewise.i18n import _
+from casewise.model.base import now
+from casewise.model.result import Result
+from casewise.store import jobs as stored_jobs
+from casewise.store import runs as stored
+from casewise.store.database import Session
+from casewise.store.tables import ConfirmationRow, RunRow
+from casewise.wording import listing
+from casewise.workbench import jobs
+from casewise.workbench.comparing import Compared
+from casewise.workbench.running import check_may_run
+from casewise.workbench.runs import OpenRun
+from casewise.workbench.trials import Setup, Trial, run_trials
+from casewise.workbench.workspace import Workspace
+
+SETTLED_BY_TRIALS = ("explained", "regression")
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What confirming would take. With no agent to call, `cases` are for the team to run and import."""
+
+    cases: list[str]
+    callable: bool
+    baseline_is_live: bool
+    likely_calls: int
+    likely_cost: float | None
+    most_calls: int
+
+
+def _setup(db: Session, run: OpenRun | None) -> Setup | None:
+    plan = stored_jobs.plan_of(db, run.source.id) if run and isinstance(run.source, RunRow) else None
+    return Setup.of(db, plan) if plan else None
+
+
+def _is_live(compared: Compared, old: Setup | None, new: Setup | None) -> bool:
+    """Calling "the baseline" where the new code now answers would make a broken case look like noise."""
+    if not old or not new:
+        return False
+    before, after = (run.run.agent_version for run in compared.runs)
+    return (
+        old.agent.address is None
+        or old.agent.address != new.agent.address
+        or (bool(before) and before != after)
+    )
+
+
+def offer(ws: Workspace, compared: Compared) -> Offer | None:
+    """None where more trials would settle nothing."""
+    comparison, e = compared.comparison, compared.comparison.evidence
+    held = [comparison.checks[name] for name in SETTLED_BY_TRIALS if comparison.checks[name].status == "hold"]
+    if comparison.verdict != "hold" or not held or held[0].provisional:
+        return None
+    old = new = None
+    if ws.database.exists:
+        with ws.reading() as db:
+            old, new = _setup(db, compared.baseline), _setup(db, compared.candidate)
+    live, summary = _is_live(compared, old, new), e.candidate.summary
+    if not (step := next_step(e, live, most_calls(e))):
+        return None
+    calls = max(step.calls, likely_calls(e, live))
+    cost = None if summary.estimated_cost is None else summary.estimated_cost + (summary.judge_cost or 0)
+    each = None if cost is None else cost / (summary.usable + summary.errors)
+    cases = sorted({*step.baseline, *step.candidate})
+    return Offer(cases, new is not None, live, calls, each and each * calls, most_calls(e))
+
+
+def latest(ws: Workspace, compared: Compared) -> ConfirmationRow | None:
+    old, new = (run.source for run in compared.runs)
+    if not isinstance(old, RunRow) or not isinstance(new, RunRow):
+        return None
+    with ws.reading() as db:
+        row = stored_jobs.latest_confirmation(db, old.id, new.id)
+    if row and row.active and jobs.is_gone(row.holder, row.seen_at):
+        row.active, row.outcome = False, _("It was cut short. Its trials are stored.")
+    return row
+
+
+def stop(ws: Workspace, confirmation_id: int) -> None:
+    with ws.writing("analyse") as db:
+        row = db.get_one(ConfirmationRow, confirmation_id)
+        if row.by != ws.user.name:
+            raise ForbiddenError(_("Only {who}, who started this run, can cancel it.", who=row.by))
+        row.active, row.outcome = False, _("It was cut short. Its trials are stored.")
+
+
+def confirm(
+    ws: Workspace,
+    compared: Compared,
+    max_calls: int | None = None,
+    tell: Callable[[int, int], None] = lambda _n, _of: None,
+) -> tuple[Compared, int, list[str]]:
+    """The comparison afterwards, the calls made, and what to tell the person."""
+    from casewise.endpoints import run_sync
+
+    ws.require("analyse")
+    offered = offer(ws, compared)
+    if not offered:
+        return compared, 0, [_("More trials would settle nothing here.")]
+    if not offered.callable:
+        message = _(
+            "casewise cannot call this agent. Run these cases again, and add the results with import --into: {ids}.",
+            ids=listing(offered.cases, 50),
+        )
+        return compared, 0, [message]
+    work = _begin(ws, compared, offered, max_calls)
+    run_sync(work.run(tell))
+    return work.compared, work.calls, work.notes
+
+
+def confirm_in_background(ws: Workspace, compared: Compared) -> None:
+    """It goes on in the server, whatever becomes of the browser's tab. `latest` follows it."""
+    if (offered := offer(ws, compared)) and offered.callable:
+        work = _begin(ws, compared, offered, None)
+        threading.Thread(target=copy_context().run, args=[asyncio.run, work.run()], daemon=True).start()
+
+
+def _begin(ws: Workspace, compared: Compared, offered: Offer, max_calls: int | None) -> "_Confirming":
+    old, new = (run.source for run in compared.runs)
+    with ws.writing("analyse") as db:
+        check_may_run(ws, db, compared.candidate.run)
+        ids = [row.id if isinstance(row, RunRow) else 0 for row in (old, new)]
+        other = stored_jobs.latest_confirmation(db, *ids)
+        if other and other.active and not jobs.is_gone(other.holder, other.seen_at):
+            raise ConflictError(_("{who} is confirming this already.", who=other.by))
+        row = ConfirmationRow(
+            baseline_id=ids[0],
+            candidate_id=ids[1],
+            by=ws.user.name,
+            holder=jobs.this_process(),
+            likely_calls=offered.likely_calls,
+        )
+        db.add(row)
+        setups = [
+            _setup(db, compared.baseline) if offered.baseline_is_live else None,
+            _setup(db, compared.candidate),
+        ]
+    return _Confirming(ws, compared, row, setups, offered.most_calls if max_calls is None else max_calls)
+
+
+@dataclass
+class _Confirming:
+    ws: Workspace
+    compared: Compared
+    row: ConfirmationRow
+    setups: list[Setup | None]  # of the baseline, while it is live, and of the candidate
+    budget: int
+    calls: int = 0
+    going: bool = True
+    notes: list[str] = field(default_factory=list)
+
+    async def run(self, tell: Callable[[int, int], None] = lambda _n, _of: None) -> None:
+        try:
+            while self.going and (step := self._next(self.budget - self.calls)):
+                for side, cases in ((1, step.candidate), (0, step.baseline)):
+                    await self._side(side, cases, step, tell)
+                self.compared = self.compared.again()
+            if self.going and self._next(10**9):
+                self.notes.append(_("The budget of {calls:,} calls allows no more.", calls=self.budget))
+            if not self.setups[0] and self.compared.comparison.verdict == "hold":
+                message = _(
+                    "The baseline could not be called as it was, so only the candidate was run. A case that keeps "
+                    "failing stays on hold: fix it, or accept it. Baselines recorded at 5 trials settle far more."
+                )
+                self.notes.append(message)
+        except CasewiseError as error:
+            self.notes.append(str(error))
+        finally:
+            with self.ws.database.writing() as db:
+                if (row := db.get(ConfirmationRow, self.row.id)) and row.active:
+                    row.active, row.outcome = False, " ".join(self.notes)
+
+    def _next(self, calls_left: int) -> Step | None:
+        return next_step(self.compared.comparison.evidence, self.setups[0] is not None, calls_left)
+
+    async def _side(self, side: int, ids: list[str], step: Step, tell: Callable[[int, int], None]) -> None:
+        setup, run, wanted = self.setups[side], self.compared.runs[side], set(ids)
+        if not setup or not ids or not self.going:
+            return
+        try:
+            setup.prepare()
+        except CasewiseError as error:
+            if side:
+                raise
+            self.setups[0] = None
+            self.notes.append(str(error))
+            return
+        todo = [
+            Trial(case, 0, step.round or 0, step.round is None)
+            for case in setup.dataset.cases
+            if case.id in wanted
+        ]
+        answered = 0
+
+        def store(batch: list[Result]) -> bool:
+            nonlocal answered
+            self.calls, answered = (
+                self.calls + len(batch),
+                answered + sum(not result.error for result in batch),
+            )
+            tell(self.calls, max(self.calls, self.row.likely_calls))
+            return self._store(side, run, batch)
+
+        await run_trials(setup, todo, store, threading.Event())
+        if not answered and self.setups[side] and self.going:
+            self._give_up(side, _("{run} gave only errors when it was called again.", run=run.run.name))
+
+    def _give_up(self, side: int, why: str) -> None:
+        self.setups[side], self.going = None, self.going and not side
+        self.notes.append(why)
+
+    def _store(self, side: int, run: OpenRun, batch: list[Result]) -> bool:
+        """An error says nothing of the change, so it is kept only as a follow-up, which counts in no rate."""
+        recorded = (run.run.agent_version or "").split(", ")
+        if run.run.agent_version and any(r.agent_version not in recorded for r in batch if not r.error):
+            self._give_up(side, _("{run} no longer reports the version that it recorded.", run=run.run.name))
+            return False
+        with self.ws.database.writing() as db:
+            row, target = db.get(ConfirmationRow, self.row.id), stored.run_named(db, run.run.name)
+            if not row or not row.active or not target or target.key != run.key:
+                self.going = False
+                return False
+            row.calls, row.seen_at = self.calls, now()
+            for result in batch:
+                result.follow_up |= bool(result.error)
+            if batch:
+                stored.number_after(db, target.id, batch)
+                stored.add_results(
+                    db, target.id, batch, [outcome_of(result, target.run.evaluator) for result in batch]
+                )
+                jobs.recount(db, target)
+        return True

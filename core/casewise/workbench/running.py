@@ -1,0 +1,251 @@
+"""Starting, resuming, cancelling and following runs."""
+
+import asyncio
+import os
+import threading
+import uuid
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import copy_context
+from pathlib import Path
+from typing import Any
+
+from casewise.agents.agent import Agent
+from casewise.analysis.counting import summarize
+from casewise.analysis.outcomes import Outcomes
+from casewise.errors import CasewiseError, ConflictError, ForbiddenError, LimitError
+from casewise.formats.source import read_file
+from casewise.formats.written import read_document, validate
+from casewise.grading.evaluators import graded_by
+from casewise.grading.grader import Grader
+from casewise.i18n import _
+from casewise.model.base import digest, now
+from casewise.model.case import Dataset
+from casewise.model.plan import Evaluation, Limits, Plan
+from casewise.model.run import Run
+from casewise.store import jobs as stored_jobs
+from casewise.store import runs as stored
+from casewise.store import versions
+from casewise.store.database import Session
+from casewise.store.tables import JobRow, PlanRow, RunRow
+from casewise.wording import term
+from casewise.workbench import agents, datasets, grading, jobs
+from casewise.workbench.library import Version
+from casewise.workbench.naming import checked_name, find_run, free_name
+from casewise.workbench.shards import Shard
+from casewise.workbench.trials import Setup
+from casewise.workbench.workspace import Workspace
+
+LIMIT_VARIABLE = "EVALUATION_MAX_CONCURRENT_RUNS"
+
+
+def start_file(
+    ws: Workspace, path: Path, key: str | None = None, detach: bool = False, **given: Any
+) -> RunRow:
+    """Start the evaluation in a file. What is given wins over the file."""
+    document = read_document(read_file(path))
+    if isinstance(document, dict):
+        document |= {name: value for name, value in given.items() if value is not None}
+    return start(ws, validate(Evaluation, document, path.name), key, path.resolve().parent, detach)
+
+
+def start(
+    ws: Workspace,
+    evaluation: Evaluation,
+    key: str | None = None,
+    folder: Path | None = None,
+    detach: bool = False,
+) -> RunRow:
+    """A pending run. The same `key` gives the same run again. Unless detached, a command must then `follow` it."""
+    ws.require("analyse")
+    dataset = datasets.dataset_to_use(ws, evaluation.dataset, folder or Path())
+    if isinstance(evaluation.agent, str):
+        agent = agents.open_agent(ws, evaluation.agent).value
+    else:
+        ws.require("lead")
+        agent = agents.agent_from(ws, evaluation.agent, "agent", folder)
+    if isinstance(evaluation.evaluator, str):
+        evaluator = grading.open_evaluator(ws, evaluation.evaluator, folder or Path())
+    else:
+        ws.require("lead")
+        evaluator = Version("", None, grading.evaluator_from(ws, evaluation.evaluator, "evaluator", folder))
+    if not dataset.value.cases:
+        raise CasewiseError(_("“{name}” has no cases.", name=dataset.label))
+    limits = Limits(**evaluation.model_dump(include=set(Limits.model_fields)))
+    if not ws.remote:
+        Setup(agent, evaluator.value, dataset.value, limits).prepare()
+    jobs.end_stalled(ws.database)
+    with ws.writing("analyse") as db:
+        if key and (job := stored_jobs.job_with_key(db, ws.user.name, key)):
+            return db.get_one(RunRow, job.run_id)
+        run = new_run(agent, evaluator, dataset)
+        check_may_run(ws, db, run)
+        _check_limit(ws, db)
+        run.name = free_name(
+            db, checked_name(evaluation.name or run.agent or "run"), insist=bool(evaluation.name)
+        )
+        content = uuid.uuid4().hex
+        summary = summarize(Outcomes.of([]), run.evaluator)
+        row = RunRow(
+            name=run.name,
+            key=digest(run.name, content),
+            content=content,
+            owner=ws.user.name,
+            run=run,
+            summary=summary,
+        )
+        db.add(row)
+        db.flush()
+        job = add_plan(db, row, Setup(agent, evaluator.value, dataset.value, limits))
+        job.idempotency_key = f"{ws.user.name} {key}" if key else None
+        _hand_over(ws, db, job, detach)
+        return row
+
+
+def new_run(agent: Agent, evaluator: Version[Grader], dataset: Version[Dataset]) -> Run:
+    return Run(
+        agent=agent.name,
+        model=agent.model,
+        config=agent.config,
+        dataset=dataset.name,
+        dataset_version=dataset.number,
+        evaluator=graded_by(evaluator.value, evaluator.name, evaluator.number),
+        total_cases=len(dataset.value.cases),
+        created_at=now(),
+    )
+
+
+def add_plan(db: Session, row: RunRow, setup: Setup) -> JobRow:
+    agent, evaluator = (
+        part.model_dump(mode="json", exclude_none=True) for part in (setup.agent, setup.evaluator)
+    )
+    plan = Plan(
+        agent=agent, evaluator=evaluator, dataset=datasets.take_apart(db, setup.dataset), limits=setup.limits
+    )
+    total = len(setup.dataset.cases) * setup.limits.trials
+    job = JobRow(run_id=row.id, creator=row.owner, total=total, left=total - row.summary.results)
+    db.add_all([PlanRow(run_id=row.id, plan=plan), job])
+    return job
+
+
+def _hand_over(ws: Workspace, db: Session, job: JobRow, detach: bool = False) -> None:
+    """To the workers; or to this process, if it is a command and no queue is being served."""
+    jobs.set_status(db, job, "pending")
+    job.holder = job.seen_at = job.deadline = None
+    job.attempt += 1
+    if not (ws.remote or detach) and (ws.database.is_sqlite or not jobs.live_workers(db)):
+        jobs.claim(job, jobs.this_process())
+
+
+def check_may_run(ws: Workspace, db: Session, run: Run) -> None:
+    """Seeing a dataset is not the right to run it."""
+    entry = (
+        versions.entry(db, datasets.KIND, run.dataset or "")
+        if run.dataset_version and not run.simulated
+        else None
+    )
+    if entry and not ws.user.may("lead") and ws.user.name not in (entry.owner, *entry.runners):
+        raise ForbiddenError(
+            _("Ask {owner} for the right to run “{name}”.", owner=entry.owner, name=entry.name)
+        )
+
+
+def _check_limit(ws: Workspace, db: Session) -> None:
+    if not (most := os.environ.get(LIMIT_VARIABLE, "2").strip()).isdecimal():
+        raise CasewiseError(f"{LIMIT_VARIABLE}: " + _("“{value}” is not a whole number.", value=most))
+    names = [
+        db.get_one(RunRow, job.run_id).name
+        for job in stored_jobs.active_jobs(db)
+        if job.creator == ws.user.name
+    ]
+    if len(names) >= int(most):
+        raise LimitError(
+            _(
+                "You may have {most} runs active at once, and have: {names}. Wait, or cancel one.",
+                most=most,
+                names=", ".join(names),
+            )
+        )
+
+
+def _job(db: Session, row: RunRow) -> JobRow:
+    if job := db.get(JobRow, row.id):
+        return job
+    raise ConflictError(_("casewise did not run “{name}”, so it cannot call its agent.", name=row.name))
+
+
+def resume(ws: Workspace, name: str, errors_only: bool = False) -> RunRow:
+    """Run what is missing, and the errors again. Earlier errors stay on record."""
+    jobs.end_stalled(ws.database)
+    with ws.writing("analyse") as db:
+        row = find_run(db, name)
+        job = _job(db, row)
+        unserved = job.seen_at is None and not ws.remote and not jobs.live_workers(db)
+        if job.active and not unserved:
+            raise ConflictError(_("“{name}” is still running.", name=row.name))
+        job.active = False
+        check_may_run(ws, db, row.run)
+        _check_limit(ws, db)
+        trials = job.total // (row.run.total_cases or 1)
+        first = stored.first_trials(db, row.id, trials)
+        job.redo = [[case_id, trial] for case_id, trial, usable in first if not usable]
+        job.errors_only, job.creator = errors_only and len(first) < job.total, ws.user.name
+        job.left = len(job.redo) + (0 if errors_only else job.total - len(first))
+        if not job.left:
+            raise ConflictError(_("“{name}” has nothing left to run.", name=row.name))
+        _hand_over(ws, db, job)
+        return row
+
+
+def cancel(ws: Workspace, name: str) -> RunRow:
+    """A row in the database, so it cannot be lost. No result is added after it."""
+    with ws.writing("read") as db:
+        row = find_run(db, name)
+        job = db.get(JobRow, row.id)
+        if job and job.creator != ws.user.name:
+            raise ForbiddenError(_("Only {who}, who started this run, can cancel it.", who=job.creator))
+        if not job or not job.active:
+            raise ConflictError(
+                _("“{name}” is not active: {status}.", name=row.name, status=term(row.run.status))
+            )
+        jobs.set_status(db, job, "cancelled")
+        return row
+
+
+def progress(ws: Workspace, name: str) -> tuple[RunRow, jobs.Progress | None]:
+    jobs.end_stalled(ws.database)
+    with ws.reading() as db:
+        row = find_run(db, name)
+        return row, jobs.progress_of(db, row)
+
+
+def follow(
+    ws: Workspace,
+    name: str,
+    tell: Callable[[int, int], None] = lambda _done, _total: None,
+    draining: threading.Event | None = None,
+) -> RunRow:
+    """Wait for the run to end, and carry it out here if this process holds it. An interrupt cancels it."""
+    draining, interrupted = draining or threading.Event(), threading.Event()
+    with ws.reading() as db:
+        job = _job(db, find_run(db, name))
+    shard = Shard(ws.database, job.run_id, job.attempt, abandoned=interrupted)
+    held = job.holder == jobs.this_process()
+    with ThreadPoolExecutor(1) as thread:
+        work = thread.submit(copy_context().run, asyncio.run, shard.run(draining)) if held else None
+        try:
+            while (state := progress(ws, name)[1]) and state.status in ("pending", "running"):
+                tell(state.done, state.total)
+                if work and wait([work], 0.5).done:
+                    work.result()
+                    shard.end("drained")
+                    work = None
+                elif not work and draining.wait(0.5):
+                    break
+        except KeyboardInterrupt:
+            interrupted.set()
+            wait([work] if work else [])
+            with ws.writing("read") as db:
+                if (last := db.get(JobRow, job.run_id)) and last.active and last.creator == ws.user.name:
+                    jobs.set_status(db, last, "cancelled")
+    return progress(ws, name)[0]

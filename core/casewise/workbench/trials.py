@@ -1,0 +1,122 @@
+"""Carrying out trials: call the agent, grade the reply, and hand the results over in batches."""
+
+import asyncio
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from casewise.agents import AnyAgent
+from casewise.agents.agent import Agent, Reply
+from casewise.errors import CallError
+from casewise.formats.written import validate
+from casewise.grading.evaluators import Evaluator, grade
+from casewise.grading.grader import Grader
+from casewise.model.base import now, storable
+from casewise.model.case import Case, Dataset
+from casewise.model.plan import Limits, Plan
+from casewise.model.result import Result
+from casewise.store.database import DatabaseError, Session
+from casewise.workbench.datasets import assemble
+
+BATCH_SECONDS, IDLE_SECONDS = 0.2, 1.0
+DRAIN_SECONDS = 25  # under the 30 that orchestrators allow before they kill
+OUTAGE_SECONDS = 120
+
+
+class Trial(NamedTuple):
+    case: Case
+    number: int = 0
+    round: int = 0
+    follow_up: bool = False
+
+
+@dataclass(frozen=True)
+class Setup:
+    agent: Agent
+    evaluator: Grader
+    dataset: Dataset
+    limits: Limits
+
+    @classmethod
+    def of(cls, db: Session, plan: Plan) -> "Setup":
+        agent: Agent = validate(AnyAgent, plan.agent, "agent")
+        evaluator: Grader = validate(Evaluator, plan.evaluator, "evaluator")
+        return cls(agent, evaluator, assemble(db, plan.dataset), plan.limits)
+
+    def prepare(self) -> None:
+        self.agent.prepare()
+        for part in self.evaluator.parts:
+            part.prepare()
+
+    async def carry_out(self, trial: Trial) -> Result:
+        try:
+            reply = await self.agent.call(self.agent.request(trial.case), self.limits.timeout_seconds)
+        except CallError as error:
+            reply = Reply(error=storable(str(error)))
+        result = result_of(trial, self.dataset, reply)
+        await grade(result, self.evaluator, trial.case.labels)
+        return result
+
+
+def result_of(trial: Trial, dataset: Dataset, reply: Reply) -> Result:
+    replied = dict(vars(reply))
+    renamed = {f"agent_{name}": replied.pop(name) for name in ("answer", "model", "version")}
+    place = {"trial": trial.number, "round": trial.round, "follow_up": trial.follow_up, "created_at": now()}
+    return Result.of_case(trial.case, dataset).model_copy(update=replied | renamed | place)
+
+
+async def run_trials(
+    setup: Setup, todo: Iterable[Trial], store: Callable[[list[Result]], bool], draining: threading.Event
+) -> None:
+    """`store` gets each batch, and an empty one now and then. When it answers no, the calls in flight are dropped.
+
+    Once `draining` is set, no trial is begun, and those in flight get a little while to end.
+    """
+    from casewise.endpoints import in_slots
+
+    waiting, ready, ended = iter(todo), deque[Result](), threading.Event()
+
+    async def work() -> None:
+        while not draining.is_set() and (trial := next(waiting, None)):
+            ready.append(await setup.carry_out(trial))
+
+    calls = asyncio.create_task(in_slots(setup.limits.concurrency, work))
+    # A thread, so that results are stored and the run is seen to be alive even while an agent blocks the loop.
+    storing = asyncio.create_task(asyncio.to_thread(_keep_storing, ready, store, ended, draining))
+    try:
+        await asyncio.wait([calls, storing], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        calls.cancel()
+        await asyncio.wait([calls])
+        ended.set()
+        await storing
+    if not calls.cancelled():
+        calls.result()
+
+
+def _keep_storing(
+    ready: deque[Result],
+    store: Callable[[list[Result]], bool],
+    ended: threading.Event,
+    draining: threading.Event,
+) -> None:
+    batch: list[Result] = []
+    stored_at = calm_at = time.monotonic()
+    while True:
+        last, moment = ended.wait(BATCH_SECONDS), time.monotonic()
+        calm_at = calm_at if draining.is_set() else moment
+        last |= moment > calm_at + DRAIN_SECONDS
+        batch += [ready.popleft() for _result in range(len(ready))]
+        if not (batch or last or moment > stored_at + IDLE_SECONDS):
+            continue
+        try:
+            if not store(batch) or last:
+                return
+            batch, stored_at = [], time.monotonic()
+        except DatabaseError:  # it may be restarting, and these results have been paid for
+            if moment > stored_at + OUTAGE_SECONDS or draining.is_set():
+                raise
+            time.sleep(1)

@@ -1,0 +1,38 @@
+import threading
+
+from playwright.sync_api import expect
+
+from casewise.formats.source import Source
+from casewise.workbench import datasets, example, runs
+from tests.browser.driving import click, fill, main, visit
+from tests.helpers import stored_pair, until
+
+
+def test_set_up_an_agent_start_watch_cancel_and_resume(ws, server, page, new_page, endpoint):
+    opened = threading.Event()
+    agent = endpoint(lambda request: (request["question"] != "slow" or opened.wait(60)) and {"answer": "ok"})
+    datasets.import_dataset(ws, Source("d.csv", b"question,answer\nquick,ok\nslow,ok\n"), "d")
+    visit(page, server.url + "/settings")
+    fill(page, "Name", "support")
+    fill(page, "URL", agent.url)
+    click(page, "Test")
+    expect(main(page)).to_contain_text("It answered in")
+    click(page, "Save")
+    visit(page, server.url + "/runs?tab=start")
+    page.get_by_role("button", name="Start the run").dblclick()
+    expect(main(page)).to_contain_text("Running: 1 of 2")
+    click(page, "Cancel the run")
+    click(page, "Resume")
+    page.close()
+    opened.set()
+    until(lambda: runs.list_runs(ws)[0].run.status == "success")
+    assert [(row.name, row.summary.passed) for row in runs.list_runs(ws)] == [("support", 2)]
+
+
+def test_one_button_prices_and_settles_a_hold(ws, server, page):
+    example.add_example(ws)
+    visit(page, server.url + "/?baseline=baseline&candidate=prompt-fix")
+    expect(page.locator("[data-verdict=hold]")).to_be_visible()
+    click(page, "Confirm: about 4 calls, cost $0.01")
+    expect(page.locator("[data-verdict=block]")).to_contain_text("ulsan-revenue")
+    assert stored_pair(ws, "baseline", "prompt-fix").comparison.verdict == "block"
