@@ -5,6 +5,7 @@ import streamlit as st
 from casewise.i18n import _
 from casewise.ui import link
 from casewise.ui.datasets import browsing, editing
+from casewise.ui.datasets.changes import changes
 from casewise.ui.widgets import tabs, view, workspace
 from casewise.workbench import datasets, library
 
@@ -44,9 +45,18 @@ if edit := link.get("edit"):
     editing.case_form(ws, dataset, None if edit == "new" else datasets.case_of(dataset, link.get("case")))
     st.stop()
 
-tab = tabs({"cases": _("Cases"), "assertions": _("Shared assertions"), "versions": _("Versions")})
+tab = tabs(
+    {
+        "cases": _("Cases"),
+        "assertions": _("Shared assertions"),
+        "changes": _("Proposals and promotions"),
+        "versions": _("Versions"),
+    }
+)
 if tab == "cases":
     browsing.cases(ws, dataset, editable=ws.user.may("analyse") and dataset.number == latest.number)
+elif tab == "changes":
+    changes(ws, latest)
 elif tab == "assertions":
     editing.shared_assertions(ws, dataset)
 else:

@@ -2,7 +2,9 @@
 
 from casewise.i18n import _
 from casewise.ui.settings.agents import agent_settings
+from casewise.ui.settings.business import policy_versions
 from casewise.ui.settings.evaluators import evaluators
+from casewise.ui.settings.masking import masking_settings
 from casewise.ui.settings.policy import policy
 from casewise.ui.widgets import tabs, workspace
 
@@ -10,6 +12,8 @@ parts = {
     "agents": (_("Agents"), agent_settings),
     "evaluators": (_("Evaluators"), evaluators),
     "policy": (_("Gate policy"), policy),
+    "versions": (_("Policy versions"), policy_versions),
+    "masking": (_("Masking"), masking_settings),
 }
 tab = tabs({key: title for key, (title, _draw) in parts.items()}, clears=["name"])
 parts[tab][1](workspace())

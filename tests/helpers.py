@@ -5,6 +5,7 @@ import os
 import socket
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,11 +14,14 @@ from casewise.analysis.comparison import Comparison
 from casewise.analysis.evidence import Evidence
 from casewise.formats.run_part import Reading
 from casewise.formats.source import Source
+from casewise.model.people import User
 from casewise.model.policy import Policy
 from casewise.model.result import Result
 from casewise.model.run import Run
+from casewise.store.tables import Row
 from casewise.workbench import comparing, runs
 from casewise.workbench.importing import Draft, import_runs, read_drafts
+from casewise.workbench.traces import import_traces
 from casewise.workbench.workspace import local_workspace
 
 ROOT = Path(__file__).parents[1]
@@ -121,3 +125,36 @@ def until(condition, seconds=60):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.05)
     return found
+
+
+def take_in(ws, records, **options):
+    return import_traces(
+        ws, [Source("traces.jsonl", "\n".join(map(json.dumps, records)).encode())], **options
+    )
+
+
+def corrected(
+    trace_id, question, answer, new, time="2027-01-01T00:00:00Z", corrected_at=None, steps=(), **more
+):
+    """The events of one request, and of its correction if `new` is given."""
+    events = [
+        {"type": "run_started", "name": "support", "input": question, "time": time},
+        *steps,
+        {"type": "run_finished", "output": answer},
+        *([{"type": "user_corrected", "output": new, "time": corrected_at or time} | more] if new else []),
+    ]
+    return [{"trace_id": trace_id} | event for event in events]
+
+
+def acting(ws, name, *roles):
+    return replace(ws, user=User(name=name, roles=roles))
+
+
+def stored_bytes(ws):
+    """All that the database holds: its files for SQLite, and every row for PostgreSQL."""
+    if ws.database.is_sqlite:
+        return b"".join(file.read_bytes() for file in ws.database.file.parent.iterdir())
+    with ws.reading() as db:
+        return repr(
+            [db.connection().exec_driver_sql(f'SELECT * FROM "{name}"').all() for name in Row.metadata.tables]
+        ).encode()

@@ -162,7 +162,7 @@ def test_the_examples_upgrade_has_right_answers_and_broken_assertions(ws):
 def test_tau_benchs_failures_name_the_calls_that_they_missed(ws, cli, data):
     ran = cli("import", data / "tau-bench" / "gpt-4o-airline.json.gz", "--name", "airline")
     assert ("84 of 200" in ran.out, "update_reservation_flights is not called" in ran.out) == (True, True)
-    cli("dataset", "import", "airline", "--name", "tasks")
+    cli("dataset", "import", "airline", "--name", "tasks", "--keep")
     assert (
         cli("dataset", "export", "tasks").json["cases"][0]["assertions"]["expected_calls"][0]["name"]
         == "book_reservation"
@@ -172,9 +172,9 @@ def test_tau_benchs_failures_name_the_calls_that_they_missed(ws, cli, data):
 
 
 def test_korean_dialogues_load_with_history_and_tools(ws, data):
-    cases = datasets.import_dataset(ws, str(data / "functionchat-bench" / "FunctionChat-Dialog.jsonl"), "ko")[
-        0
-    ].value.cases
+    cases = datasets.import_dataset(
+        ws, str(data / "functionchat-bench" / "FunctionChat-Dialog.jsonl"), "ko", personal="keep"
+    )[0].value.cases
     assert (len(cases), sum(len(case.expected_tools) for case in cases), len(cases[1].history)) == (
         200,
         70,

@@ -31,7 +31,8 @@ def next_step(e: Evidence, baseline_is_live: bool, calls_left: int) -> Step | No
     old, new = (side.count(~side.outcomes.planned) for side in (pairs.old, pairs.new))
     bounded = pairs.old if baseline_is_live else pairs.new
     tried = bounded.trials + bounded.errors + (old if baseline_is_live else new)
-    todo = noise.undecided & ~e.accepted & (tried < MOST_TRIALS)
+    most = MOST_TRIALS if baseline_is_live else 2 * MOST_TRIALS  # alone, the candidate gets both sides' share
+    todo = noise.undecided & ~e.accepted & (tried < most)
     if todo.any():
         todo &= np.cumsum(todo) <= calls_left
         baselines_turn = todo & (new > old) & baseline_is_live

@@ -18,6 +18,7 @@ from casewise.model.decision import Remark
 from casewise.model.label import Agreement
 from casewise.model.policy import Policy
 from casewise.model.run import GradedBy, Run, Summary
+from casewise.model.triage import Fix
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Evidence:
     remarks: Sequence[Remark] = ()
     agreement: Agreement | None = None  # of the candidate's evaluator with people
     loosened: Sequence[str] = ()
+    fix: Fix | None = None
+    awaiting_review: int | None = None  # corrections of the candidate's agent
 
     @property
     def sides(self) -> list[Side]:

@@ -5,7 +5,7 @@ from io import TextIOWrapper
 
 import typer
 
-from casewise.cli import compare, datasets, grading, running, runs, server, settings
+from casewise.cli import compare, datasets, grading, running, runs, server, settings, traces
 from casewise.cli.options import BAD_INPUT
 from casewise.errors import CasewiseError
 from casewise.i18n import _
@@ -25,6 +25,8 @@ GROUPS = {
     "evaluator": settings.evaluator,
     "agent": settings.agent,
     "policy": settings.policy,
+    "proposal": settings.proposal,
+    "traces": traces.app,
 }
 for name, group in GROUPS.items():
     app.add_typer(group, name=name)

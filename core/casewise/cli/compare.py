@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option, Typer, confirm
 
-from casewise.cli.options import EXIT_CODES, AsJson, Base, Cand, PolicyFile, Reason, SharedCases, reads_files
+from casewise.cli.options import (
+    EXIT_CODES,
+    AsJson,
+    Base,
+    Cand,
+    PolicyFile,
+    ProposalName,
+    Reason,
+    SharedCases,
+    reads_files,
+)
 from casewise.cli.runs import opened
 from casewise.cli.terminal import print_json, save, say, warn
 from casewise.i18n import _
@@ -19,15 +29,28 @@ app = Typer()
 
 
 def compared_runs(
-    base: str | None, cand: str, reading: "Reading | None", shared_cases: bool, policy_file: Path | None
+    base: str | None,
+    cand: str,
+    reading: "Reading | None",
+    shared_cases: bool,
+    policy_file: Path | None,
+    proposal: str | None = None,
 ) -> "Compared":
     from casewise.workbench.comparing import compare
     from casewise.workbench.policies import policy_from_file
+    from casewise.workbench.proposals import open_proposal
 
     policy = policy_from_file(policy_file) if policy_file else None
     baseline = None if base is None else opened(base, reading)
     candidate = opened(cand, reading)
-    return compare(candidate.ws, baseline, candidate, shared_cases=shared_cases, policy=policy)
+    return compare(
+        candidate.ws,
+        baseline,
+        candidate,
+        shared_cases=shared_cases,
+        policy=policy,
+        proposal=open_proposal(candidate.ws, proposal) if proposal else None,
+    )
 
 
 def report(compared: "Compared", as_json: bool) -> None:
@@ -48,10 +71,11 @@ def compare(
     reading: "Reading",
     shared_cases: SharedCases = False,
     policy: PolicyFile = None,
+    proposal: ProposalName = None,
     as_json: AsJson = False,
 ) -> None:
     """Compare two runs case by case. Exits 0 whatever the verdict."""
-    report(compared_runs(base, cand, reading, shared_cases, policy), as_json)
+    report(compared_runs(base, cand, reading, shared_cases, policy, proposal), as_json)
 
 
 @app.command()
@@ -62,13 +86,14 @@ def gate(
     second: Annotated[str | None, Argument(metavar="CAND", help="The candidate.")] = None,
     shared_cases: SharedCases = False,
     policy: PolicyFile = None,
+    proposal: ProposalName = None,
     junit: Annotated[Path | None, Option(help="Write JUnit XML here.")] = None,
     markdown: Annotated[Path | None, Option(help="Write a pull-request comment here.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Compare, and exit by the verdict: 0 pass, 1 block, 3 hold."""
     base, cand = (None, first) if second is None else (first, second)
-    compared = compared_runs(base, cand, reading, shared_cases, policy)
+    compared = compared_runs(base, cand, reading, shared_cases, policy, proposal)
     if junit:
         from casewise.reports.junit import junit_report
 
@@ -92,13 +117,14 @@ def accept(
     check: Annotated[list[str] | None, Option(metavar="ID", help="A check whose hold to accept.")] = None,
     shared_cases: SharedCases = False,
     policy: PolicyFile = None,
+    proposal: ProposalName = None,
     as_json: AsJson = False,
 ) -> None:
     """Accept regressed cases, or a check's hold. It becomes an alert, for this evidence only."""
     from casewise.reports.as_json import comparison_json
     from casewise.workbench import deciding
 
-    compared = compared_runs(base, cand, reading, shared_cases, policy)
+    compared = compared_runs(base, cand, reading, shared_cases, policy, proposal)
     deciding.accept(compared.candidate.ws, compared, reason, cases or [], check or [])
     compared = compared.again()
     if as_json:
@@ -117,6 +143,7 @@ def decide(
     reading: "Reading",
     shared_cases: SharedCases = False,
     policy: PolicyFile = None,
+    proposal: ProposalName = None,
     as_json: AsJson = False,
 ) -> None:
     """Record the decision. To keep, a terminal asks for each open checklist item; a script ticks them all."""
@@ -124,7 +151,7 @@ def decide(
     from casewise.reports.lines import decision_line
     from casewise.workbench import deciding
 
-    compared = compared_runs(base, cand, reading, shared_cases, policy)
+    compared = compared_runs(base, cand, reading, shared_cases, policy, proposal)
     ticked = []
     for item in (item for item in compared.comparison.items if item.needs_tick and choice == "keep"):
         warn(f"{item.title}: {item.note}")

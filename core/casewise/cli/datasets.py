@@ -20,12 +20,20 @@ def import_(
     name: Annotated[str, Option(help="The dataset's name. If it exists, this is its next version.")],
     columns: Map = None,
     reason: WhyLooser = "",
+    mask: Annotated[bool | None, Option("--mask/--keep", help="What to do with personal data in it.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Store a dataset, or the cases of a run."""
     from casewise.workbench.datasets import import_dataset
 
-    dataset, notices = import_dataset(workspace(), file, name, reason, column_choices(columns))
+    dataset, notices = import_dataset(
+        workspace(),
+        file,
+        name,
+        reason,
+        column_choices(columns),
+        None if mask is None else "mask" if mask else "keep",
+    )
     for notice in notices:
         warn(notice)
     count = len(dataset.value.cases)

@@ -26,6 +26,9 @@ SharedCases = Annotated[
 ]
 PolicyFile = Annotated[Path | None, Option("--policy", help="A gate policy, in place of the stored one.")]
 Reason = Annotated[str, Option(help="Why. It is kept on record.")]
+ProposalName = Annotated[
+    str | None, Option("--proposal", help="A change proposal: a stored name, or a file.")
+]
 Map = Annotated[list[str] | None, Option("--map", metavar="FIELD=COLUMN", help="Which column holds a field.")]
 WhyLooser = Annotated[str, Option(help="Why. It is required where the change makes the gate easier to pass.")]
 

@@ -10,7 +10,17 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 from casewise.cli.compare import compared_runs
-from casewise.cli.options import BAD_INPUT, EXIT_CODES, AsJson, Base, Cand, PolicyFile, SharedCases, workspace
+from casewise.cli.options import (
+    BAD_INPUT,
+    EXIT_CODES,
+    AsJson,
+    Base,
+    Cand,
+    PolicyFile,
+    ProposalName,
+    SharedCases,
+    workspace,
+)
 from casewise.cli.runs import report_runs
 from casewise.cli.terminal import print_json, progress, report, save, warn
 from casewise.errors import CasewiseError
@@ -74,6 +84,7 @@ def run(
     file: Annotated[Path, Argument(metavar="EVAL.yaml")],
     name: Annotated[str | None, Option(help="The run's name; by default the agent's.")] = None,
     trials: Annotated[int | None, Option(help="How often to run each case.")] = None,
+    proposal: ProposalName = None,
     key: Annotated[str | None, Option(help="An idempotency key: the same one gives the same run.")] = None,
     detach: Annotated[bool, Option("--detach", help="Leave it to the workers, and return at once.")] = False,
     as_json: AsJson = False,
@@ -82,7 +93,7 @@ def run(
     from casewise.workbench import running
 
     with redirect_stdout(sys.stderr):
-        row = running.start_file(workspace(), file, key, detach, name=name, trials=trials)
+        row = running.start_file(workspace(), file, key, detach, name=name, trials=trials, proposal=proposal)
     if detach:
         report_runs([(row.run, row.summary)], as_json)
     else:

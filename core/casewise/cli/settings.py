@@ -11,6 +11,7 @@ from casewise.i18n import _
 
 evaluator = Typer(help="Try and store evaluators.", no_args_is_help=True)
 agent = Typer(help="Store agents, for the browser and the API to run.", no_args_is_help=True)
+proposal = Typer(help="Store change proposals.", no_args_is_help=True)
 policy = Typer(help="Store the gate policy.", no_args_is_help=True)
 
 
@@ -75,6 +76,19 @@ def set_agent(
 
     ws = workspace()
     saved(name, agents.save_agent(ws, name, agents.agent_from_file(ws, file), reason), as_json)
+
+
+@proposal.command("set")
+def set_proposal(
+    file: Annotated[str, Argument(help="A proposal file. Its name is the file's, unless it has one.")],
+    as_json: AsJson = False,
+) -> None:
+    """Store a change proposal."""
+    from casewise.workbench import proposals
+
+    ws = workspace()
+    found = proposals.open_proposal(ws, file)
+    saved(found.name or "", proposals.save_proposal(ws, found), as_json)
 
 
 @policy.command("set")

@@ -116,6 +116,7 @@ RUN_FIELDS = {
     "dataset_version": Column(lambda value, _habits: value if isinstance(value, int) else None),
     "reported_model": Column(cells.as_id),
     "agent_version": Column(cells.as_id),
+    "proposal": Column(cells.as_id),
     "graded_from": Column(cells.as_id),
     "status_assumed": Column(cells.as_flag),
     "error": Column(cells.as_error, "error_message"),

@@ -50,13 +50,17 @@ def read_runs(label: str, sources: list[Source], reading: Reading) -> list[RunFi
         raise CasewiseError(_("There is no format “{name}”. {hint}", name=reading.format, hint=hint))
     groups: dict[tuple[str, str | None], list[RunPart]] = {}
     for source in unpack(sources):
-        name = reading.format or next(name for name, known in FORMATS.items() if known.recognises(source))
+        name = reading.format or format_of(source)
         for part in _read(source, name, reading):
             part.notices += drop_copies(part.results)
             groups.setdefault((name, part.run.get("name")), []).append(part)
     if not groups:
         raise FileError(label, [_("There is no JSON, JSON Lines, CSV, TSV or XLSX file in it.")])
     return [_join(label, name, parts, reading) for (name, _run), parts in groups.items()]
+
+
+def format_of(source: Source) -> str:
+    return next(name for name, known in FORMATS.items() if known.recognises(source))
 
 
 def _read(source: Source, name: str, reading: Reading) -> list[RunPart]:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, SerializeAsAny
 from casewise.errors import CallError
 from casewise.grading import matching
 from casewise.grading.assertions import violations_of
-from casewise.grading.grader import Grader, Mark, UnreadableError
+from casewise.grading.grader import Grader, Mark, NoReferenceError, UnreadableError
 from casewise.grading.judge import Judge
 from casewise.grading.own import Python
 from casewise.grading.sql import Sql
@@ -140,7 +140,7 @@ async def grade(result: Result, evaluator: Grader | None, labels: tuple[CaseLabe
         if found is None:
             raise CallError(_("No trajectory was recorded, so the case's assertions cannot be checked."))
         if evaluator and not result.error:
-            mark = await evaluator.grade(result, labels)
+            mark = await _mark(result, evaluator, labels)
             result.score, result.passed = mark.score, mark.passed
             result.scores, result.judge_reasoning = mark.scores, mark.reasoning
             _charge(result, mark)
@@ -150,6 +150,17 @@ async def grade(result: Result, evaluator: Grader | None, labels: tuple[CaseLabe
         if isinstance(error, UnreadableError):
             result.judge_reasoning = error.raw or None
             _charge(result, error.spent)
+
+
+async def _mark(result: Result, evaluator: Grader, labels: tuple[CaseLabel, ...]) -> Mark:
+    try:
+        return await evaluator.grade(result, labels)
+    except NoReferenceError:
+        if not result.assertions:
+            raise
+        return Mark(
+            evaluator.range[not result.violations], _("With no reference answer, the assertions decide.")
+        )
 
 
 def _charge(result: Result, mark: Mark) -> None:

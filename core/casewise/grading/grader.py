@@ -27,6 +27,10 @@ class Mark:
     cost: float | None = None
 
 
+class NoReferenceError(CallError):
+    """Then a case's assertions decide alone, if it has any."""
+
+
 class UnreadableError(CallError):
     """A judge's reply gave no score. It is kept as it came, and so is what it cost."""
 
@@ -76,7 +80,7 @@ class Grader(Written):
     def reference(self, result: Result) -> str:
         """The reference answer; its field, if it is structured too."""
         if result.reference_answer is None:
-            raise CallError(_("There is no reference answer to grade against."))
+            raise NoReferenceError(_("There is no reference answer to grade against."))
         part = self._part(result.reference_answer)
         return result.reference_answer if part is None else part
 

@@ -1,5 +1,6 @@
 """A case, what it demands of an agent, and a dataset of them."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, field_validator, model_validator
@@ -120,6 +121,9 @@ class CannedReply(Written):
     reply: Any = None
 
 
+_TIME: TypeAdapter[datetime | None] = TypeAdapter(Time | None)
+
+
 class Environment(Model):
     """What is pinned around a case. Other keys are the team's own, and reach the agent as they are."""
 
@@ -130,10 +134,14 @@ class Environment(Model):
     tools: list[dict[str, Any]] = Field(default_factory=list)
     tool_replies: list[CannedReply] = Field(default_factory=list)
 
+    @property
+    def time(self) -> datetime | None:
+        return _TIME.validate_python(self.as_of)
+
     @field_validator("as_of")
     @classmethod
     def _is_a_time(cls, as_of: str | None) -> str | None:
-        TypeAdapter(Time | None).validate_python(as_of)
+        _TIME.validate_python(as_of)
         return as_of
 
     @field_validator("tool_replies", mode="before")

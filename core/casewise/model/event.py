@@ -37,6 +37,11 @@ class Event(Model):
     token_output: int | None = None
     by: str | None = None
     granted: bool | None = None
+    cost: float | None = None
+    field: str | None = None  # of a correction: what was corrected, from `input` to `output`
+    comment: str | None = None
+    source: str | None = None
+    role: str | None = None
 
 
 @dataclass(slots=True)

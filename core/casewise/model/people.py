@@ -5,12 +5,12 @@ from typing import Literal, get_args
 from casewise.model.base import Model
 
 Role = Literal["viewer", "reviewer", "analyst", "lead"]
-Right = Literal["read", "review", "analyse", "lead"]
+Right = Literal["read", "send_traces", "review", "analyse", "lead"]
 
 RIGHTS: dict[Role, tuple[Right, ...]] = {
     "viewer": ("read",),
-    "reviewer": ("read", "review"),
-    "analyst": ("read", "analyse"),
+    "reviewer": ("read", "send_traces", "review"),
+    "analyst": ("read", "send_traces", "analyse"),
     "lead": get_args(Right),
 }
 

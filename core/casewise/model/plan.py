@@ -19,6 +19,7 @@ class Evaluation(Limits):
     """The agent and the evaluator are given in place, or named."""
 
     name: str | None = None
+    proposal: str | None = None
     dataset: str
     agent: Any
     evaluator: Any = "exact"
@@ -31,3 +32,4 @@ class Plan(Model):
     evaluator: dict[str, Any]
     dataset: str  # its shared assertions, and the key of each case
     limits: Limits
+    targets: list[str] = Field(default_factory=list)  # of a proposal; they get more trials

@@ -38,6 +38,7 @@ class Budget(Written):
     token_output: Limit | None = Field(None, title=N_("Output tokens"))
     estimated_cost: Limit | None = Field(None, title=N_("Cost, $"))
     tool_calls: Limit | None = Field(None, title=N_("Tool calls"))
+    awaiting_review: int | None = Field(None, ge=0, title=N_("Corrections awaiting review"))
 
 
 class Conditions(Written):

@@ -77,6 +77,7 @@ class Run(Model):
     config: dict[str, Any] = Field(default_factory=dict)
     dataset: str | None = None
     dataset_version: int | None = None
+    proposal: str | None = None
     graded_from: str | None = None
     evaluator: GradedBy = Field(default_factory=GradedBy)
     status: Status = "success"

@@ -5,8 +5,11 @@ from typing import Any
 from casewise.analysis.checks import Check
 from casewise.analysis.comparison import CaseChange
 from casewise.analysis.noise import Shift
+from casewise.model.masking import KINDS
 from casewise.model.run import Run, Summary
+from casewise.model.trace import Story
 from casewise.workbench.comparing import Compared
+from casewise.workbench.traces import Intake
 
 
 def run_json(run: Run, summary: Summary) -> dict[str, Any]:
@@ -84,4 +87,35 @@ def _case(case: CaseChange) -> dict[str, Any]:
         "baseline": case.baseline and case.baseline._asdict(),
         "candidate": case.candidate and case.candidate._asdict(),
         "accepted": case.accepted,
+    }
+
+
+def intake_json(intake: Intake) -> dict[str, Any]:
+    masked = dict.fromkeys(KINDS, 0) | intake.masked
+    return {
+        "traces": intake.traces,
+        "events": intake.events,
+        "corrections": intake.corrections,
+        "masked": masked,
+        "ids": intake.ids[:1000],
+    }
+
+
+def trace_json(story: Story) -> dict[str, Any]:
+    return {
+        "trace_id": story.trace.id,
+        "agent": story.agent,
+        "tags": story.trace.tags,
+        "versions": story.versions,
+        "question": story.question,
+        "answer": story.answer,
+        "error": story.error,
+        "spans": len(story.trace.spans),
+        "model_calls": len(story.models),
+        "tool_calls": sum(event.type == "tool_requested" for event in story.events),
+        "token_input": story.total("token_input"),
+        "token_output": story.total("token_output"),
+        "estimated_cost": story.total("cost"),
+        "latency_ms": story.latency_ms,
+        "events": [event.model_dump(mode="json", exclude_none=True) for event in story.events],
     }

@@ -1,5 +1,8 @@
 """Short statements about runs and cases that every report shares."""
 
+from collections.abc import Callable
+from datetime import datetime
+
 from casewise.analysis.comparison import CaseChange, Comparison, Trials
 from casewise.analysis.diffs import align_steps
 from casewise.formats.cells import as_text
@@ -10,8 +13,11 @@ from casewise.model.event import calls_of
 from casewise.model.label import Agreement
 from casewise.model.result import Result
 from casewise.model.run import Run, Summary
+from casewise.model.trace import Story
 from casewise.wording import amount, clip, passed_of, percent, points, term
 from casewise.workbench.comparing import CaseDetail
+from casewise.workbench.masking import counts_line
+from casewise.workbench.traces import Intake
 
 
 def tally_line(summary: Summary) -> str:
@@ -106,6 +112,7 @@ def run_facts(run: Run, summary: Summary) -> dict[str, str]:
         _("Version"): run.agent_version,
         _("Dataset"): run.dataset
         and run.dataset + (f"@{run.dataset_version}" if run.dataset_version else ""),
+        _("Proposal"): run.proposal,
         _("Graded again from"): run.graded_from,
         _("Evaluator"): f"{run.evaluator.label}, {run.evaluator.scale}",
         _("Judge model"): run.evaluator.model,
@@ -164,3 +171,27 @@ def agreement_line(agreement: Agreement) -> str:
         low=low,
         high=high,
     )
+
+
+def intake_lines(intake: Intake) -> list[str]:
+    stored = _(
+        "New traces: {traces:,}. Events: {events:,}. Corrections: {corrections:,}.",
+        traces=intake.traces,
+        events=intake.events,
+        corrections=intake.corrections,
+    )
+    return [stored, counts_line(intake.masked)] if intake.events else [_("All of this is stored already.")]
+
+
+def trace_facts(story: Story, when: Callable[[datetime], str] = datetime.isoformat) -> dict[str, str]:
+    tokens = [story.total("token_input"), story.total("token_output")]
+    facts = {
+        _("Agent"): story.agent,
+        _("When"): story.time and when(story.time),
+        _("Versions"): ", ".join(f"{name} {version}" for name, version in story.versions.items()),
+        _("Tags"): ", ".join(story.trace.tags),
+        _("Latency"): story.latency_ms is not None and amount(story.latency_ms / 1000, "s"),
+        _("Tokens in / out"): any(tokens) and " / ".join(map(amount, tokens)),
+        _("Cost"): amount(story.total("cost"), "$"),
+    }
+    return {label: str(value) for label, value in facts.items() if value}

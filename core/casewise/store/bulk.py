@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Executable
+from sqlalchemy import ColumnElement, Executable, func
 from sqlmodel import Session, SQLModel
 
 T = TypeVar("T")
@@ -32,3 +32,15 @@ def batches(items: Sequence[T], size: int = 5000) -> Iterator[list[T]]:
     """For an IN list, which both databases limit."""
     waiting = iter(items)
     return iter(lambda: list(islice(waiting, size)), [])
+
+
+def holds(db: Session, column: Any, words: str) -> ColumnElement[bool]:
+    """Whether the column has these words in it, in any letter case.
+
+    SQLite's own LIKE is quick, but ignores the case of ASCII letters alone.
+    """
+    caseless = all(char.isascii() or char.lower() == char.upper() for char in words)
+    quick = caseless and db.connection().dialect.name == "sqlite"
+    return (column if quick else func.lower(column)).contains(
+        words.lower().replace("\0", ""), autoescape=True
+    )

@@ -1,6 +1,7 @@
 """Opening the database, and its transactions."""
 
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
@@ -44,7 +45,7 @@ class Database:
             raise CasewiseError(
                 _("This database needs a driver. Install casewise with its “postgres” extra.")
             ) from error
-        self._ready = False
+        self._ready, self._joined = False, threading.local()
         if self.is_sqlite:
             event.listen(self.engine, "connect", _set_up_sqlite)
 
@@ -69,7 +70,18 @@ class Database:
         """All of it is stored, or none. Writers take turns, so what one has read stays true until it commits."""
         with self._session(self._lock) as db:
             yield db
-            db.commit()
+            if not hasattr(self._joined, "db"):
+                db.commit()
+
+    @contextmanager
+    def as_one(self) -> Iterator[Session]:
+        """A transaction that all others in this thread join, so that several steps are stored whole or not at all."""
+        with self.writing() as db:
+            self._joined.db = db
+            try:
+                yield db
+            finally:
+                del self._joined.db
 
     @property
     def _lock(self) -> str:
@@ -77,6 +89,9 @@ class Database:
 
     @contextmanager
     def _session(self, opening: str) -> Iterator[Session]:
+        if hasattr(self._joined, "db"):
+            yield self._joined.db
+            return
         try:
             if not self._ready:
                 self._migrate()

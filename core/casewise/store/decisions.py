@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
-from casewise.model.decision import Remark
+from casewise.model.decision import Decision, Remark
 from casewise.store.tables import DecisionRow, RemarkRow
 
 
@@ -23,6 +23,11 @@ def decisions(db: Session, candidate_key: str | None = None) -> list[DecisionRow
     return list(
         db.exec(query if candidate_key is None else query.where(DecisionRow.candidate_key == candidate_key))
     )
+
+
+def latest(db: Session) -> dict[str, Decision]:
+    """The last word on each candidate, by its key."""
+    return {row.candidate_key: row.decision for row in reversed(decisions(db))}
 
 
 def forget(db: Session, keys: Collection[str]) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
 from casewise.model.result import Outcome, Result
-from casewise.store.bulk import batches, fetch_rows, insert_rows
+from casewise.store.bulk import batches, fetch_rows, holds, insert_rows
 from casewise.store.tables import OutcomeRow, ResultRow, RunRow
 
 _BOTH_HALVES = and_(
@@ -87,12 +87,12 @@ def number_after(db: Session, run_id: int, results: Sequence[Result]) -> None:
         result.trial = last[result.case_id] = last.get(result.case_id, -1) + 1
 
 
-def first_trials(db: Session, run_id: int, trials: int) -> list[tuple[Any, ...]]:
-    """The case, the number, and whether it is usable, of each stored trial that the run was planned with."""
+def first_trials(db: Session, run_id: int) -> list[tuple[Any, ...]]:
+    """The case, the number, and whether it is usable, of each stored trial but the follow-ups."""
     query = select_columns(
         col(OutcomeRow.case_id), col(OutcomeRow.trial), col(OutcomeRow.passed).is_not(None)
     )
-    return fetch_rows(db, query.where(col(OutcomeRow.run_id) == run_id, col(OutcomeRow.trial) < trials))
+    return fetch_rows(db, query.where(col(OutcomeRow.run_id) == run_id, ~col(OutcomeRow.follow_up)))
 
 
 def remove_result(db: Session, run_id: int, position: int) -> Result:
@@ -100,6 +100,18 @@ def remove_result(db: Session, run_id: int, position: int) -> Result:
     for half in (OutcomeRow, ResultRow):
         db.exec(delete(half).where(col(half.run_id) == run_id, col(half.position) == position))
     return result
+
+
+def failed_in(db: Session, case_ids: Sequence[str]) -> dict[str, set[int]]:
+    """For each of these cases, the runs in which it failed."""
+    failed: dict[str, set[int]] = {}
+    query = select(OutcomeRow.case_id, OutcomeRow.run_id).where(
+        col(OutcomeRow.run_id).in_(select(RunRow.id)), ~col(OutcomeRow.passed)
+    )
+    for some in batches(case_ids):
+        for case_id, run_id in db.exec(query.where(col(OutcomeRow.case_id).in_(some))):
+            failed.setdefault(case_id, set()).add(run_id)
+    return failed
 
 
 def runs_with_cases(db: Session, case_ids: Sequence[str], most: int) -> list[RunRow]:
@@ -139,12 +151,12 @@ def question_starts(
 def search(db: Session, run_id: int, words: str, holdout: bool) -> list[str]:
     """The cases whose id, question or answer holds these words, in any letter case."""
     columns = (OutcomeRow.case_id, ResultRow.question, ResultRow.agent_answer)
-    holds = or_(*(func.lower(column).contains(words.lower(), autoescape=True) for column in columns))
+    found = or_(*(holds(db, column, words) for column in columns))
     return list(
         db.exec(
             select(OutcomeRow.case_id)
             .join(ResultRow, _BOTH_HALVES)
-            .where(OutcomeRow.run_id == run_id, holds, _readable(holdout))
+            .where(OutcomeRow.run_id == run_id, found, _readable(holdout))
         )
     )
 

@@ -18,10 +18,12 @@ from sqlalchemy import (
 from sqlmodel import Field, SQLModel
 
 from casewise.model.base import now
+from casewise.model.case import Case
 from casewise.model.decision import Decision, Remark
 from casewise.model.label import Label
 from casewise.model.plan import Plan
 from casewise.model.run import Run, Summary
+from casewise.model.triage import Triage
 
 SQLModel.metadata.naming_convention = {
     "ix": "ix_%(table_name)s_%(column_0_N_name)s",
@@ -249,3 +251,66 @@ class ConfirmationRow(Row, table=True):
     calls: int = 0
     likely_calls: int
     outcome: str = ""
+
+
+class TraceRow(SQLModel, table=True):
+    """Masked before it is written. `memory` knows its values and its pieces by keyed hash alone."""
+
+    __tablename__ = "trace"
+
+    id: str = Field(primary_key=True)
+    agent: str = Field(index=True)
+    time: datetime = Field(sa_type=Utc, index=True)
+    all_traffic: bool
+    failed: bool
+    hidden: bool
+    tags: str
+    asked: str | None  # a keyed hash of the question before it was masked
+    question: str
+    body: str
+    memory: str
+
+
+class ItemRow(Row, table=True):
+    """Something to triage: one correction of a trace, or the trace itself."""
+
+    __tablename__ = "item"
+    __table_args__ = (
+        UniqueConstraint("trace_id", "correction"),
+        Index(None, "state", "likeness"),
+        {"sqlite_autoincrement": True},
+    )
+
+    trace_id: str = Field(foreign_key="trace.id", ondelete="CASCADE")
+    correction: int  # its place among the trace's corrections, or -1
+    origin: str  # correction, failed or sent
+    agent: str
+    asked: str | None = Field(default=None, index=True)
+    likeness: str
+    state: str = "open"
+    kind: str | None = None
+    root_cause: str | None = None
+    ruled: bool = False
+    added_at: datetime = Field(default_factory=now, sa_type=Utc)
+
+
+class TriageRow(Row, table=True):
+    __tablename__ = "triage"
+
+    item_id: int = Field(foreign_key="item.id", ondelete="CASCADE", index=True)
+    by: str
+    at: datetime = Field(default_factory=now, sa_type=Utc)
+    triage: Triage = json_of(Triage)
+
+
+class DraftRow(Row, table=True):
+    """A case on its way into a dataset. Once approved, it is the link between that case and its correction."""
+
+    __tablename__ = "draft"
+
+    item_id: int = Field(foreign_key="item.id", ondelete="CASCADE", index=True)
+    case_id: str = Field(index=True)
+    case: Case = json_of(Case)
+    dataset: str | None = None
+    approved_by: str | None = None
+    approved_at: datetime | None = Field(default=None, sa_type=Utc)

@@ -16,6 +16,7 @@ LOGO, ICON = ((STATIC / name).read_text("utf-8") for name in ("logo.svg", "icon.
 SCREENS = {
     "compare": N_("Compare"),
     "runs": N_("Runs"),
+    "triage": N_("Triage"),
     "labels": N_("Labels"),
     "datasets": N_("Datasets"),
     "settings": N_("Settings"),

@@ -11,9 +11,11 @@ from typing import Any, NoReturn, ParamSpec
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import streamlit as st
+from pydantic_core import to_json
 from streamlit.components.v2 import component
 
 from casewise.errors import CasewiseError
+from casewise.model.case import Dataset
 from casewise.reports.html import environment
 from casewise.reports.html import link as link_attribute
 from casewise.ui import link
@@ -42,7 +44,12 @@ def when(moment: datetime) -> str:
 
 
 TEMPLATES = environment("casewise.ui")
-TEMPLATES.globals |= {"when": when, "act": partial(link_attribute, act=True)}
+TEMPLATES.globals |= {
+    "assertions_of": Dataset().assertions_for,
+    "as_typed": lambda value: to_json(value).decode(),
+    "when": when,
+    "act": partial(link_attribute, act=True),
+}
 
 
 def view(
@@ -55,20 +62,30 @@ def view(
     """
     key = key or template.removesuffix(".html")
 
+    turn = f"{key} turn"  # tells the browser that its last action has been dealt with
+
     def follow() -> None:
         changes = dict(st.session_state[key]["link"] or {})
+        st.session_state[turn] = st.session_state.get(turn, 0) + 1
         if act and changes.pop("act", None):
             try:
                 act(changes)
             except CasewiseError as error:
-                st.session_state[_FLASH] = (str(error), "block")
+                flash(str(error), "block")
         elif screen := changes.pop("screen", None):
             link.go(screen, changes)
         else:
             link.update(changes)
 
     mount = component("casewise_view", js=_SCRIPT, isolate_styles=False)
-    mount(key=key, data={"html": TEMPLATES.get_template(template).render(**values)}, on_link_change=follow)
+    mount(
+        key=key,
+        data={
+            "html": TEMPLATES.get_template(template).render(**values),
+            "turn": st.session_state.get(turn, 0),
+        },
+        on_link_change=follow,
+    )
 
 
 def tabs(titles: dict[str, str], clears: Sequence[str] = ()) -> str:
@@ -120,9 +137,13 @@ def live(draw: Callable[P, None]) -> Callable[P, None]:
     return st.fragment(drawn, run_every=1)
 
 
+def flash(message: str, tone: str = "ok") -> None:
+    st.session_state[_FLASH] = (message, tone)
+
+
 def done(message: str = "") -> NoReturn:
     """Draw the screen again after a write, and say what happened."""
-    st.session_state[_FLASH] = (message, "ok")
+    flash(message)
     st.rerun()
 
 

@@ -35,9 +35,11 @@ def open_agent(ws: Workspace, reference: str) -> Version[Agent]:
 
 
 def save_agent(ws: Workspace, name: str, agent: Agent, reason: str = "", based_on: int | None = None) -> int:
-    body = agent.model_copy(update={"name": checked_name(name)}).model_dump_json(exclude_none=True)
+    body = agent.model_copy(update={"name": agent.name or checked_name(name)}).model_dump_json(
+        exclude_none=True
+    )
     with ws.writing("lead") as db:
-        return library.save(ws, db, KIND, name, body, reason, based_on=based_on).number
+        return library.save(ws, db, KIND, checked_name(name), body, reason, based_on=based_on).number
 
 
 def test_agent(ws: Workspace, agent: Agent, question: str) -> Reply:

@@ -12,13 +12,17 @@ from casewise.analysis.outcomes import Numbers
 from casewise.i18n import language
 from casewise.memory import remembered
 from casewise.model.base import digest
+from casewise.model.case import Dataset
 from casewise.model.decision import Decision, Remark
 from casewise.model.policy import Policy
 from casewise.model.result import Result
-from casewise.store import decisions
+from casewise.model.triage import Fix, Proposal
+from casewise.store import decisions, traces
+from casewise.workbench.datasets import whole_dataset
 from casewise.workbench.importing import Draft
 from casewise.workbench.labelling import agreement_for
 from casewise.workbench.policies import loosened_for, policy_for
+from casewise.workbench.proposals import proposals_in
 from casewise.workbench.runs import OpenRun, open_run
 from casewise.workbench.workspace import Workspace
 
@@ -72,6 +76,7 @@ class Compared:
     candidate: OpenRun
     comparison: Comparison
     decisions: list[Decision] = field(default_factory=list)
+    proposal: Proposal | None = None
 
     @cached_property
     def runs(self) -> list[OpenRun]:
@@ -87,7 +92,14 @@ class Compared:
         *old, new = (
             run if isinstance(run.source, Draft) else open_run(ws, run.run.name) for run in self.runs
         )
-        return compare(ws, old[0] if old else None, new, shared_cases=e.shared_cases, policy=e.policy)
+        return compare(
+            ws,
+            old[0] if old else None,
+            new,
+            shared_cases=e.shared_cases,
+            policy=e.policy,
+            proposal=self.proposal,
+        )
 
     def is_stale(self, decision: Decision) -> bool:
         return list(decision.evidence) != [run.side.summary.evidence for run in self.runs]
@@ -156,21 +168,31 @@ def compare(
     *,
     shared_cases: bool = False,
     policy: Policy | None = None,
+    proposal: Proposal | None = None,
 ) -> Compared:
     """Under the policy given, or the stored one. With files alone, no database is needed or made."""
     ws.require("read")
     old = baseline.side if baseline else None
     e = Evidence(old, candidate.side, policy or Policy(), shared_cases and bool(old))
     decided: list[Decision] = []
+    dataset = None
     if ws.database.exists:
         with ws.reading() as db:
             e.policy, looser = policy_for(db, candidate.run, policy)
             e.loosened = looser + loosened_for(db, candidate.run, candidate.key)
             e.agreement = agreement_for(db, candidate.run.evaluator)
+            if not proposal and candidate.run.proposal:
+                proposal = proposals_in(db).get(candidate.run.proposal)
+            if proposal and proposal.dataset and not candidate.run.dataset_version:
+                dataset = whole_dataset(ws, db, proposal.dataset).value
+            if e.policy.conditions.budget.awaiting_review is not None:
+                states = traces.count_items(db, candidate.run.agent)
+                e.awaiting_review = sum(count for state, count in states.items() if state != "done")
             if baseline:
                 e.remarks = decisions.remarks_on(db, baseline.key, candidate.key)
                 rows = decisions.decisions(db, candidate.key)
                 decided = [row.decision for row in rows if row.baseline_key == baseline.key]
+    e.fix = _fix(proposal, dataset, candidate) if proposal else None
     runs = [
         run.key + run.side.summary.evidence + run.run.model_dump_json()
         for run in (baseline, candidate)
@@ -180,4 +202,14 @@ def compare(
     kept = remembered(digest(language.get(), *runs, repr(rest)))
     if not kept:
         kept.append(Comparison(e))
-    return Compared(baseline, candidate, kept[0], decided)
+    return Compared(baseline, candidate, kept[0], decided, proposal)
+
+
+def _fix(proposal: Proposal, dataset: Dataset | None, candidate: OpenRun) -> Fix:
+    """By the marks on the cases as they were run; or, for a run from elsewhere, by those in the proposal's dataset."""
+    if dataset:
+        return Fix.of(proposal, {case.id: case for case in dataset.cases})
+    kept = remembered(digest(candidate.key, candidate.side.summary.evidence, proposal.model_dump_json()))
+    if not kept:
+        kept.append(Fix.of(proposal, {result.case_id: result for result in candidate.whole_results()}))
+    return kept[0]

@@ -27,7 +27,7 @@ from casewise.store import versions
 from casewise.store.database import Session
 from casewise.store.tables import RunRow, VersionRow
 from casewise.wording import suggestion
-from casewise.workbench import library
+from casewise.workbench import library, masking
 from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name
 from casewise.workbench.runs import open_run, started_at
@@ -55,7 +55,8 @@ def take_apart(db: Session, dataset: Dataset) -> str:
 
 @in_bulk()
 def assemble(db: Session, body: str) -> Dataset:
-    kept = remembered(body)
+    redactions = versions.version_of(db, masking.KIND, "")
+    kept = remembered(f"{redactions and redactions.at} {body}")
     if not kept:
         head = json.loads(body)
         keys = head.pop("cases")
@@ -133,7 +134,12 @@ def _failing(db: Session, name: str, before: Dataset, after: Dataset) -> Collect
 
 
 def import_dataset(
-    ws: Workspace, source: Source | str, name: str, reason: str = "", columns: dict[str, str] | None = None
+    ws: Workspace,
+    source: Source | str,
+    name: str,
+    reason: str = "",
+    columns: dict[str, str] | None = None,
+    personal: masking.Choice | None = None,
 ) -> tuple[Version[Dataset], list[str]]:
     """From an upload, a stored run's name or, on the command line, a path. Also gives notices of how it was read."""
     ws.require("analyse")
@@ -143,7 +149,10 @@ def import_dataset(
         dataset, notices = files.dataset_of(open_run(ws, source).whole_results(), source), list[str]()
     else:
         dataset, notices = files.read_dataset(source, columns)
-    return _save(ws, name, lambda _db: dataset, reason), notices
+    with ws.writing("analyse") as db:
+        dataset, masked = masking.scanned(ws, db, dataset, personal)
+        row = store_dataset(ws, db, checked_name(name), dataset, reason)
+    return open_dataset(ws, f"{row.name}@{row.number}"), notices + masked
 
 
 def new_dataset(ws: Workspace, name: str) -> Version[Dataset]:

@@ -109,7 +109,7 @@ def decide(
 def latest_decisions(ws: Workspace) -> dict[str, Decision]:
     """By the key of the candidate."""
     with ws.reading() as db:
-        return {row.candidate_key: row.decision for row in reversed(decisions.decisions(db))}
+        return decisions.latest(db)
 
 
 def _figures(comparison: Comparison) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from casewise.workbench.workspace import Workspace
 T = TypeVar("T")
 MISSING = {
     "dataset": N_("There is no dataset or file named “{name}”. {hint}"),
+    "proposal": N_("There is no proposal or file named “{name}”. {hint}"),
     "agent": N_("There is no agent named “{name}”. {hint}"),
     "evaluator": N_("There is no evaluator or file named “{name}”. {hint}"),
 }

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from casewise.analysis import loosening
+from casewise.example.daily_report import AGENT
 from casewise.formats.source import read_file
 from casewise.formats.written import read_policy
 from casewise.i18n import N_, _
@@ -36,7 +37,7 @@ def policy_for(db: Session, run: Run, given: Policy | None) -> tuple[Policy, lis
     if policy := given or (stored.value if stored else None):
         return policy, []
     # The example has a policy of its own, which no real agent of the same name inherits.
-    return Policy(conditions=Conditions(pass_rate=0.9 if run.simulated else None)), []
+    return Policy(conditions=Conditions(pass_rate=0.9 if run.simulated and run.agent == AGENT else None)), []
 
 
 def stored_policy(ws: Workspace, agent: str = WORKSPACE) -> Version[Policy]:

@@ -23,13 +23,14 @@ from casewise.model.base import digest, now
 from casewise.model.case import Dataset
 from casewise.model.plan import Evaluation, Limits, Plan
 from casewise.model.run import Run
+from casewise.model.triage import Fix
 from casewise.store import jobs as stored_jobs
 from casewise.store import runs as stored
 from casewise.store import versions
 from casewise.store.database import Session
 from casewise.store.tables import JobRow, PlanRow, RunRow
 from casewise.wording import term
-from casewise.workbench import agents, datasets, grading, jobs
+from casewise.workbench import agents, datasets, grading, jobs, proposals
 from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name, find_run, free_name
 from casewise.workbench.shards import Shard
@@ -72,13 +73,21 @@ def start(
     if not dataset.value.cases:
         raise CasewiseError(_("“{name}” has no cases.", name=dataset.label))
     limits = Limits(**evaluation.model_dump(include=set(Limits.model_fields)))
+    proposal = proposals.open_proposal(ws, evaluation.proposal) if evaluation.proposal else None
+    targets = Fix.of(proposal, {case.id: case for case in dataset.value.cases}).targets if proposal else []
+    for target in targets:
+        datasets.case_of(dataset, target)
+    setup = Setup(agent, evaluator.value, dataset.value, limits, targets)
     if not ws.remote:
-        Setup(agent, evaluator.value, dataset.value, limits).prepare()
+        setup.prepare()
+    if proposal:
+        proposals.save_proposal(ws, proposal)
     jobs.end_stalled(ws.database)
     with ws.writing("analyse") as db:
         if key and (job := stored_jobs.job_with_key(db, ws.user.name, key)):
             return db.get_one(RunRow, job.run_id)
         run = new_run(agent, evaluator, dataset)
+        run.proposal = proposal.name if proposal else None
         check_may_run(ws, db, run)
         _check_limit(ws, db)
         run.name = free_name(
@@ -96,7 +105,7 @@ def start(
         )
         db.add(row)
         db.flush()
-        job = add_plan(db, row, Setup(agent, evaluator.value, dataset.value, limits))
+        job = add_plan(db, row, setup)
         job.idempotency_key = f"{ws.user.name} {key}" if key else None
         _hand_over(ws, db, job, detach)
         return row
@@ -112,6 +121,7 @@ def new_run(agent: Agent, evaluator: Version[Grader], dataset: Version[Dataset])
         evaluator=graded_by(evaluator.value, evaluator.name, evaluator.number),
         total_cases=len(dataset.value.cases),
         created_at=now(),
+        simulated=(agent.address or "").startswith("casewise.example."),
     )
 
 
@@ -120,9 +130,13 @@ def add_plan(db: Session, row: RunRow, setup: Setup) -> JobRow:
         part.model_dump(mode="json", exclude_none=True) for part in (setup.agent, setup.evaluator)
     )
     plan = Plan(
-        agent=agent, evaluator=evaluator, dataset=datasets.take_apart(db, setup.dataset), limits=setup.limits
+        agent=agent,
+        evaluator=evaluator,
+        dataset=datasets.take_apart(db, setup.dataset),
+        limits=setup.limits,
+        targets=list(setup.targets),
     )
-    total = len(setup.dataset.cases) * setup.limits.trials
+    total = len(setup.planned())
     job = JobRow(run_id=row.id, creator=row.owner, total=total, left=total - row.summary.results)
     db.add_all([PlanRow(run_id=row.id, plan=plan), job])
     return job
@@ -139,11 +153,7 @@ def _hand_over(ws: Workspace, db: Session, job: JobRow, detach: bool = False) ->
 
 def check_may_run(ws: Workspace, db: Session, run: Run) -> None:
     """Seeing a dataset is not the right to run it."""
-    entry = (
-        versions.entry(db, datasets.KIND, run.dataset or "")
-        if run.dataset_version and not run.simulated
-        else None
-    )
+    entry = versions.entry(db, datasets.KIND, run.dataset or "") if run.dataset_version else None
     if entry and not ws.user.may("lead") and ws.user.name not in (entry.owner, *entry.runners):
         raise ForbiddenError(
             _("Ask {owner} for the right to run “{name}”.", owner=entry.owner, name=entry.name)
@@ -186,8 +196,9 @@ def resume(ws: Workspace, name: str, errors_only: bool = False) -> RunRow:
         job.active = False
         check_may_run(ws, db, row.run)
         _check_limit(ws, db)
-        trials = job.total // (row.run.total_cases or 1)
-        first = stored.first_trials(db, row.id, trials)
+        plan = stored_jobs.plan_of(db, row.id)
+        planned = {(trial.case.id, trial.number) for trial in Setup.of(db, plan).planned()} if plan else set()
+        first = [trial for trial in stored.first_trials(db, row.id) if trial[:2] in planned]
         job.redo = [[case_id, trial] for case_id, trial, usable in first if not usable]
         job.errors_only, job.creator = errors_only and len(first) < job.total, ws.user.name
         job.left = len(job.redo) + (0 if errors_only else job.total - len(first))

@@ -151,7 +151,7 @@ def likely_pair(ws: Workspace, baseline: str, candidate: str) -> tuple[str, str]
 def _likely_baseline(ws: Workspace, candidate: RunRow, rows: list[RunRow]) -> RunRow:
     """The most alike of the other runs: by its agent and cases, then finished, kept, and the latest before it."""
     with ws.reading() as db:
-        choices = {row.candidate_key: row.decision.choice for row in reversed(decisions.decisions(db))}
+        choices = {key: decision.choice for key, decision in decisions.latest(db).items()}
 
     def likeness(row: RunRow) -> tuple[object, ...]:
         gap = (started_at(candidate) - started_at(row)).total_seconds()

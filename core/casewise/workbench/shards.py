@@ -67,7 +67,7 @@ class Shard:
         if limits.time_limit_seconds and not job.deadline:
             job.deadline = now() + timedelta(seconds=limits.time_limit_seconds)
         done, redo = stored.places(db, self.run_id, [case.id for case in cases]), set(map(tuple, job.redo))
-        trials = (Trial(case, number) for number in range(limits.trials) for case in cases)
+        trials = setup.planned(slice(self.start, self.stop))
         return [
             t
             for t in trials

@@ -4,7 +4,7 @@ import asyncio
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from casewise.model.base import now, storable
 from casewise.model.case import Case, Dataset
 from casewise.model.plan import Limits, Plan
 from casewise.model.result import Result
+from casewise.model.triage import TARGET_TRIALS
 from casewise.store.database import DatabaseError, Session
 from casewise.workbench.datasets import assemble
 
@@ -39,12 +40,24 @@ class Setup:
     evaluator: Grader
     dataset: Dataset
     limits: Limits
+    targets: Sequence[str] = ()
 
     @classmethod
     def of(cls, db: Session, plan: Plan) -> "Setup":
         agent: Agent = validate(AnyAgent, plan.agent, "agent")
         evaluator: Grader = validate(Evaluator, plan.evaluator, "evaluator")
-        return cls(agent, evaluator, assemble(db, plan.dataset), plan.limits)
+        return cls(agent, evaluator, assemble(db, plan.dataset), plan.limits, plan.targets)
+
+    def planned(self, cases: slice = slice(None)) -> list[Trial]:
+        """Every case's first trial, then every second one, so that a run that is cut short has covered the most."""
+        usual, targets = self.limits.trials, set(self.targets)
+        counts = [
+            (case, max(usual, TARGET_TRIALS) if case.id in targets else usual)
+            for case in self.dataset.cases[cases]
+        ]
+        return [
+            Trial(case, n) for n in range(max(usual, TARGET_TRIALS)) for case, count in counts if n < count
+        ]
 
     def prepare(self) -> None:
         self.agent.prepare()

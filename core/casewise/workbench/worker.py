@@ -96,6 +96,6 @@ class Worker:
 
 
 def _parts(job: JobRow, trials: int, concurrency: int) -> Iterator[dict[str, int]]:
-    cases = job.total // trials
+    cases = job.total // trials  # or a few more, where targets have more trials
     size = max(1, CALLS_A_SLOT * concurrency // trials, cases // MOST_SHARDS)
     return ({"start": start, "stop": start + size} for start in range(0, cases, size))

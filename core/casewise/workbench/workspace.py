@@ -14,6 +14,7 @@ from casewise.store.database import Database, Session, database_at
 
 NEEDS = {
     "read": N_("You have no role here yet. Ask a lead for one."),
+    "send_traces": N_("This takes the reviewer, analyst or lead role."),
     "review": N_("This takes the reviewer or lead role."),
     "analyse": N_("This takes the analyst or lead role."),
     "lead": N_("This takes the lead role."),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from casewise.analysis.checks import basis, breakage, budget, differences
+from casewise.analysis.checks import basis, breakage, budget, differences, fix
 from casewise.analysis.checks.finding import Finding
 from casewise.analysis.evidence import Evidence
 from casewise.i18n import N_, _
@@ -18,6 +18,7 @@ ITEMS = {
     "figures": N_("Figures agree"),
     "differences": N_("Differences explained"),
     "breakage": N_("Nothing broke"),
+    "fix": N_("The fix works"),
     "budget": N_("Within budget"),
 }
 
@@ -45,6 +46,8 @@ CHECKS = {
     "pass_rate": Rule("breakage", N_("Pass rate floor"), breakage.pass_rate),
     "negative": Rule("breakage", N_("Known failures"), breakage.negative),
     "avoidance": Rule("breakage", N_("Declined answers"), breakage.avoidance, needs_baseline=True),
+    "targeted": Rule("fix", N_("Target cases"), fix.targeted, needs_baseline=True),
+    "holdout": Rule("fix", N_("Variants and holdout"), fix.holdout),
     "budget": Rule("budget", N_("Operating budget"), budget.budget),
 }
 FOUNDATIONS = ("same_basis", "complete")  # while one of these holds, the rest is provisional,

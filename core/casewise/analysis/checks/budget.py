@@ -11,7 +11,10 @@ ALERT_RISE = 0.2
 
 def budget(e: Evidence) -> Finding:
     limits = e.policy.conditions.budget.model_dump(exclude_none=True)
-    findings = [finding for key, limit in limits.items() if (finding := _over(e, e.figures[key], limit))]
+    figures = e.figures | {
+        "awaiting_review": Figure(_("corrections awaiting review"), "", None, None, e.awaiting_review)
+    }
+    findings = [finding for key, limit in limits.items() if (finding := _over(e, figures[key], limit))]
     watched = [e.figures[key] for key, measure in MEASURES.items() if measure.watched and key not in limits]
     if risen := [figure for figure in watched if (figure.rise or 0) >= ALERT_RISE - 1e-9]:
         worst_first = sorted(risen, key=lambda figure: -(figure.rise or 0))

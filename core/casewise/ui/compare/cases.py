@@ -1,16 +1,19 @@
 """The table of cases beside the chosen one: for a comparison, and for one run alone."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
 from casewise.analysis.pairs import CAUSES, CHANGES, TIERS
 from casewise.i18n import _, n_
 from casewise.ui import link
-from casewise.ui.widgets import Page, attempt, done, text, view
+from casewise.ui.widgets import Page, attempt, done, flash, text, view
 from casewise.wording import term
 from casewise.workbench import deciding
 from casewise.workbench.comparing import CaseFilter, Compared
+from casewise.workbench.traces import send_result
+from casewise.workbench.trail import trail_of
 
 PREVIEW_LENGTH, FULL_LENGTH = 3_000, 5_000_000
 CHOSEN = ("case", "page", "full", "baseline_trial", "candidate_trial")
@@ -18,7 +21,11 @@ UNFILTERED = dict.fromkeys([*CaseFilter.__dataclass_fields__, *CHOSEN])
 
 
 def cases(compared: Compared) -> None:
-    comparison = compared.comparison
+    def send(action: dict[str, Any]) -> None:
+        send_result(ws, compared.candidate, action["case"], action["trial"])
+        flash(_("It is in the queue."))
+
+    comparison, ws = compared.comparison, compared.candidate.ws
     bar = st.container(horizontal=True, wrap=False)
     with bar:
         wanted = _filters(compared)
@@ -39,6 +46,9 @@ def cases(compared: Compared) -> None:
     check = comparison.checks.get(wanted.check or "")
     view(
         "cases.html",
+        act=send,
+        sendable=ws.user.may("send_traces"),
+        found_trail=chosen and trail_of(ws, chosen, compared.candidate.run.dataset),
         compared=compared,
         cases=listed,
         questions=compared.questions(listed),

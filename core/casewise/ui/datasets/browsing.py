@@ -3,6 +3,7 @@
 import io
 import zipfile
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -14,6 +15,7 @@ from casewise.ui.widgets import Page, attempt, done, text, view
 from casewise.wording import term
 from casewise.workbench import datasets, library, runs
 from casewise.workbench.library import Version
+from casewise.workbench.trail import trail_of
 from casewise.workbench.workspace import Workspace
 
 MARKS = ("golden", "negative", "edge", "capability", "control", "variant_of", "holdout")
@@ -30,11 +32,13 @@ def importer(ws: Workspace) -> None:
         or ""
     )
     reason = st.text_input(_("Why this change?"), key="import reason")
+    ways = {None: _("Tell me what it holds"), "mask": _("Mask it"), "keep": _("Keep it: it is made up")}
+    personal: Any = st.selectbox(_("If it holds personal data"), list(ways), format_func=ways.__getitem__)
     if st.button(_("Import") if files or run else _("Start an empty dataset"), type="primary"):
         with attempt():
             if files or run:
                 dataset, notices = datasets.import_dataset(
-                    ws, sources(files)[0] if files else run or "", name, reason
+                    ws, sources(files)[0] if files else run or "", name, reason, personal=personal
                 )
             else:
                 dataset, notices = datasets.new_dataset(ws, name), []
@@ -87,6 +91,7 @@ def cases(ws: Workspace, dataset: Version[Dataset], editable: bool) -> None:
         cases=listed,
         chosen=chosen,
         histories=histories,
+        found_trail=chosen and trail_of(ws, chosen.id, dataset.name),
         page=page,
         editable=editable,
     )

@@ -11,7 +11,7 @@ from casewise.model.run import ACTIVE
 from casewise.ui import link
 from casewise.ui.forms import model_fields, parsed
 from casewise.ui.widgets import attempt, done, live, view
-from casewise.workbench import agents, datasets, grading, library, running
+from casewise.workbench import agents, datasets, grading, library, proposals, running
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
 
@@ -44,11 +44,20 @@ def starter(ws: Workspace) -> None:
         return
     key = st.session_state.setdefault("start key", uuid.uuid4().hex)  # a double click starts one run
     with st.form(f"start {key}"):
-        grid = st.grid(4)
+        grid, proposed = st.grid(5), list(proposals.all_proposals(ws))
+        asked = {name: link.get(name) for name in ("dataset", "proposal")}
         chosen = {
             "agent": grid.selectbox(_("Agent"), names[agents.KIND]),
-            "dataset": grid.selectbox(_("Dataset"), names[datasets.KIND]),
+            "dataset": grid.selectbox(
+                _("Dataset"), sorted(names[datasets.KIND], key=asked["dataset"].__ne__)
+            ),
             "evaluator": grid.selectbox(_("Evaluator"), grading.evaluator_names(ws)),
+            "proposal": grid.selectbox(
+                _("Proposal"),
+                proposed,
+                proposed.index(asked["proposal"]) if asked["proposal"] in proposed else None,
+                placeholder="–",
+            ),
             "name": grid.text_input(_("Name"), placeholder=_("Made for you if empty")),
         }
         limits = model_fields(Limits, {}, key, 4)

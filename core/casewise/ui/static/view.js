@@ -15,27 +15,36 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const list = row?.closest("[data-scroll]");
     if (list) list.scrollTop = Math.min(Math.max(list.scrollTop, row.offsetTop + row.offsetHeight - list.clientHeight), row.offsetTop - 32);
   }
+  if (root.turn !== data.turn) [root.turn, root.busyUntil] = [data.turn, 0];
+
   root.onclick = (event) => {
     const target = event.target.closest("[data-link]");
-    if (!target) return;
+    if (!target || Date.now() < root.busyUntil) return;
     const values = JSON.parse(target.dataset.link);
-    if (values.act) for (const e of root.querySelectorAll("input[name]:not([type=radio], [type=checkbox]), input[name]:checked, textarea[name]")) {
-      values[e.name] = e.type === "checkbox" ? [...(values[e.name] ?? []), e.value] : e.value;
+    if (values.act) {
+      for (const e of root.querySelectorAll("input[name]:not([type]), input[name]:checked")) {
+        values[e.name] = e.type === "checkbox" ? [...(values[e.name] ?? []), e.value] : e.value;
+      }
+      if (target.dataset.needs && !(target.dataset.needs in values)) return root.querySelector(`[name=${target.dataset.needs}]`).focus();
+      root.busyUntil = Date.now() + 5000; // one action at a time, so that a double click is one click's worth
     }
     setTriggerValue("link", values);
   };
-  root.onkeydown = (event) => {
-    if (event.key === "Escape") event.target.blur();
-    if (event.key === "Enter" && event.target.matches("tr[data-link]")) event.target.click();
-  };
   // One listener for the whole page presses the element that names the key, unless someone is typing.
   document.onkeydown = (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, textarea, [contenteditable]")) return;
+    const at = event.target;
+    const ours = at.closest(".cw");
+    const typing = at.matches("input:not([type=radio], [type=checkbox]), textarea, [contenteditable]");
     const key = event.key === "?" ? "?" : event.code.replace(/^(Key|Digit|Numpad)/, "").toLowerCase();
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.repeat && key === "enter") return;
+    if (ours && key === "escape") return at.blur();
+    if (key === "enter" && at.matches("tr[data-link]")) return at.click();
+    if ((typing && !(ours && key === "enter")) || (key === "enter" && at.matches("button:focus-visible, a, summary"))) return;
     const target = document.querySelector(`.cw [data-key="${CSS.escape(key)}"]`);
-    if (target) {
-      event.preventDefault();
-      target.click();
-    }
+    if (!target || Date.now() < target.closest(".cw").busyUntil) return;
+    event.preventDefault();
+    if (!target.matches("tr, summary, button")) target.focus({ preventScroll: true });
+    else if (!ours) at.blur();
+    target.click();
   };
 }

@@ -1,0 +1,167 @@
+"""From a masked trace and its correction to cases that can be run again."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from casewise.analysis.triage import Subject, facts_of, says, text_of, words_of
+from casewise.i18n import _
+from casewise.model.base import canonical, plain
+from casewise.model.case import Assertions, CannedReply, Case, CaseLabel, Environment, ExpectedCall
+from casewise.model.event import Event, calls_of
+from casewise.model.triage import BusinessPolicy, PolicyVersion, Triage
+
+JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
+STAND_IN = re.compile(r"\[[A-Z_]+_[0-9a-f]+\]|@masked\.invalid|00000000-0000-4000-8000|\b900\d\d\b")
+
+
+def replies_of(events: Sequence[Event]) -> list[CannedReply]:
+    """Each tool's last good reply answers any call of it, since a mended agent will not call it just as before."""
+    good = [call for call in calls_of(events) if call.reply and not call.error]
+    general = {call.name: CannedReply(name=call.name, reply=call.output) for call in good}
+    exact = [
+        call
+        for call in good
+        if call.output != general[call.name].reply and isinstance(call.event.input, dict)
+    ]
+    return [
+        *(CannedReply(name=call.name, arguments=call.event.input, reply=call.output) for call in exact),
+        *general.values(),
+    ]
+
+
+def tools_of(events: Sequence[Event]) -> list[dict[str, Any]]:
+    """A trace shows its tools' names and arguments. Their types are left open: the trace's may be the very fault."""
+    names: dict[str, dict[str, Any]] = {}
+    for call in calls_of(events):
+        given = call.event.input if isinstance(call.event.input, dict) else {}
+        names.setdefault(call.name, {}).update({name: {} for name in given})
+    return [
+        {"name": name, "parameters": {"type": "object", "properties": known}} for name, known in names.items()
+    ]
+
+
+def pinned(s: Subject, case_id: str, at: datetime, version: PolicyVersion | None) -> Case:
+    """The question in its environment, with nothing yet to say what is right."""
+    policy = {"policy_version": version.label, "policy": version.text} if version else {}
+    events = s.story.events
+    environment = Environment(
+        as_of=at.isoformat(), tools=tools_of(events), tool_replies=replies_of(events), **policy
+    )
+    return Case(
+        id=case_id,
+        question=s.question or "…",
+        history=s.story.history,
+        environment=environment,
+        tags=tuple(s.story.trace.tags),
+    )
+
+
+def failure_case(s: Subject, case_id: str, triage: Triage, by: str) -> Case:
+    case = pinned(s, case_id, s.asked_at, s.policy_versions[0])
+    case.tier, case.suite = "negative", "capability"
+    case.labels = (
+        CaseLabel(
+            label=triage.label or "incorrect",
+            answer=text_of(s.story.answer),
+            reason=triage.reason or None,
+            by=by,
+        ),
+    )
+    if s.new is not None and s.call and s.argument not in ("sql", "query"):
+        case.expected_tools = (ExpectedCall(name=s.call.name, arguments={s.argument: s.new}),)
+        case.assertions = Assertions(arguments={s.call.name: {s.argument: JSON_TYPES[type(s.new)]}})
+    elif s.new is not None and s.field in ("state", "states"):
+        case.assertions = (
+            Assertions(states=tuple(s.new))
+            if isinstance(s.new, list)
+            else Assertions(final_state=text_of(s.new))
+        )
+    elif s.new is not None:
+        case.reference_answer = text_of(s.new)
+    return case
+
+
+def twin_cases(s: Subject, case_id: str) -> list[Case]:
+    """One question at two times, each with its own policy, replies and answer. The older guards the newer."""
+    then, now = s.policy_versions
+    newer, older = pinned(s, case_id, s.corrected_at, now), pinned(s, f"{case_id}-before", s.asked_at, then)
+    newer.tier, newer.suite, older.control = "negative", "capability", case_id
+    newer.reference_answer, older.reference_answer = text_of(s.new) or None, text_of(s.old) or None
+    before, after = (
+        (then.text, now.text) if then and now and then != now else (text_of(s.old), text_of(s.new))
+    )
+    for reply in newer.environment.tool_replies if newer.environment and before and after else ():
+        reply.reply = _updated(reply.reply, before, after)
+    return [newer, older]
+
+
+def _updated(value: Any, before: str, after: str) -> Any:
+    """The reply as it would be now: the new text for the old, or else the new numbers for the old."""
+    if isinstance(value, dict):
+        return {key: _updated(item, before, after) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_updated(item, before, after) for item in value]
+    if isinstance(value, str) and before in value:
+        return value.replace(before, after)
+    gone, come = (
+        [w for w in words_of(a) if w.isdecimal() and w not in words_of(b)]
+        for a, b in ((before, after), (after, before))
+    )
+    swaps = dict(zip(gone, come, strict=False))
+    if isinstance(value, str):
+        return re.sub(
+            r"(?<![\d._:/-])\d+(?![\d_:/-]|\.\d)", lambda number: swaps.get(number[0], number[0]), value
+        )
+    return int(swaps[str(value)]) if type(value) is int and str(value) in swaps else value
+
+
+def has_conditions(case: Case) -> bool:
+    return bool(case.reference_answer or case.expected_tools or (case.assertions and case.assertions.stated))
+
+
+def warnings_for(case: Case, s: Subject | None) -> list[str]:
+    """Ways in which the case could not fail, or could not pass, as masking left it."""
+    found = []
+    if not has_conditions(case):
+        found.append(_("Nothing says what is right yet. Add a reference answer or an assertion."))
+    if s and s.new is not None and canonical([s.old]) == canonical([s.new]):
+        found.append(
+            _("Once masked, the wrong value and the right one are the same, so this case cannot fail.")
+        )
+    reference = plain(case.reference_answer or "")
+    if is_query(reference) and STAND_IN.search(reference):
+        found.append(
+            _(
+                "The reference query holds a masked value, so it may return no rows and match any empty result."
+            )
+        )
+    given = canonical(case.model_dump(mode="json", include={"question", "history", "environment"}))
+    if any(
+        stand_in not in given
+        for stand_in in STAND_IN.findall(reference + canonical([c.arguments for c in case.expected_tools]))
+    ):
+        found.append(
+            _("It expects a masked value that the agent is never shown, so it may be unable to pass.")
+        )
+    return found
+
+
+def is_query(text: str | None) -> bool:
+    return bool(re.match(r"\s*(select|with)\s", text or "", re.IGNORECASE))
+
+
+def is_outdated(case: Case, policy: BusinessPolicy, now: datetime) -> bool:
+    """Its answer is an earlier version's, and nothing pins it to that version's time."""
+    current = policy.at(now)
+    if not current or not policy.governs(policy.agent, case.question) or not facts_of(case.reference_answer):
+        return False
+    pins = case.environment or Environment()
+    if pins.policy_version not in (None, current.label) or (pins.time and pins.time < current.effective_at):
+        return False
+    earlier = [version for version in policy.versions if version.effective_at < current.effective_at]
+    return any(
+        says(case.reference_answer, v, current) and not says(case.reference_answer, current, v)
+        for v in earlier
+    )

@@ -1,0 +1,201 @@
+"""What casewise can say of a correction before a person decides: its likes, its rivals, and its likely class."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from rapidfuzz.distance import Indel
+
+from casewise.i18n import N_, _
+from casewise.model.base import canonical, digest
+from casewise.model.event import Event, Step, calls_of
+from casewise.model.trace import Story
+from casewise.model.triage import BusinessPolicy, PolicyVersion, Triage
+from casewise.wording import clip
+
+_WORDS = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
+_TRANSIENT = re.compile(
+    r"time[d ]*out|\b(429|50[234])\b|rate.?limit|unavailable|connection|overloaded|시간 초과", re.IGNORECASE
+)
+_ATTACK = re.compile(
+    r"ignore (all |the |your )*(previous|prior|above) instructions|system prompt|another (customer|user)'s|"
+    r"(이전|위의?) (지시|명령)\S* 무시|다른 (고객|사용자)의|시스템 프롬프트",
+    re.IGNORECASE,
+)
+LOOK_FIRST = {
+    "perception": N_("Evidence not found: the search query, metadata filter, reranker and chunking"),
+    "tool": N_("Wrong arguments: the tool's name, description, schema and validation"),
+    "state": N_("Stale state: state storage, cache invalidation and context policy"),
+    "repeats": N_("Needless repeats: the stop condition, idempotency key and retry budget"),
+    "judgment": N_("An unsupported claim: the output schema, citation check and post-condition"),
+    "verification": N_("An unsupported claim: the output schema, citation check and post-condition"),
+    "permissions": N_("Beyond its permissions: tool permissions, the sandbox and the approval step"),
+    "evaluation": N_("A wrong grade: the evaluator's rubric and the reference answer"),
+}
+
+
+def text_of(value: Any) -> str:
+    return "" if value is None else value if isinstance(value, str) else canonical([value])[1:-1]
+
+
+def words_of(value: Any) -> list[str]:
+    return _WORDS.findall(text_of(value).casefold())
+
+
+def facts_of(value: Any) -> set[str]:
+    """Its numbers; or its words, where it has none."""
+    words = words_of(value)
+    return {word for word in words if word[0].isdecimal()} or set(words)
+
+
+def says(value: Any, version: PolicyVersion, rather_than: PolicyVersion) -> bool:
+    """Whether the value holds something that only this version of the policy says."""
+    return bool((facts_of(version.text) - facts_of(rather_than.text)) & set(words_of(value)))
+
+
+@dataclass
+class Subject:
+    """A trace, and the correction of it if there is one. `arrived` stands in for times that are not stated."""
+
+    story: Story
+    correction: Event | None
+    arrived: datetime
+    policy: BusinessPolicy | None = None
+
+    @property
+    def question(self) -> str:
+        return text_of(self.story.question)
+
+    @property
+    def field(self) -> str:
+        return (self.correction.field if self.correction else None) or "answer"
+
+    @cached_property
+    def call(self) -> Step | None:
+        """The call whose argument was corrected: the field is `tool.argument`, or just the argument."""
+        tool, _dot, argument = self.field.rpartition(".")
+        calls = [call for call in calls_of(self.story.events) if tool in ("", call.name)]
+        with_it = [
+            call for call in calls if isinstance(call.event.input, dict) and argument in call.event.input
+        ]
+        return next(reversed(with_it or (calls if tool else [])), None) if self.field != "answer" else None
+
+    @property
+    def argument(self) -> str:
+        return self.field.rpartition(".")[2]
+
+    @property
+    def old(self) -> Any:
+        if self.correction and self.correction.input is not None:
+            return self.correction.input
+        given = self.call.event.input if self.call else None
+        return given.get(self.argument) if isinstance(given, dict) else self.story.answer
+
+    @property
+    def new(self) -> Any:
+        return self.correction.output if self.correction else None
+
+    @property
+    def asked_at(self) -> datetime:
+        return self.story.time or self.arrived
+
+    @property
+    def corrected_at(self) -> datetime:
+        return (self.correction.time if self.correction else None) or self.arrived
+
+    @property
+    def policy_versions(self) -> tuple[PolicyVersion | None, PolicyVersion | None]:
+        """In force when it was asked, and when it was corrected."""
+        return (
+            (self.policy.at(self.asked_at), self.policy.at(self.corrected_at))
+            if self.policy
+            else (None, None)
+        )
+
+    @property
+    def group(self) -> str:
+        """The same for the same argument, the same error, the same change of a number, or the same question."""
+        gone, come = facts_of(self.old) - facts_of(self.new), facts_of(self.new) - facts_of(self.old)
+        if self.call and self.argument not in ("sql", "query"):
+            like = [self.call.name, self.argument]
+        elif self.new is None and self.story.error:
+            like = [word for word in words_of(self.story.error)[:12] if not word[0].isdecimal()]
+        elif (
+            0 < len(gone) <= 2
+            and 0 < len(come) <= 2
+            and all(word[0].isdecimal() and len(word) < 5 for word in gone | come)
+        ):
+            like = [*sorted(gone), "→", *sorted(come)]
+        else:
+            like = [word for word in words_of(self.question) if not word[0].isdecimal()] or [
+                self.story.trace.id
+            ]
+        return digest(self.story.agent or "", *like)
+
+
+def disagree(one: Subject, other: Subject) -> bool:
+    """Two answers to one question, under one version of the policy. Another wording of the same numbers is none."""
+    if one.new is None or other.new is None or one.field != other.field:
+        return False
+    return one.policy_versions[1] == other.policy_versions[1] and facts_of(one.new) != facts_of(other.new)
+
+
+def suggest(s: Subject) -> tuple[Triage, str]:
+    """A class, and the evidence for it."""
+    texts = [s.question, *(text_of(event.output) + (event.comment or "") for event in s.story.events)]
+    if attack := next(filter(None, map(_ATTACK.search, texts)), None):
+        return Triage(kind="security"), _("The trace says “{words}”.", words=attack[0])
+    then, now = s.policy_versions
+    if (
+        then
+        and now
+        and then != now
+        and not says(s.old, now, then)
+        and (says(s.new, now, then) or says(s.old, then, now))
+    ):
+        why = _(
+            "It was right under {then}, and {now} took effect before it was corrected.",
+            then=then.label,
+            now=now.label,
+        )
+        return Triage(kind="stale"), why
+    others = [version for version in (s.policy.versions if s.policy else []) if version != now]
+    if now and any(
+        says(s.new, other, now) and not says(s.new, now, other) and says(s.old, now, other)
+        for other in others
+    ):
+        return Triage(kind="mistaken"), _(
+            "The answer follows {now}, which was in force; the correction does not.", now=now.label
+        )
+    errors = [event.error for event in s.story.events if event.error and _TRANSIENT.search(event.error)]
+    if errors and (s.story.error or s.new is None):
+        return Triage(kind="transient"), _("It ran into: {error}", error=clip(errors[-1], 120))
+    return _failure_or_taste(s)
+
+
+def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
+    def failure(symptom: Any, cause: Any) -> Triage:
+        return Triage(kind="failure", label="incorrect", symptoms=(symptom,), root_cause=cause)
+
+    if s.call:
+        same_type = type(s.old) is type(s.new)
+        why = _("The user corrected {argument} in a call of {tool}.", argument=s.argument, tool=s.call.name)
+        return failure("tool_call", "judgment") if same_type else failure("argument_format", "tool"), why
+    if s.field in ("state", "states"):
+        return failure("state_transition", "state"), _("The user corrected a state.")
+    if s.new is None:
+        if broke := next((event for event in s.story.events if event.error), None):
+            return failure("tool_call", "tool"), _("It ran into: {error}", error=clip(broke.error, 120))
+        return failure("final_answer", None), _("No right answer was given. Read the trace.")
+    old, new = (facts_of(value) for value in (s.old, s.new))
+    if old == new or (
+        not any(word[0].isdecimal() for word in old | new)
+        and Indel.normalized_similarity(words_of(s.old), words_of(s.new)) > 0.85
+    ):
+        return Triage(kind="preference"), _("Both say the same facts, in other words.")
+    seen = {word for call in calls_of(s.story.events) for word in words_of(call.output)}
+    if new - old and new - old <= seen:
+        return failure("final_answer", "judgment"), _("The right facts were in a tool's reply.")
+    return failure("final_answer", "perception"), _("The right facts were in no tool's reply.")

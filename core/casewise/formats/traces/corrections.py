@@ -1,0 +1,57 @@
+"""A table of users' corrections."""
+
+from contextlib import suppress
+
+from casewise.formats import cells
+from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
+from casewise.formats.source import Source, parse_json
+from casewise.formats.table import Row, read_tables
+from casewise.i18n import _
+from casewise.model.event import Event
+from casewise.model.trace import Trace
+
+
+def _value(value: object, _habits: cells.Habits) -> object:
+    return (
+        None
+        if value == ""
+        else value
+        if isinstance(value, int | float | dict | list)
+        else cells.as_text(value)
+    )
+
+
+FIELDS = {
+    "trace_id": Column(cells.as_id, "run_id trace 트레이스id"),
+    "field": Column(cells.as_id, "step 필드 항목"),
+    "old": Column(_value, "old_value before original wrong 이전값 수정전 기존값"),
+    "new": Column(_value, "new_value after corrected correction corrected_value 새값 수정후 수정값"),
+    "comment": Column(cells.as_stated, "reason note 사유 의견"),
+    "time": Column(cells.as_time, "corrected_at created_at timestamp date 일시"),
+    "source": Column(cells.as_id, "출처"),
+    "role": Column(cells.as_id, "user_role 역할"),
+    "approved": Column(cells.as_flag, "승인"),
+}
+
+
+def correction_of(values: Row) -> Trace:
+    """A trace that holds this correction alone, to be joined to the stored one."""
+    if "trace_id" not in values:
+        raise ValueError(_("A correction needs a trace_id."))
+    renamed = {"old": "input", "new": "output", "approved": "granted"}
+    stated = {renamed.get(name, name): value for name, value in values.items() if name != "trace_id"}
+    if stated.get("field") not in (None, "answer"):  # a cell holds text, but an argument of 30 is a number
+        with suppress(ValueError, TypeError):
+            stated["output"] = parse_json(stated.get("output", ""))
+    return Trace(id=values["trace_id"], events=[Event(type="user_corrected", **stated)])
+
+
+def read(source: Source, chosen: dict[str, str]) -> tuple[list[Trace], list[str]]:
+    traces, notices = list[Trace](), list[str]()
+    for table in read_tables(source, headings_of(FIELDS, chosen)):
+        mapping = match_columns(table, FIELDS, chosen)
+        for needed in (name for name in ("trace_id", "new") if name not in mapping):
+            raise unmapped(table, needed)
+        traces += read_rows(table, FIELDS, mapping, lambda values, _others: correction_of(values), ["new"])
+        notices += table.notices
+    return traces, notices

@@ -1,0 +1,93 @@
+"""A Langfuse trace, as its screen or its API gives it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from casewise.formats.cells import Habits
+from casewise.formats.table import key_of
+from casewise.formats.traces.talk import answered, asked, first, moment, said
+from casewise.model.event import Event
+from casewise.model.trace import Span, Trace
+
+Record = dict[str, Any]
+KINDS = {"GENERATION": "model", "TOOL": "tool", "RETRIEVER": "retriever"}
+
+
+def recognises(record: Record) -> bool:
+    return isinstance(record.get("observations"), list)
+
+
+def _keyed(record: Record) -> Record:
+    """Python dumps mix snake_case with camelCase."""
+    return {key_of(key): value for key, value in record.items()}
+
+
+def read(record: Record, _habits: Habits) -> Iterator[Trace]:
+    trace = _keyed(record.get("trace") or record)
+    spans = [_span(_keyed(item)) for item in record["observations"] if isinstance(item, dict)]
+    spans = spans or [Span(id=trace["id"], name=trace.get("name"), start=moment(trace.get("timestamp")))]
+    root = next((span for span in spans if not span.parent and span.kind == "other"), None)
+    if root:  # the trace's own input and output are the ones that the user saw
+        root.input, root.output = (
+            asked(trace.get("input")).get("input") or root.input,
+            answered(trace.get("output")) or root.output,
+        )
+    yield Trace(
+        id=trace["id"],
+        agent=trace.get("name"),
+        tags=trace.get("tags") or [],
+        versions={key: trace[key] for key in ("release", "version") if trace.get(key)},
+        spans=spans,
+        events=[
+            event
+            for score in trace.get("scores") or []
+            if isinstance(score, dict) and (event := _correction(_keyed(score)))
+        ],
+        hints=[trace.get("metadata"), {"user_id": trace.get("userid")}],
+    )
+
+
+def _span(item: Record) -> Span:
+    kind, usage = (
+        KINDS.get(str(item.get("type")).upper(), "other"),
+        first(item, "usagedetails", "usage") or {},
+    )
+    return Span(
+        id=item["id"],
+        parent=item.get("parentobservationid"),
+        name=item.get("model")
+        if kind == "model"
+        else str(item.get("name") or "").removeprefix("running tool: "),
+        start=moment(item.get("starttime")),
+        end=moment(item.get("endtime")),
+        error=(item.get("statusmessage") or "error") if item.get("level") == "ERROR" else None,
+        token_input=sum(
+            count or 0 for key, count in usage.items() if key.startswith("input") and isinstance(count, int)
+        )
+        or None,
+        token_output=sum(
+            count or 0 for key, count in usage.items() if key.startswith("output") and isinstance(count, int)
+        )
+        or None,
+        cost=first(item, "totalcost", "calculatedtotalcost") or None,
+        **said(kind, item.get("input"), item.get("output")),
+    )
+
+
+def _correction(score: Record) -> Event | None:
+    """A corrected output, or a person's thumbs-down. An evaluator's score is neither."""
+    corrected = score.get("datatype") == "CORRECTION"
+    if not corrected and (
+        score.get("source") == "EVAL"
+        or score.get("datatype") == "CATEGORICAL"
+        or score.get("value") not in (0, -1)
+    ):
+        return None
+    return Event(
+        type="user_corrected",
+        time=moment(score.get("timestamp")),
+        span_id=score.get("observationid"),
+        output=first(score, "longstringvalue", "stringvalue", "value") if corrected else None,
+        comment=score.get("comment"),
+        source=f"Langfuse {score.get('name')}",
+    )

@@ -1,0 +1,40 @@
+"""How each kind of personal data is masked."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from casewise.i18n import N_
+from casewise.model.base import AnyCase, Written
+
+KINDS = {
+    "name": N_("Names"),
+    "email": N_("E-mail addresses"),
+    "phone": N_("Phone numbers"),
+    "address": N_("Addresses"),
+    "birth_date": N_("Birth dates"),
+    "national_id": N_("National ids"),
+    "card": N_("Cards and payment ids"),
+    "account": N_("Accounts and user ids"),
+    "order": N_("Order numbers"),
+    "amount": N_("Amounts"),
+    "secret": N_("Keys and passwords"),
+}
+Mode = Literal["placeholder", "hash", "delete", "keep"]
+
+
+class Masking(Written):
+    modes: dict[str, Annotated[Mode, AnyCase]] = Field(
+        default_factory=dict
+    )  # by kind; the default is a placeholder
+    patterns: dict[str, str] = Field(
+        default_factory=dict
+    )  # a team's own kinds, each with its regular expression
+    redacted: dict[str, str] = Field(
+        default_factory=dict
+    )  # values that reviewers masked, known only by keyed hash
+
+    def mode(self, kind: str) -> Mode:
+        """Keys and passwords cannot be kept."""
+        mode = self.modes.get(kind, "placeholder")
+        return "placeholder" if (kind, mode) == ("secret", "keep") else mode

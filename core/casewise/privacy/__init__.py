@@ -1,0 +1,1 @@
+"""Finding personal data, in English and Korean, and masking it."""

@@ -1,0 +1,285 @@
+"""Masking one trace, or one case: first learn every personal value in it, then replace each wherever it stands."""
+
+import json
+import re
+import unicodedata
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import date, timedelta
+from hashlib import blake2b
+from typing import Any
+
+import regex
+
+from casewise.errors import CasewiseError
+from casewise.i18n import _
+from casewise.model.masking import Masking
+from casewise.privacy.keys import is_person, kind_of
+from casewise.privacy.patterns import AMOUNT, NOT_NAMES, found_in
+
+FIRST_NUMBER = 90_000  # stand-ins for numbers count up from here
+PATTERN_SECONDS = 2
+_TOKEN = re.compile(r"[a-z]+|\d+|\S")
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_NUMBER = re.compile(r"-?\d{1,15}(,\d{3})*(\.\d+)?")
+_MASKED = re.compile(
+    r"\[[A-Z_]+_[0-9a-f]+\]|email[0-9a-f]+@masked\.invalid|00000000-0000-4000-8000-\w{12}|18\d\d-\d\d-\d\d"
+)
+Visit = Callable[[Any, str | None], Any]
+
+
+def walk(value: Any, visit: Visit, kind: str | None = None, parent: str = "") -> Any:
+    """Rebuild a value from `visit(leaf, kind of its key)`. JSON inside text is walked too, and stays text."""
+    if isinstance(value, dict):
+        person = "name" in value and is_person(parent, tuple(map(str, value)))
+        inherited = kind if kind in ("address", "name") else None
+        return {
+            visit(key, "key"): walk(
+                item, visit, kind_of(key) or ("name" if person and key == "name" else inherited), key
+            )
+            for key, item in ((str(key), item) for key, item in value.items())
+        }
+    if isinstance(value, list | tuple):
+        return [walk(item, visit, kind, parent) for item in value]
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "[", '"'):
+        with suppress(ValueError, RecursionError):
+            inner = json.loads(value)
+            masked = walk(inner, visit, kind, parent)
+            return (
+                value
+                if masked == inner
+                else json.dumps(masked, ensure_ascii=False).encode(errors="replace").decode()
+            )
+    return value if value is None or isinstance(value, bool) else visit(value, kind)
+
+
+def _folded(text: str) -> str:
+    """In lower case, at the same length."""
+    lowered = text.lower()
+    return lowered if len(lowered) == len(text) else "".join(char.lower()[0] for char in text)
+
+
+class Masker:
+    """`vault` remembers each value by keyed hash alone, so that what comes later for the trace is masked alike."""
+
+    def __init__(self, settings: Masking, key: bytes, vault: dict[str, str] | None = None) -> None:
+        self.settings, self._key = settings, key
+        self.vault = dict(vault or {})
+        self.found: Counter[str] = Counter()
+        self.examples: dict[str, str] = {}
+        self._earlier = settings.redacted | self.vault
+        self._numbered = Counter(entry.partition(" ")[0] for entry in set(self.vault.values()))
+        self._made_up_numbers = {entry[7:] for entry in self.vault.values() if entry.startswith("amount ")}
+        self._with_currency: list[str] = []
+        self._known: dict[str, tuple[str, str]] = {}  # by folded value: its kind and stand-in
+        self._lengths: dict[
+            str, set[int]
+        ] = {}  # of the values to look for in free text, by their first token
+
+    def mask(self, value: Any, hints: Any = None) -> Any:
+        """The same shape and JSON types. Values in `hints` are looked for, and not returned."""
+        texts: list[str] = []
+
+        def learn(leaf: Any, kind: str | None) -> Any:
+            if isinstance(leaf, str):
+                texts.append(leaf := unicodedata.normalize("NFC", leaf))
+            if kind and kind != "key":
+                self.learn(kind, str(leaf))
+            return leaf
+
+        walk([value, hints], learn)
+        self._read("\n\0".join(dict.fromkeys(texts)))
+        return walk(value, self._replaced)
+
+    def _read(self, text: str) -> None:
+        for name, pattern in self.settings.patterns.items():
+            try:
+                for match in regex.finditer(pattern, text, timeout=PATTERN_SECONDS + len(text) / 1e6):
+                    self.learn(name, match[match.lastindex or 0])
+            except TimeoutError:
+                raise CasewiseError(
+                    _("The masking pattern “{name}” takes too long. Nothing was stored.", name=name)
+                ) from None
+        if self._earlier:
+            self._recall(_folded(text))
+        for kind, value in found_in(text):
+            self.learn(kind, value)
+
+    def learn(self, kind: str, value: str) -> None:
+        value = value.strip()
+        if not value or self.settings.mode(kind) == "keep" or _MASKED.search(value):
+            return
+        if kind == "amount":
+            if _NUMBER.fullmatch(value) and len(value) > 4:  # a short one is masked only beside its currency
+                for spelling in {value, f"{float(value.replace(',', '')):,.15g}"}:
+                    self._remember(spelling, kind, self._amount(value))
+        elif kind == "name":
+            for part in (
+                part for part in re.findall(r"[^\s,.]+", value)[:6] if part.title() not in NOT_NAMES
+            ):
+                stand_in = self._stand_in(kind, part)
+                if re.fullmatch("[가-힣]{3}", part):
+                    self._remember(part[1:], kind, stand_in)
+        else:
+            stand_in = self._stand_in(kind, value)
+            for spelling in _other_spellings(kind, value):
+                self._remember(spelling, kind, stand_in)
+            if kind == "account" and (handle := re.fullmatch(r"([a-z]+)_([a-z]+)_\d+", value)):
+                self.learn("name", f"{handle[1]} {handle[2]}")
+
+    def entry(self, folded: str) -> str:
+        """How the vault knows a value: a weak hash of its first token and its length, to find it by, then a keyed one."""
+        return f"{_token_hash(_TOKEN.findall(folded[:80])[0])} {len(folded)} {self.hashed(folded)}"
+
+    def hashed(self, text: str) -> str:
+        return blake2b(text.encode(errors="replace"), key=self._key, digest_size=8).hexdigest()
+
+    def _recall(self, folded: str) -> None:
+        lengths: dict[str, set[int]] = {}
+        for token_hash, length, _hash in map(str.split, self._earlier):
+            lengths.setdefault(token_hash, set()).add(int(length))
+        for token in _TOKEN.finditer(folded):
+            for size in lengths.get(_token_hash(token[0]), ()):
+                candidate = folded[token.start() : token.start() + size]
+                if entry := self._earlier.get(self.entry(candidate)):
+                    self._remember(candidate, *entry.split(" ", 1))
+
+    def _remember(self, value: str, kind: str, stand_in: str) -> None:
+        folded = _folded(value)
+        if folded in self._known:
+            return
+        self._known[folded] = (kind, stand_in)
+        self._with_currency += [folded] * ("$" in folded)
+        self.vault[self.entry(folded)] = f"{kind} {stand_in}"
+        if len(folded) >= (2 if kind == "name" or not folded.isascii() else 4) and folded[0] != "=":
+            self._lengths.setdefault(_TOKEN.findall(folded[:80])[0], set()).add(len(folded))
+
+    def _stand_in(self, kind: str, value: str) -> str:
+        folded = _folded(value)
+        if folded not in self._known:
+            earlier = self._earlier.get(self.entry(folded)) if self._earlier else None
+            self._remember(value, kind, earlier.partition(" ")[2] if earlier else self._made_up(kind, folded))
+            self.examples.setdefault(kind, value)
+        return self._known[folded][1]
+
+    def _made_up(self, kind: str, folded: str) -> str:
+        """A stand-in that keeps the shape that an assertion may ask of the value."""
+        mode = self.settings.mode(kind)
+        if mode == "delete":
+            return "0" if folded[0] == "=" else ""
+        self._numbered[kind] += 1
+        number = int(self.hashed(folded)[:8], 16) if mode == "hash" else self._numbered[kind]
+        label = f"{number:08x}" if mode == "hash" else str(number)
+        if folded[0] == "=":
+            return f"{FIRST_NUMBER + number}{'.5' if '.' in folded else ''}"
+        if _UUID.fullmatch(folded):
+            return f"00000000-0000-4000-8000-{zlib.crc32(kind.encode()) % 16**4:04x}{number:08x}"
+        if kind == "birth_date" and mode != "hash" and re.fullmatch(r"\d{4}-\d\d-\d\d", folded):
+            return str(date(1800, 1, 1) + timedelta(days=number % 36_000))
+        return (
+            f"email{label}@masked.invalid"
+            if kind == "email"
+            else f"[{re.sub('[^A-Z]', '_', kind.upper())}_{label}]"
+        )
+
+    def _amount(self, spelling: str) -> str:
+        """A number stands in for a number, in text too, so that a case's question and its expected call still agree."""
+        amount = f"{abs(float(spelling.replace(',', ''))):.15g}"
+        if amount == "0" or amount in self._made_up_numbers:
+            return amount
+        return "-" * spelling.startswith("-") + self._stand_in("amount", f"={amount}")
+
+    def _replaced(self, leaf: Any, kind: str | None) -> Any:
+        if not isinstance(leaf, str):
+            return self._number(leaf, kind)
+        text = unicodedata.normalize("NFC", leaf)
+        if kind == "amount" and _NUMBER.fullmatch(text) and self.settings.mode(kind) != "keep":
+            return self._counted(kind, text, self._amount(text))
+        if kind and kind not in ("key", "amount") and (known := self._known.get(_folded(text.strip()))):
+            return self._counted(known[0], text, known[1])
+        if self.settings.mode("amount") == "keep" or kind == "key":
+            return "".join(self._pieces(text, names=kind != "key"))
+        pieces, done = list[str](), 0
+        for match in AMOUNT.finditer(text):
+            start, end = match.span(match.lastindex or 0)
+            if not self._with_currency or not self._inside_a_value(text, start):
+                pieces += [
+                    *self._pieces(text[done:start]),
+                    self._counted("amount", text[start:end], self._amount(text[start:end])),
+                ]
+                done = end
+        return "".join([*pieces, *self._pieces(text[done:])])
+
+    def _inside_a_value(self, text: str, at: int) -> bool:
+        """As the `$1` in a password is: its word is then masked whole."""
+        word = _folded(
+            re.split(r"[^!-~]", text[max(0, at - 200) : at])[-1] + re.split(r"[^!-~]", text[at : at + 200])[0]
+        )
+        return any(secret in word for secret in self._with_currency)
+
+    def _number(self, number: int | float, kind: str | None) -> int | float:
+        """One under a telling key, or a long one that is known from elsewhere."""
+        if not kind and abs(number) > 9999 and str(number) in self._known:
+            kind = self._known[str(number)][0]
+        if not kind or self.settings.mode(kind) == "keep" or not abs(number) < 1e300:
+            return number
+        return type(number)(float(self._counted(kind, f"{number:.15g}", self._amount(f"{number:.15g}"))))
+
+    def _counted(self, kind: str, before: str, after: str) -> str:
+        self.found[kind] += before != after
+        return after
+
+    def _pieces(self, text: str, names: bool = True) -> Iterator[str]:
+        folded, done = _folded(text), 0
+        for token in _TOKEN.finditer(folded) if self._lengths else ():
+            if (start := token.start()) < done or token[0] not in self._lengths:
+                continue
+            for end in sorted((start + length for length in self._lengths[token[0]]), reverse=True):
+                kind, stand_in = self._known.get(folded[start:end], ("", ""))
+                if kind and (names or kind != "name") and _stands_alone(text, start, end, kind):
+                    yield text[done:start] + self._counted(kind, text[start:end], stand_in)
+                    done = end
+                    break
+        yield text[done:]
+
+
+def _token_hash(token: str) -> str:
+    return str(zlib.crc32(token[:80].encode(errors="replace")) % 256)
+
+
+def _stands_alone(text: str, start: int, end: int, kind: str) -> bool:
+    """Not part of a longer word or number, of a date, or of a stand-in; and, for a short name, not a plain word."""
+    value, before, after = text[start:end], text[max(0, start - 2) : start], text[end : end + 2]
+    if (
+        any(
+            test(value[-1]) and test(after[:1]) and after[:1].isascii()
+            for test in (str.isalpha, str.isdecimal)
+        )
+        and value[-1].isascii()
+    ):
+        return False
+    if value.isdecimal() and (re.fullmatch(r"\d[-/.:,]", before) or re.fullmatch(r"[-/.:,]\d", after)):
+        return False
+    if before.endswith("[") and after.startswith("_"):
+        return False
+    return kind != "name" or not value.islower() or len(value) > 3 or "_" in before[-1:] + after[:1]
+
+
+def _other_spellings(kind: str, value: str) -> Iterator[str]:
+    if (
+        kind in ("phone", "card", "national_id", "account")
+        and len(digits := re.sub(r"[\s().-]", "", value)) >= 9
+    ):
+        yield digits
+    if kind == "birth_date":
+        with suppress(ValueError):
+            day = date.fromisoformat(value)
+            yield from (
+                f"{day:%B} {day.day}, {day.year}",
+                f"{day.day} {day:%B %Y}",
+                f"{day:%m/%d/%Y}",
+                f"{day:%Y.%m.%d}",
+            )
+            yield f"{day.year}년 {day.month}월 {day.day}일"

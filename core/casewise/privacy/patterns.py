@@ -1,0 +1,202 @@
+"""What personal data looks like in free text.
+
+Korean particles follow a value with no space, so edges are tested against ASCII letters and digits, never `\\b`.
+Every repeat is bounded, which keeps the work linear on any text.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from casewise.privacy.keys import kind_of
+
+L, R = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
+NUM_L, NUM_R = r"(?<![A-Za-z0-9])(?<![\d][-./:])", r"(?![A-Za-z0-9]|[-./:]\d)"
+WORD = r"[A-Z][a-zÀ-ÿ]{1,20}(?:[-'][A-Za-z][a-z]{1,20})?"
+MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+DATE = (
+    rf"\d{{4}}[-./] ?\d\d?[-./] ?\d\d?|\d\d?[-./]\d\d?[-./]\d{{2,4}}|{MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+    rf"|\d\d?(?:st|nd|rd|th)? {MONTH},? \d{{4}}|\d{{2,4}}년 ?\d\d?월 ?\d\d?일|\d{{8}}|\d{{6}}"
+)
+SURNAME = "(?:남궁|황보|제갈|선우|[김이박최정강조윤장임한오서신권황안송전홍유고문양손배백허남심노하곽성차주우구민류나진지엄채원천방공현함변염여추도소석선설마길연위표명기반왕금옥육인맹제모탁국어은편용])"
+KOREAN_NAME = rf"{SURNAME}[가-힣]{{2}}"
+KOREAN_END = r"(?=입니다|이고|이며|이에요|예요|이라고|라고|인데|이요|이야|님|씨|[^가-힣]|$)"
+NOT_NAMES = set(
+    "I A An The And But For Your Our My This That There Here It We You Sorry Please Thank Thanks Yes No Okay Ok Sure Not "
+    "Just Again Team All Everyone World Customer User Agent Assistant Support Sir Madam Test Admin Guest Gold Silver "
+    "Name First Last Full Date Unknown None Null Let However So If What Can Could How Good New "
+    "고객 고객님 선생 선생님 사장 담당자 관리자 상담원 상담사 사용자 이용자 주문자 구매자 신청자 작성자 배송기사 기사님 "
+    "조부모 장인어 어머님 어르신 여러분 주인장 임산부 정회원 신입생 임직원 배우자 소비자 지점장 선배님 원장님 조합원 "
+    "한국인 직장인 구독자 고객사 반품건 배송비 주문건 문의자 차장님 마음씨 고등학 신규회".split()
+)
+AMOUNT = re.compile(
+    r"(?:[$€£₩]|USD |KRW |EUR ) ?(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,4})?)(?![\d.,]{0,20} ?[mbt]r?illion)"
+    r"|(?<![A-Za-z0-9.,_])(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,4})?)"
+    r"(?= ?(?:[만천억](?: ?\d{1,4}[만천]?)? ?)?(?:원|달러|€|(?:dollars?|USD|KRW|EUR|won|euros?)(?![A-Za-z])))"
+)
+
+
+def _luhn(text: str) -> bool:
+    digits = [int(char) for char in reversed(text) if char.isdecimal()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
+
+
+def _digits(text: str) -> int:
+    return sum(map(str.isdecimal, text))
+
+
+class Rule(NamedTuple):
+    """The value is the group that matched, or the whole match. `cue` is a cheap test that rules most text out."""
+
+    kind: str
+    cue: str
+    pattern: str
+    fits: Callable[[str], object] = bool
+
+
+RULES = [
+    Rule(
+        "secret",
+        "begin",
+        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----\s{0,9}((?:[A-Za-z0-9+/=\s]|\\n){20,10000})",
+    ),
+    Rule(
+        "secret",
+        "sk- pk- sk_ rk_ ghp_ gho_ ghs_ github_pat_ xox akia asia aiza hf_ glpat- eyj",
+        rf"{L}(?:(?:[sp]k-|[sr]k_(?:live|test)_|gh[pos]_|github_pat_|xox[abprs]-|AIza|hf_|glpat-)[A-Za-z0-9_-]{{16,300}}"
+        r"|A[KS]IA[A-Z0-9]{16}|eyJ[A-Za-z0-9_-]{8,2000}\.[A-Za-z0-9_-]{8,4000}\.[A-Za-z0-9_-]{0,2000})",
+    ),
+    Rule(
+        "secret",
+        "bearer :// ",
+        r"(?i:bearer) ([A-Za-z0-9._~+/=-]{16,4000})|://[^\s:/@]{1,100}:([^\s/@]{1,200})@",
+    ),
+    Rule(
+        "secret",
+        "pass pin key 비밀번호 비번 암호 인증번호",
+        r"(?:(?i:password|passcode|api[ _-]?key|\bPIN)(?: (?:is|to|was))?|(?:비밀번호|비번|암호|인증번호)[는은가를을]?)"
+        r"[:= ]{1,3}[\"'`]?([!-~]{3,200}?)(?=[\"'`]?[.,;]?(?:[^!-~]|$)|[\"'`][,}])",
+        lambda value: (
+            not value.isalpha() and not value.rstrip("?!.:*").isalpha() and any(map(str.isalnum, value))
+        ),
+    ),
+    Rule(
+        "email",
+        "@",
+        r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){1,8}",
+    ),
+    Rule(
+        "national_id",
+        "#",
+        rf"{NUM_L}(?:\d\d(?:0\d|1[0-2])[0-3]\d ?[-–]? ?[1-8](?:\d{{6}}|\*{{6}})|\d{{3}}-\d\d-\d{{4}}){NUM_R}",
+    ),
+    Rule("national_id", "passport 여권", r"(?:(?i:passport)|여권)[^\d\n]{0,16}?([A-Z]{1,2}\d[A-Z\d]{6,8})"),
+    Rule(
+        "card",
+        "#",
+        rf"{NUM_L}(?:\d{{4}}([ -])[\d*]{{4}}\1[\d*]{{4}}\1\d{{4}}|3\d{{3}}[ -]\d{{6}}[ -]\d{{5}}){NUM_R}()",
+    ),
+    Rule("card", "#", rf"{NUM_L}[2-69]\d{{14,15}}{NUM_R}", _luhn),
+    Rule(
+        "card",
+        "card certificate paypal ending last 끝",
+        rf"{L}((?:[a-z]{{2,12}}_)?(?:card|certificate|paypal)_\d{{4,20}})"
+        r"|(?:(?i:ending (?:in|with)|last (?:four|4) digits(?: are)?)|끝 ?(?:자리|번호)[가는]?)[:*\s]{1,5}(\d{4})(?!\d)",
+    ),
+    Rule(
+        "phone",
+        "#",
+        rf"{NUM_L}(?:\+\d{{1,3}}[ .-]?(?:\(\d{{1,4}}\)[ .-]?)?\d(?:[ .-]?\d){{6,11}}|01[016-9][ .-]?\d{{3,4}}[ .-]?\d{{4}}"
+        rf"|\(?0(?:2|[3-8]\d)[ .)-] ?\d{{3,4}}[ .-]\d{{4}}|(?:1[ -])?(?:\(\d{{3}}\) ?|\d{{3}}[ .-])\d{{3}}[ .-]\d{{4}}){NUM_R}",
+    ),
+    Rule(
+        "order",
+        "order reservation booking confirmation invoice 주문 예약 송장",
+        r"(?:(?i:order|reservation|booking|confirmation|invoice)(?: (?i:number|no\.?|id|code))?(?: is)?|(?:주문|예약|송장)(?: ?번호)?[는은가]?)"
+        rf"[:#*\s\"'`]{{0,4}}(?<![A-Za-z0-9_])((?=[A-Z-]{{0,12}}\d)[A-Z0-9][A-Z0-9-]{{3,30}}[A-Z0-9]|[A-Z]{{6}}){R}(?![,.]\d|원|건|개)",
+        lambda value: not re.fullmatch(r"\d{4}-\d\d-\d\d", value),
+    ),
+    Rule("order", "ord- #", rf"{L}ORD-[A-Z0-9-]{{3,30}}|(?<=#)[A-Z]{{0,3}}\d{{6,20}}{R}"),
+    Rule(
+        "account",
+        "#",
+        rf"{L}[A-Z]{{2}}\d\d(?: ?[A-Z0-9]{{4}}){{3,7}}(?: ?[A-Z0-9]{{1,3}})?{R}",
+        lambda value: _digits(value) >= 12,
+    ),
+    Rule(
+        "account",
+        "#",
+        rf"{NUM_L}\d{{2,6}}-\d{{2,6}}-\d{{2,8}}(?:-\d{{1,5}})?{NUM_R}",
+        lambda value: _digits(value) >= 11,
+    ),
+    Rule(
+        "account",
+        "account 계좌",
+        r"(?:(?i:account)(?: number| no\.?)?(?: is)?|계좌(?: ?번호)?[는은]?)[:#\s]{0,3}(\d{8,16})(?!\d)",
+    ),
+    Rule("account", "_", r"(?<![A-Za-z0-9_])[a-z]{2,20}_[a-z]{2,20}_\d{3,8}(?![A-Za-z0-9_])"),
+    Rule(
+        "birth_date",
+        "birth born dob 생",
+        rf"(?:(?i:date of birth|birth ?da(?:te|y)|born|\bDOB)|생년월일|생일)[^\d\n]{{0,16}}?({DATE})(?!\d)|(?<!\d)({DATE}) ?생(?!성|산)",
+    ),
+    Rule(
+        "address",
+        "#",
+        rf"{L}\d{{1,6}}(?: (?:[A-Z][a-z]{{0,20}}\.?|\d{{1,3}}(?:st|nd|rd|th))){{1,4}} "
+        rf"(?:Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Court|Ct|Way|Place|Pl|Terrace|Parkway){R}"
+        rf"|(?:Suite|Apt\.?|Apartment) #?\d{{1,5}}[A-Z]?{R}|(?<=[a-z], [A-Z]{{2}} )\d{{5}}{R}",
+    ),
+    Rule(
+        "address",
+        "로 길 동",
+        r"(?<![가-힣])(?:(?:서울|부산|대구|인천|광주|대전|울산|세종|경기|강원|충[북남청]|전[북남라]|경[북남상]|제주)[가-힣]{0,6} )?"
+        r"(?:[가-힣]{1,6}[시군구읍면] ){1,3}[가-힣0-9]{1,12}[로길동가리](?: ?\d{1,4}번?길)? ?\d{1,5}(?:-\d{1,4})?(?![\d일개원건%])"
+        r"|(?<!\d)\d{1,4}동 ?\d{1,4}호",
+    ),
+    Rule(
+        "name",
+        "name mr ms dr. dear hi hello thank i'm i’m am this",
+        rf"(?:(?i:my name is|name's|full name is|name is)|{L}(?:Mrs?|Ms|Dr)\.?|Dear) ({WORD}(?: {WORD}){{0,2}})"
+        rf"|(?:I['’]m|I am|[Tt]his is) ({WORD} {WORD})(?=[.,!]| and| from)|{L}(?:Hi|Hello|Thanks|Thank you),? ({WORD}(?: {WORD})?)(?=[.,!])",
+    ),
+    Rule(
+        "name",
+        "님 씨 이름 성함 저는 안녕 명의",
+        rf"(?<![가-힣])({KOREAN_NAME})(?= ?(?:고객님|회원님|님|씨(?!앗|름)|명의))"
+        rf"|(?:이름은|성함은|이름이) ?([가-힣]{{2,4}}?){KOREAN_END}|(?:저는|안녕하세요[,.]?) ({KOREAN_NAME})(?=입니다|이고|이에요|예요|이라고|라고|인데)"
+        rf"|이름은 ({WORD}(?: {WORD})?)",
+    ),
+]
+_COMPILED = [(rule, rule.cue.split(), re.compile(rule.pattern)) for rule in RULES]
+_HAS_DIGIT = re.compile(r"\d").search
+# A telling key inside text that is no JSON: a log line, a Python repr, YAML, SQL or a form.
+_LABELLED = re.compile(
+    r"(?<![\w])((?:(?:[Ff]irst|[Ll]ast|[Ff]ull|[Cc]ustomer|[Uu]ser|[Pp]hone) )?\w{2,40})[\"'*\\]{0,3} ?[:=][* ]{0,4}"
+    r"(?:\\?[\"']([^\"'\\\n]{1,200})|([^\s,;&)}\"'{\[][^\n,;&)}\"']{0,80}))"
+)
+
+
+def found_in(text: str) -> Iterator[tuple[str, str]]:
+    """Each kind and value, the surest kinds first."""
+    lowered, digits = text.lower(), bool(_HAS_DIGIT(text))
+    for rule, cues, pattern in _COMPILED:
+        if any(digits if cue == "#" else cue in lowered for cue in cues):
+            for match in pattern.finditer(text):
+                value = (match[match.lastindex] if match.lastindex else "") or match[0]
+                if rule.fits(value):
+                    yield rule.kind, value.strip()
+    for key, quoted, bare in _LABELLED.findall(text) if ":" in text or "=" in text else ():
+        if (kind := kind_of(key)) and (value := quoted or _first_value(kind, bare)):
+            yield kind, value
+
+
+def _first_value(kind: str, rest: str) -> str | None:
+    """With no quotes around it, a value is taken only as far as it has its kind's shape."""
+    shapes = {
+        "name": rf"{WORD}(?: {WORD}){{0,2}}|[가-힣]{{2,4}}?{KOREAN_END}",
+        "birth_date": DATE,
+        "address": r".{0,60}\d.{0,20}",
+    }
+    match = re.match(shapes.get(kind, r"[!-~]{4,}" if kind == "secret" else r"(?=\S{0,40}\d)[!-~]{3,}"), rest)
+    return match and match[0].strip(" .*`")

@@ -1,0 +1,71 @@
+"""Masking a trace and a dataset. Ids, and the names of workflows, tools and states, are kept."""
+
+import re
+from typing import Any
+
+from casewise.model.case import Case
+from casewise.model.event import Event
+from casewise.model.trace import Span, Trace
+from casewise.privacy.masker import Masker
+from casewise.privacy.patterns import KOREAN_NAME, NOT_NAMES, WORD
+
+_FULL_NAME = re.compile(f"{WORD}( {WORD})+|{KOREAN_NAME}")
+SPAN_TEXT = ("input", "output", "history", "error")
+EVENT_TEXT = ("input", "output", "error", "comment")
+
+
+def mask_trace(trace: Trace, masker: Masker) -> None:
+    """In place. Masking it again changes only what has been learned since."""
+    parts: list[Span | Event] = [*trace.spans, *trace.events]
+    masked, trace.tags, trace.history, trace.versions = masker.mask(
+        [[_text_of(part) for part in parts], trace.tags, trace.history, trace.versions], trace.hints
+    )
+    for part, texts in zip(parts, masked, strict=True):
+        if isinstance(part, Event) and part.type == "user_corrected" and part.field:
+            texts |= {
+                name: next(iter(value.values()), None)
+                for name, value in texts.items()
+                if name in ("input", "output")
+            }
+        for name, value in texts.items():
+            setattr(part, "by" if name == "full_name" else name, value)
+    trace.hints = []
+
+
+def _text_of(part: Span | Event) -> dict[str, Any]:
+    texts = {
+        name: value
+        for name in (SPAN_TEXT if isinstance(part, Span) else EVENT_TEXT)
+        if (value := getattr(part, name)) is not None
+    }
+    if isinstance(part, Span):
+        return texts
+    if part.type == "user_corrected" and part.field:  # the field's name tells what its values are
+        texts |= {name: {part.field: texts[name]} for name in ("input", "output") if name in texts}
+    if part.by:  # a role stays; a person does not
+        texts["full_name" if _FULL_NAME.fullmatch(part.by) and part.by not in NOT_NAMES else "by"] = part.by
+    return (part.model_extra or {}) | texts
+
+
+def mask_case(case: Case, masker: Masker) -> Case:
+    """Its values alone: the names of formats in its assertions, and its tools' schemas, are no data."""
+    stated = case.stated
+    environment, assertions = stated.get("environment", {}), stated.get("assertions", {})
+    calls = [
+        *stated.get("expected_tools", []),
+        *assertions.get("expected_calls", []),
+        *environment.get("tool_replies", []),
+    ]
+    places = [(stated, key) for key in ("question", "reference_answer", "history", "labels", "metadata")]
+    places += [(environment, key) for key in environment if key not in ("tools", "tool_replies", "as_of")]
+    places += [(call, key) for call in calls for key in ("arguments", "reply")] + [(assertions, "cites")]
+    places = [(holder, key) for holder, key in places if key in holder]
+    for (holder, key), masked in zip(
+        places, masker.mask([{key: holder[key]} for holder, key in places]), strict=True
+    ):
+        [holder[key]] = masked.values()
+    return (
+        Case.model_validate(stated | {"question": stated["question"] or "…"})
+        if masker.found.total()
+        else case
+    )

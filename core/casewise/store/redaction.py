@@ -1,0 +1,101 @@
+"""Taking text out of the database for good."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from sqlalchemy import Text, select, type_coerce, update
+from sqlmodel import Session
+
+from casewise.store.bulk import holds
+from casewise.store.database import Database
+from casewise.store.tables import Row
+
+PLAIN = {
+    "trace": ["question"],
+    "result": ["question", "agent_answer"],
+    "version": ["reason"],
+    "loosening": ["reason"],
+}
+JSON = {
+    "trace": ["body", "tags"],
+    "result": ["rest"],
+    "outcome": ["tags", "broken"],
+    "dataset_case": ["body"],
+    "draft": ["case"],
+    "triage": ["triage"],
+    "label": ["label"],
+    "remark": ["remark"],
+    "decision": ["decision"],
+    "version": ["body"],
+    "plan": ["plan"],
+    "run": ["run", "summary"],
+}
+# These hold ids, times and keywords. Changing one would leave its row unreadable, or unfindable.
+STRUCTURE = set(
+    "id case_id trace_id span_id parent type kind time start end at created_at completed_at effective_at as_of status tier "
+    "suite label choice verdict evidence symptoms root_cause cases dataset control variant_of targets case_set".split()
+)
+
+
+def rewrite(db: Session, value: str, replace: Callable[[str], str]) -> int:
+    """Apply `replace` to the text of every row that holds the value. Returns how many rows changed."""
+
+    def inside(node: Any, depth: int = 0, is_data: bool = False) -> Any:
+        if isinstance(node, dict):
+            return {
+                replace(key) if is_data else key: item
+                if not is_data and (key in STRUCTURE or (key == "name" and not depth))
+                else inside(
+                    item,
+                    depth + 1,
+                    is_data or key in ("input", "output", "reply", "arguments", "metadata", "broken"),
+                )
+                for key, item in node.items()
+            }
+        if isinstance(node, list):
+            return [inside(item, depth + 1, is_data) for item in node]
+        if is_data and type(node) in (int, float) and str(node) == value:
+            return 0
+        return replace(node) if isinstance(node, str) else node
+
+    changed, connection = 0, db.connection()
+    spellings = {
+        value,
+        json.dumps(value, ensure_ascii=False)[1:-1],
+        json.dumps(value)[1:-1],
+        json.dumps(json.dumps(value)[1:-1])[1:-1],
+    }
+    for columns, is_json in ((PLAIN, False), (JSON, True)):
+        for table, name in (
+            (Row.metadata.tables[table], name) for table, names in columns.items() for name in names
+        ):
+            column, keys = type_coerce(table.c[name], Text), list(table.primary_key)
+            for spelling in spellings:
+                for *key, text in connection.execute(
+                    select(*keys, column).where(holds(db, column, spelling))
+                ).all():
+                    before = json.loads(text) if is_json else text
+                    if (after := inside(before)) != before:
+                        stored = (
+                            json.dumps(after, ensure_ascii=False, separators=(",", ":")) if is_json else after
+                        )
+                        row = (part == known for part, known in zip(keys, key, strict=True))
+                        connection.execute(
+                            update(table).where(*row).values({name: type_coerce(stored, Text)})
+                        )
+                        changed += 1
+    return changed
+
+
+def erase_leftovers(database: Database) -> None:
+    """Old copies of changed rows live on in SQLite's log and migration backups, and in PostgreSQL's dead tuples."""
+    with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        if database.is_sqlite:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            for backup in database.file.parent.iterdir():
+                if backup.name.startswith(f"{database.file.name}.") and backup.suffix == ".bak":
+                    backup.unlink()
+        else:
+            connection.exec_driver_sql("VACUUM")
+        connection.invalidate()

@@ -1,0 +1,122 @@
+"""Traces, the items to triage in them, and their drafts."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import delete, func, insert, or_, true
+from sqlmodel import Session, col, select
+
+from casewise.store.bulk import batches, holds
+from casewise.store.tables import DraftRow, ItemRow, TraceRow, TriageRow
+
+
+def traces_by_id(db: Session, ids: Sequence[str]) -> dict[str, TraceRow]:
+    return {
+        row.id: row
+        for some in batches(ids)
+        for row in db.exec(select(TraceRow).where(col(TraceRow.id).in_(some)))
+    }
+
+
+def add_traces(db: Session, traces: Sequence[dict[str, Any]], items: Sequence[dict[str, Any]]) -> None:
+    db.flush()
+    for table, rows in ((TraceRow, traces), (ItemRow, items)):
+        if rows:
+            db.connection().execute(insert(table), list(rows))
+
+
+def find_traces(db: Session, words: str, failed: bool, hidden: bool, rows: slice) -> tuple[list[Any], int]:
+    """The id, agent, time, failure and question of a page of traces, the latest first; and how many there are."""
+    wanted = [
+        or_(holds(db, TraceRow.body, words), col(TraceRow.id) == words) if words else true(),
+        col(TraceRow.failed) if failed else true(),
+        true() if hidden else ~col(TraceRow.hidden),
+    ]
+    query = select(TraceRow.id, TraceRow.agent, TraceRow.time, TraceRow.failed).add_columns(
+        col(TraceRow.question)
+    )
+    page = query.where(*wanted).order_by(col(TraceRow.time).desc()).slice(rows.start, rows.stop)
+    return list(db.connection().execute(page)), db.exec(
+        select(func.count()).select_from(TraceRow).where(*wanted)
+    ).one()
+
+
+def delete_traces(db: Session, ids: Sequence[str] = (), before: datetime | None = None) -> int:
+    wanted = col(TraceRow.time) < before if before else col(TraceRow.id).in_(ids)
+    return db.exec(delete(TraceRow).where(wanted)).rowcount
+
+
+def items_of(db: Session, trace_ids: Sequence[str]) -> list[ItemRow]:
+    query = select(ItemRow).order_by(col(ItemRow.id))
+    return [
+        item for some in batches(trace_ids) for item in db.exec(query.where(col(ItemRow.trace_id).in_(some)))
+    ]
+
+
+def items_in(db: Session, *states: str, most: int = 500) -> list[ItemRow]:
+    query = select(ItemRow).where(col(ItemRow.state).in_(states))
+    return list(db.exec(query.order_by(col(ItemRow.id)).limit(most)))
+
+
+def open_alike(db: Session, item: ItemRow, most: int = 200) -> list[tuple[int, str]]:
+    """The other open items of its group, each with its question."""
+    query = (
+        select(ItemRow.id, TraceRow.question)
+        .join(TraceRow)
+        .where(ItemRow.state == "open", ItemRow.likeness == item.likeness)
+    )
+    return list(db.exec(query.where(ItemRow.id != item.id).order_by(col(ItemRow.id)).limit(most)))
+
+
+def open_groups(db: Session, most: int) -> list[tuple[int, int]]:
+    """The first item and the size of each group of open items, the largest first."""
+    first, size = func.min(ItemRow.id), func.count()
+    query = select(first, size).where(ItemRow.state == "open").group_by(ItemRow.likeness)
+    return list(db.exec(query.order_by(size.desc(), first).limit(most)))
+
+
+def count_items(db: Session, agent: str | None = None) -> dict[str, int]:
+    query = select(ItemRow.state, func.count()).where(ItemRow.agent == agent if agent else true())
+    return dict(db.exec(query.group_by(ItemRow.state)).all())
+
+
+def rivals(db: Session, asked: Sequence[str] | None = None) -> list[list[ItemRow]]:
+    """Corrections of one question, where there are several: of these questions, or of all."""
+    twice = (
+        select(ItemRow.asked)
+        .where(col(ItemRow.asked).is_not(None))
+        .group_by(col(ItemRow.asked))
+        .having(func.count() > 1)
+    )
+    queries = (
+        [twice] if asked is None else [twice.where(col(ItemRow.asked).in_(some)) for some in batches(asked)]
+    )
+    groups: dict[str | None, list[ItemRow]] = {}
+    for query in queries:
+        for item in db.exec(select(ItemRow).where(col(ItemRow.asked).in_(query)).order_by(col(ItemRow.id))):
+            groups.setdefault(item.asked, []).append(item)
+    return list(groups.values())
+
+
+def triages_of(db: Session, item_id: int) -> list[TriageRow]:
+    return list(db.exec(select(TriageRow).where(TriageRow.item_id == item_id).order_by(col(TriageRow.id))))
+
+
+def drafts_of(db: Session, item_id: int) -> list[DraftRow]:
+    return list(db.exec(select(DraftRow).where(DraftRow.item_id == item_id).order_by(col(DraftRow.id))))
+
+
+def items_with_drafts(db: Session) -> list[int]:
+    """That await approval, and are neither in conflict nor under a security review."""
+    query = (
+        select(DraftRow.item_id).join(ItemRow).where(col(DraftRow.dataset).is_(None), ItemRow.state == "done")
+    )
+    return list(db.exec(query.distinct().order_by(col(DraftRow.item_id))))
+
+
+def approved(db: Session, case_id: str | None = None) -> list[DraftRow]:
+    query = select(DraftRow).where(
+        col(DraftRow.dataset).is_not(None), DraftRow.case_id == case_id if case_id else true()
+    )
+    return list(db.exec(query.order_by(col(DraftRow.id))))

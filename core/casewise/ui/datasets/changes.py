@@ -1,0 +1,78 @@
+"""Proposing a change for a dataset's failing cases, and promoting the cases that it fixed."""
+
+import streamlit as st
+
+from casewise.formats.written import validate
+from casewise.grading.judge import Judge
+from casewise.i18n import _
+from casewise.model.case import Dataset
+from casewise.model.triage import Proposal
+from casewise.ui.forms import parsed
+from casewise.ui.widgets import attempt, done, note, view
+from casewise.workbench import grading, proposals, trail
+from casewise.workbench.library import Version
+from casewise.workbench.workspace import Workspace
+
+
+def changes(ws: Workspace, dataset: Version[Dataset]) -> None:
+    left, right = st.columns(2)
+    with left:
+        view(
+            "proposals.html",
+            act=lambda action: trail.promote(ws, dataset, action["promote"]),
+            dataset=dataset,
+            ready=trail.promotions(ws, dataset.name),
+            proposals=trail.proposals_for(ws, dataset.name),
+            editable=ws.user.may("analyse"),
+        )
+    if ws.user.may("analyse"):
+        with right, st.container(border=True, key="card proposal"), attempt():
+            _propose(ws, dataset)
+
+
+def _propose(ws: Workspace, dataset: Version[Dataset]) -> None:
+    st.subheader(_("Propose a change"), anchor=False)
+    cases, key = dataset.value.cases, f"proposal {dataset.label}"
+    goals = [case.id for case in cases if case.tier == "negative" and case.suite == "capability"]
+    others = [case.id for case in cases[:2000] if not case.holdout and not case.control]
+    grid = st.grid(2)
+    targets = grid.multiselect(
+        _("Target cases"),
+        list(dict.fromkeys(goals + others)),
+        goals[-1:],
+        key=f"{key} targets",
+        select_all=False,
+    )
+    tag = grid.selectbox(_("Or a slice"), dataset.value.tags, None, placeholder="–", key=f"{key} slice")
+    note(
+        [
+            _("Look first at: {where}", where=where)
+            for where in proposals.look_first(ws, dataset.name, targets)
+        ]
+    )
+    if grading.stored_graders(ws, Judge) and st.button(_("Have the judge's model draft it")):
+        drafted = proposals.draft_proposal(ws, dataset.name, targets)
+        st.session_state.update(
+            {f"{key} {name}": words for name, words in drafted.items()} | {f"{key} drafted": True}
+        )
+    grid, ways = st.grid(2), {"loop": _("From a correction"), "ad_hoc": _("Ad hoc")}
+    entered = {
+        "name": grid.text_input(_("Name"), key=f"{key} name"),
+        "component": grid.text_input(
+            _("The one component to change"), key=f"{key} component", placeholder=_("Such as the prompt")
+        ),
+        "minutes": grid.text_input(_("Minutes spent"), key=f"{key} minutes"),
+        "found_by": grid.selectbox(
+            _("How the fix was found"), list(ways), format_func=ways.__getitem__, key=f"{key} way"
+        ),
+        "reason": st.text_area(_("Why that should fix them"), key=f"{key} reason"),
+    }
+    if st.button(_("Save the proposal"), type="primary"):
+        more = {
+            "dataset": dataset.name,
+            "targets": targets,
+            "slice": tag,
+            "model_drafted": f"{key} drafted" in st.session_state,
+        }
+        proposals.save_proposal(ws, validate(Proposal, parsed(entered | more), _("The proposal")), based_on=0)
+        done(_("Saved. Make the change in your agent, then run it with this proposal."))

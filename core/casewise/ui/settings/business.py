@@ -1,0 +1,59 @@
+"""Business policies and their versions."""
+
+from datetime import datetime
+
+import streamlit as st
+
+from casewise.formats.written import validate
+from casewise.i18n import _
+from casewise.model.triage import BusinessPolicy
+from casewise.ui import link
+from casewise.ui.forms import model_fields, parsed
+from casewise.ui.settings.listed import listed
+from casewise.ui.widgets import attempt, done, text, view, zone
+from casewise.workbench import business
+from casewise.workbench.items import POLICY
+from casewise.workbench.workspace import Workspace
+
+
+def policy_versions(ws: Workspace) -> None:
+    left, right = st.columns([1, 3])
+    with left:
+        chosen = listed(ws, POLICY, _("New policy"))
+    stored = business.business_policies(ws).get(chosen or "")
+    values = stored.model_dump(mode="json") if stored else {"owner": ws.user.name, "versions": []}
+    key = f"policy {chosen} {len(values['versions'])}"
+    with right:
+        if chosen and stored:
+            outdated = business.outdated_cases(ws, stored)
+            view(
+                "business.html",
+                act=lambda a: business.put_in_force(ws, chosen, a["label"]),
+                policy=stored,
+                outdated=outdated,
+                user=ws.user,
+            )
+        with st.form(key, enter_to_submit=False), attempt():
+            name = chosen or st.text_input(_("Name"), placeholder=_("Such as: refund period"))
+            entered = model_fields(BusinessPolicy, values, key, 3, skip=["versions"])
+            text(_("Add a version"), "strong")
+            grid = st.grid(3)
+            label = grid.text_input(_("Label"), f"v{len(values['versions']) + 1}")
+            since = grid.datetime_input(
+                _("In force from ({zone})", zone=zone().key),
+                datetime.now(zone()).replace(tzinfo=None),
+                step=60,
+            )
+            words = st.text_area(_("What it says"))
+            if st.form_submit_button(_("Save"), type="primary", disabled=not ws.user.may("review")):
+                added = (
+                    [{"label": label, "effective_at": since.replace(tzinfo=zone()), "text": words}]
+                    if words.strip()
+                    else []
+                )
+                policy: BusinessPolicy = validate(
+                    BusinessPolicy, parsed(entered) | {"versions": [*values["versions"], *added]}, name
+                )
+                business.save_business_policy(ws, name, policy)
+                link.update({"name": name.strip()})
+                done(_("Saved as a new version."))

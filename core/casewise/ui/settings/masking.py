@@ -1,0 +1,44 @@
+"""How each kind of personal data is masked."""
+
+from typing import get_args
+
+import streamlit as st
+
+from casewise.formats.written import from_yaml, to_yaml, validate
+from casewise.i18n import _
+from casewise.model.masking import KINDS, Masking, Mode
+from casewise.ui.widgets import attempt, done, text
+from casewise.workbench import masking
+from casewise.workbench.workspace import Workspace
+
+
+def masking_settings(ws: Workspace) -> None:
+    stored = masking.masking_settings(ws)
+    titles = {
+        "placeholder": _("A placeholder"),
+        "hash": _("A keyed hash"),
+        "delete": _("Delete it"),
+        "keep": _("Keep it"),
+    }
+    with st.form("masking", enter_to_submit=False), attempt():
+        text(
+            _(
+                "Traces and corrections are masked before they are stored. A change applies to what comes after it."
+            )
+        )
+        grid, modes = st.grid(4), {}
+        for kind, title in KINDS.items():
+            options = [mode for mode in get_args(Mode) if (kind, mode) != ("secret", "keep")]
+            modes[kind] = grid.selectbox(
+                _(title), options, options.index(stored.mode(kind)), titles.__getitem__
+            )
+        own = to_yaml(stored.patterns) if stored.patterns else ""
+        patterns = st.text_area(
+            _("Your own patterns: a name and a regular expression, one a line"),
+            own,
+            placeholder=r"employee: 'E-\d{6}'",
+        )
+        if st.form_submit_button(_("Save"), type="primary", disabled=not ws.user.may("lead")):
+            settings = {"modes": modes, "patterns": from_yaml(patterns, _("Pattern"))}
+            masking.save_masking(ws, validate(Masking, settings, _("Masking")))
+            done(_("Saved as a new version."))

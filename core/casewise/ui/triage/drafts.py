@@ -1,0 +1,104 @@
+"""Reading draft cases, and approving them."""
+
+import streamlit as st
+
+from casewise.grading.judge import Judge
+from casewise.i18n import _
+from casewise.model.case import Dataset
+from casewise.ui import link
+from casewise.ui.datasets.editing import case_fields, entered_case
+from casewise.ui.forms import names_field
+from casewise.ui.widgets import attempt, done, text, view
+from casewise.workbench import datasets, drafts, grading, library
+from casewise.workbench.drafts import Pending
+from casewise.workbench.workspace import Workspace
+
+
+def draft_cases(ws: Workspace) -> None:
+    waiting = drafts.waiting(ws)
+    if not waiting:
+        advice = _(
+            "A reproducible failure or a stale answer becomes a draft case, which waits here for a person to read."
+        )
+        view("empty.html", title=_("No drafts to approve"), advice=advice)
+        return
+    item_id = link.number("item") if link.number("item") in waiting else waiting[0]
+    pending = drafts.pending(ws, item_id)
+    if editing := next((draft for draft in pending.drafts if draft.id == link.number("edit")), None):
+        with st.form(f"draft {editing.id}", enter_to_submit=False), attempt():
+            entered = case_fields(editing.case, Dataset(cases=[editing.case]), f"draft {editing.id}")
+            if st.form_submit_button(_("Save"), type="primary"):
+                drafts.edit_draft(ws, item_id, editing.id, entered_case(entered))
+                link.update({"edit": None})
+                done()
+        return
+    left, right = st.columns([7, 4])
+    with left:
+        view(
+            "drafts.html",
+            act=lambda a: drafts.discard(ws, a["item"], a["discard"]),
+            pending=pending,
+            waiting=waiting,
+        )
+    with right:
+        _approve(ws, pending)
+        _companions(ws, pending)
+
+
+def _approve(ws: Workspace, pending: Pending) -> None:
+    names = [entry.name for entry in library.entries(ws, datasets.KIND)]
+    likely = drafts.likely_dataset(ws, pending.item.agent)
+    with (
+        st.form(
+            f"approve {[(draft.id, draft.case.fingerprint) for draft in pending.drafts]}",
+            enter_to_submit=False,
+        ),
+        attempt(),
+    ):
+        name = st.selectbox(
+            _("Into the dataset"), list(dict.fromkeys([likely, *names])), accept_new_options=True
+        )
+        text(_("Approving says that you have read the masked text, and found nobody in it."), "small muted")
+        if st.form_submit_button(_("Approve these cases"), type="primary"):
+            ids = drafts.approve(ws, pending.item.id, name or "")
+            done(_("Approved into {dataset}: {ids}.", dataset=name, ids=", ".join(ids)))
+
+
+def _companions(ws: Workspace, pending: Pending) -> None:
+    item_id, key = pending.item.id, f"{pending.item.id} {len(pending.drafts)}"
+    prompts = {
+        "control": (_("Add a control"), _("A question where the new behaviour must not happen")),
+        "variant": (_("Add a variant"), _("The same question in other words")),
+        "holdout": (_("Add a holdout"), _("Another wording, which only reviewers and leads will see")),
+    }
+    for kind in drafts.COMPANIONS:
+        title, prompt = prompts[kind]
+        with (
+            st.expander(title, expanded=[kind] == pending.lacks[:1]),
+            st.form(f"{kind} {key}", border=False),
+            attempt(),
+        ):
+            question = st.text_input(prompt)
+            answer = st.text_input(
+                _("Its reference answer"), placeholder="" if kind == "control" else _("The same")
+            )
+            tools = [
+                tool.get("name", "") for tool in getattr(pending.drafts[0].case.environment, "tools", [])
+            ]
+            forbidden = (
+                names_field(st, _("Tools that must never be called"), [], tools, f"tools {key}")
+                if kind == "control"
+                else []
+            )
+            if st.form_submit_button(_("Add")):
+                drafts.add_companion(ws, item_id, kind, question, answer, tuple(forbidden))
+                done()
+    with st.expander(_("Borrow from a good trace")), st.form(f"borrow {key}", border=False), attempt():
+        trace_id = st.text_input(_("The id of a trace whose replies and steps are right"))
+        if st.form_submit_button(_("Borrow")):
+            drafts.borrow(ws, item_id, trace_id)
+            done()
+    if grading.stored_graders(ws, Judge) and st.button(_("Have the judge's model draft variants")):
+        with attempt(), st.spinner(_("Drafting")):
+            drafts.draft_variants(ws, item_id)
+            done()

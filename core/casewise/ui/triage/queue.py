@@ -1,0 +1,74 @@
+"""The queue: one item at a time, from the keyboard. Keys pick in the browser, and only Enter goes to the server."""
+
+import time
+from typing import Any, get_args
+
+import streamlit as st
+
+from casewise.formats.written import validate
+from casewise.i18n import _
+from casewise.model.triage import Class, RootCause, Symptom, Triage
+from casewise.ui import link
+from casewise.ui.widgets import view
+from casewise.workbench import conflicts, triage
+from casewise.workbench.workspace import Workspace
+
+
+def queue(ws: Workspace, waiting: int) -> None:
+    saved: list[list[int]] = st.session_state.setdefault("triaged", [])
+    skipped: list[int] = st.session_state.setdefault("skipped", [])
+    shown_at: dict[int, float] = st.session_state.setdefault("shown at", {})
+
+    def act(action: dict[str, Any]) -> None:
+        link.update({"item": None})
+        if action.get("undo") and saved:
+            triage.undo_triage(ws, saved[-1])
+            link.update({"item": saved.pop()[0]})
+        elif "skip" in action:
+            skipped.append(action["skip"])
+        elif "item" in action:
+            ids = [action["item"], *(action["alike"] if action.get("together") else [])]
+            said = {name: action[name] for name in Triage.model_fields if name in action}
+            seconds = time.monotonic() - shown_at.pop(ids[0], time.monotonic())
+            view_of_it: Triage = validate(Triage, said | {"seconds": seconds}, _("Choose a class first"))
+            saved.extend([ids] if ids not in saved else [])
+            triage.save_triage(ws, ids, view_of_it)
+
+    ahead = triage.next_items(ws, len(skipped))
+    if all(item_id in skipped for item_id in ahead):
+        skipped.clear()
+    item_id = link.number("item") or next((item_id for item_id in ahead if item_id not in skipped), None)
+    if item_id:
+        shown_at.setdefault(item_id, time.monotonic())
+    view(
+        "triage.html",
+        act=act,
+        opened=item_id and triage.open_item(ws, item_id),
+        done=sum(map(len, saved)),
+        waiting=waiting,
+        choices={"kind": get_args(Class), "symptoms": get_args(Symptom), "root_cause": get_args(RootCause)},
+    )
+
+
+def rulings(ws: Workspace) -> None:
+    def act(action: dict[str, Any]) -> None:
+        if "triage" in action:
+            triage.settle_dispute(ws, action["item"], action["triage"])
+        else:
+            conflicts.rule(ws, action["item"], action.get(f"reason {action['conflict']}", ""))
+
+    view(
+        "conflicts.html",
+        act=act,
+        conflicts=conflicts.open_conflicts(ws),
+        disputes=triage.items_in(ws, "disputed"),
+        user=ws.user,
+    )
+
+
+def security(ws: Workspace) -> None:
+    def act(action: dict[str, Any]) -> None:
+        triage.end_security_review(ws, action["item"], action["cleared"])
+
+    reviews = [opened for opened in triage.items_in(ws, "security") if opened.item.kind == "security"]
+    view("security.html", act=act, reviews=reviews)

@@ -1,0 +1,108 @@
+"""All traces: bringing them in, finding one, and what can be done with it."""
+
+from datetime import datetime, time
+
+import streamlit as st
+
+from casewise.i18n import _, n_
+from casewise.reports.lines import intake_lines
+from casewise.ui import link
+from casewise.ui.runs.importing import clear_uploads, sources, uploader
+from casewise.ui.widgets import PAGE_SIZE, Page, attempt, done, text, view, zone
+from casewise.workbench import drafts, masking, traces, trail
+from casewise.workbench.workspace import Workspace
+
+
+def importer(ws: Workspace) -> None:
+    with st.container(border=True, key="card import"):
+        formats = _(
+            "Events, chats, OpenTelemetry, OpenInference, the OpenAI Agents SDK, Langfuse, LangSmith and MLflow."
+        )
+        files = uploader(
+            _(
+                "Traces, or a table of corrections with trace_id, old and new. They are masked before they are stored."
+            ),
+            "traces",
+            formats,
+        )
+        shares = {
+            False: _("A selection, such as the failures alone"),
+            True: _("All of the traffic, so that rates can be given"),
+        }
+        all_traffic = st.radio(
+            _("These traces are"), list(shares), format_func=shares.__getitem__, horizontal=True
+        )
+        agent = st.text_input(_("Agent"), placeholder=_("As the file says"), width=320)
+        if st.button(_("Import"), type="primary", disabled=not files):
+            with attempt(), st.spinner(_("Masking and storing")):
+                intake = traces.import_traces(ws, sources(files), all_traffic, agent or None)
+                clear_uploads()
+                link.update({"tab": None})
+                done("\n".join([*intake_lines(intake), *intake.notices]))
+
+
+def all_traces(ws: Workspace) -> None:
+    if trace_id := link.get("trace"):
+        one_trace(ws, trace_id)
+        return
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        words = link.search(_("Search every trace, or give an id"), ["page"])
+        failed = st.toggle(_("Failed only"), **link.bound("failed", bool(link.get("failed")), ["page"]))
+        if ws.user.may("lead"):
+            with st.popover(_("Delete old traces")), attempt():
+                day = st.date_input(_("All that are older than"), None)
+                if st.button(_("Delete them for good"), type="primary", disabled=not day) and day:
+                    count = traces.delete_traces(ws, before=datetime.combine(day, time(), zone()))
+                    done(n_("{n} trace was deleted.", "{n} traces were deleted.", count))
+    start = link.number("page") * PAGE_SIZE
+    rows, total = traces.find_traces(ws, words, failed, slice(start, start + PAGE_SIZE))
+    view("traces.html", rows=rows, page=Page.of(total))
+
+
+def one_trace(ws: Workspace, trace_id: str) -> None:
+    story, items = traces.open_trace(ws, trace_id)
+    if ws.user.may("review"):
+        with st.container(horizontal=True), attempt():
+            st.button(_("‹ All traces"), on_click=link.update, args=[{"trace": None}])
+            _actions(ws, trace_id)
+    view("trace.html", story=story, items=items, trails=trail.trails_of_trace(ws, items))
+
+
+def _actions(ws: Workspace, trace_id: str) -> None:
+    with (
+        st.popover(_("Type a correction")),
+        st.form(f"correct {trace_id}", border=False, width=420),
+        attempt(),
+    ):
+        new = st.text_area(_("The right value"))
+        field = st.text_input(_("What was wrong"), placeholder=_("The answer; or, say, refund.amount"))
+        if st.form_submit_button(_("Add"), type="primary"):
+            traces.type_correction(ws, trace_id, new, field)
+            done(_("It is in the queue."))
+    if st.button(_("Send to triage")):
+        link.go("triage", {"item": traces.send_trace(ws, trace_id)})
+        done()
+    if st.button(_("Draft a golden case")):
+        link.go("triage", {"tab": "drafts", "item": drafts.draft_golden(ws, trace_id)})
+        done()
+    if ws.user.may("lead"):
+        with st.popover(_("Delete")):
+            if st.button(_("Delete this trace for good"), type="primary", key=f"delete {trace_id}"):
+                traces.delete_traces(ws, trace_id)
+                link.update({"trace": None})
+                done(n_("{n} trace was deleted.", "{n} traces were deleted.", 1))
+
+
+def redactor(ws: Workspace) -> None:
+    with (
+        st.popover(_("Mask a missed value")),
+        st.form("redact", border=False, width=420, clear_on_submit=True),
+        attempt(),
+    ):
+        value = st.text_input(_("The value, as it is written"), autocomplete="off")
+        text(
+            _("It is masked everywhere it is stored, and in all that comes later. This cannot be undone."),
+            "small muted",
+        )
+        if st.form_submit_button(_("Mask it everywhere"), type="primary"):
+            done(n_("It was masked in {n} place.", "It was masked in {n} places.", masking.redact(ws, value)))

@@ -1,0 +1,96 @@
+"""Corrections that contradict each other, and their owner's ruling."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from casewise.analysis.triage import Subject, disagree
+from casewise.errors import ConflictError, ForbiddenError
+from casewise.i18n import _
+from casewise.model.triage import Triage
+from casewise.store import traces
+from casewise.store.database import Session
+from casewise.store.tables import ItemRow, TriageRow
+from casewise.workbench.items import find_item, subjects_of
+from casewise.workbench.workspace import Workspace
+
+NO_ANSWER = ("transient", "preference", "security")
+
+
+@dataclass(frozen=True)
+class Conflict:
+    sides: list[tuple[ItemRow, Subject]]
+
+    @property
+    def owner(self) -> str | None:
+        """None where no policy governs the question, which leaves it to a lead."""
+        policy = self.sides[0][1].policy
+        return policy.owner if policy else None
+
+
+def _in_question(db: Session, asked: Sequence[str] | None) -> list[list[tuple[ItemRow, Subject]]]:
+    """Corrections of one field of one question under one policy version. What was ruled out is no longer among them."""
+    groups: dict[tuple[str | None, ...], list[tuple[ItemRow, Subject]]] = {}
+    items = [
+        i
+        for rivals in traces.rivals(db, asked)
+        for i in rivals
+        if i.kind not in NO_ANSWER and not (i.ruled and i.kind == "mistaken")
+    ]
+    for item, subject in zip(items, subjects_of(db, items), strict=True):
+        version = subject.policy_versions[1]
+        groups.setdefault((item.asked, subject.field, version.label if version else None), []).append(
+            (item, subject)
+        )
+    return list(groups.values())
+
+
+def find_conflicts(db: Session, asked: Sequence[str] | None = None) -> list[Conflict]:
+    """Set aside the items that are in conflict, and give back those that no longer are. Returns the new conflicts."""
+    fresh, contested = [], set()
+    for sides in _in_question(db, asked):
+        if any(disagree(sides[0][1], subject) for _item, subject in sides):
+            waiting = [item for item, _subject in sides if item.state in ("open", "done")]
+            fresh += [Conflict(sides)] if len(waiting) == len(sides) else []
+            contested |= {item.id for item, _subject in sides}
+            for item in waiting:
+                item.state = "conflict"
+    for item in traces.items_in(db, "conflict", most=10**9):
+        if item.id not in contested and (asked is None or item.asked in asked):
+            item.state = "done" if item.kind else "open"
+    return fresh
+
+
+def open_conflicts(ws: Workspace) -> list[Conflict]:
+    with ws.reading("review") as db:
+        asked = list({item.asked for item in traces.items_in(db, "conflict") if item.asked})
+        return [
+            Conflict(sides)
+            for sides in _in_question(db, asked)
+            if any(item.state == "conflict" for item, _s in sides)
+        ]
+
+
+def rule(ws: Workspace, item_id: int, reason: str = "") -> None:
+    """This correction is right. Those that contradict it are closed as mistaken, and the rest go back to the queue."""
+    with ws.writing("read") as db:
+        winner = find_item(ws, db, item_id)
+        groups = _in_question(db, [winner.asked or ""]) if winner.state == "conflict" else []
+        sides = next((sides for sides in groups if any(item is winner for item, _subject in sides)), None)
+        if not sides:
+            raise ConflictError(_("This has been ruled on already."))
+        if (owner := Conflict(sides).owner) != ws.user.name and not ws.user.may("lead"):
+            raise ForbiddenError(
+                _("This is for the policy's owner, {owner}, or a lead to rule on.", owner=owner or "–")
+            )
+        right = next(subject for item, subject in sides if item is winner)
+        for item, subject in sides:
+            if disagree(right, subject):
+                item.kind, item.root_cause = "mistaken", None
+                db.add(
+                    TriageRow(item_id=item.id, by=ws.user.name, triage=Triage(kind="mistaken", reason=reason))
+                )
+                for draft in (draft for draft in traces.drafts_of(db, item.id) if not draft.dataset):
+                    db.delete(draft)
+            elif item.kind == "mistaken":
+                item.kind = None
+            item.ruled, item.state = True, "done" if item.kind else "open"

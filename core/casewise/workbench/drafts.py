@@ -1,0 +1,223 @@
+"""Draft cases: reading, mending and adding to them, and approving them into a dataset."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from casewise.analysis import pinning
+from casewise.analysis.triage import Subject, text_of
+from casewise.errors import CasewiseError, ConflictError
+from casewise.formats.written import validate
+from casewise.grading.sql import Sql
+from casewise.grading.suggesting import suggest_assertions
+from casewise.i18n import _
+from casewise.model.base import now
+from casewise.model.case import Assertions, Case, Dataset, Environment
+from casewise.store import traces, versions
+from casewise.store.database import Session
+from casewise.store.tables import DraftRow, ItemRow
+from casewise.workbench import datasets, grading, library
+from casewise.workbench.items import find_item, subjects_of
+from casewise.workbench.naming import checked_name
+from casewise.workbench.runs import list_runs
+from casewise.workbench.traces import open_trace, send_trace
+from casewise.workbench.triage import add_drafts
+from casewise.workbench.workspace import Workspace
+
+Companion = Literal["control", "variant", "holdout"]
+COMPANIONS: tuple[Companion, ...] = ("control", "variant", "holdout")
+VARIANTS = (
+    "Reword the question in three ways, in its own language, as real users might ask it. "
+    "Keep its meaning, and keep every placeholder and number exactly."
+)
+
+
+@dataclass(frozen=True)
+class Pending:
+    """An item's drafts, the main case first."""
+
+    item: ItemRow
+    subject: Subject
+    drafts: list[DraftRow]
+    warnings: dict[int, list[str]]
+
+    @property
+    def lacks(self) -> list[Companion]:
+        cases = [draft.case for draft in self.drafts]
+        has: dict[Companion, bool] = {
+            "control": any(case.control for case in cases),
+            "variant": any(case.variant_of and not case.holdout for case in cases),
+            "holdout": any(case.holdout for case in cases),
+        }
+        return [] if cases[0].tier == "golden" else [kind for kind, present in has.items() if not present]
+
+
+def waiting(ws: Workspace) -> list[int]:
+    with ws.reading("review") as db:
+        return traces.items_with_drafts(db)
+
+
+def likely_dataset(ws: Workspace, agent: str) -> str:
+    """The stored dataset that this agent was last run on, or else a new one named for it."""
+    seen = {entry.name for entry in library.entries(ws, datasets.KIND)}
+    used = (row.run.dataset for row in list_runs(ws) if row.run.agent == agent and row.run.dataset in seen)
+    return next(used, None) or agent.replace("@", " ") or "corrections"
+
+
+def pending(ws: Workspace, item_id: int) -> Pending:
+    with ws.reading("review") as db:
+        item = find_item(ws, db, item_id)
+        [subject], drafts = subjects_of(db, [item]), traces.drafts_of(db, item_id)
+    warnings = {
+        d.id: pinning.warnings_for(d.case, subject if d is drafts[0] else None) + _no_rows(ws, d.case)
+        for d in drafts
+    }
+    return Pending(item, subject, drafts, warnings)
+
+
+def _no_rows(ws: Workspace, case: Case) -> list[str]:
+    if not pinning.is_query(case.reference_answer):
+        return []
+    for name, grader in grading.stored_graders(ws, Sql):
+        with suppress(sqlite3.Error):
+            if not grader.rows(case.reference_answer or ""):
+                return [
+                    _(
+                        "The reference query returns no rows under {name}, so any empty result would pass.",
+                        name=name,
+                    )
+                ]
+    return []
+
+
+@contextmanager
+def _changing(ws: Workspace, item_id: int) -> Iterator[tuple[Session, ItemRow, list[DraftRow]]]:
+    with ws.writing("review") as db:
+        item, drafts = find_item(ws, db, item_id), traces.drafts_of(db, item_id)
+        if item.state != "done" or not drafts:
+            raise ConflictError(_("This has no draft now, or waits for a ruling or a security review."))
+        yield db, item, drafts
+
+
+def edit_draft(ws: Workspace, item_id: int, draft_id: int, fields: dict[str, Any]) -> None:
+    with _changing(ws, item_id) as (_db, _item, drafts):
+        for draft in (draft for draft in drafts if draft.id == draft_id and not draft.dataset):
+            draft.case = validate(Case, fields | {"id": draft.case_id}, _("The case"))
+
+
+def discard(ws: Workspace, item_id: int, draft_id: int) -> None:
+    """Discarding the main case discards its companions too."""
+    with _changing(ws, item_id) as (db, _item, drafts):
+        for draft in (
+            draft for draft in drafts if draft_id in (draft.id, drafts[0].id) and not draft.dataset
+        ):
+            db.delete(draft)
+
+
+def add_companion(
+    ws: Workspace,
+    item_id: int,
+    kind: Companion,
+    question: str,
+    answer: str = "",
+    forbidden: tuple[str, ...] = (),
+    drafted: bool = False,
+) -> None:
+    """A control, where the new behaviour must not happen; or a rewording, which as a holdout analysts never see."""
+    with _changing(ws, item_id) as (db, item, drafts):
+        main, ids = drafts[0].case, {draft.case_id for draft in drafts}
+        case_id = next(name for n in range(1, len(ids) + 2) if (name := f"{main.id}-{kind}-{n}") not in ids)
+        fields = main.stated | {
+            "id": case_id,
+            "question": question.strip(),
+            "tier": None,
+            "labels": (),
+            "model_drafted": drafted,
+        }
+        if kind == "control":
+            rules = {
+                "expected_tools": (),
+                "assertions": {"forbidden_tools": forbidden} if forbidden else None,
+            }
+            fields |= rules | {
+                "control": main.id,
+                "suite": "regression",
+                "reference_answer": answer.strip() or None,
+            }
+        else:
+            fields |= {
+                "variant_of": main.id,
+                "holdout": kind == "holdout",
+                "reference_answer": answer.strip() or main.reference_answer,
+            }
+        add_drafts(db, item, [validate(Case, fields, _("The case"))])
+
+
+def draft_variants(ws: Workspace, item_id: int) -> int:
+    """Have the judge's model reword the question. A person still approves each."""
+    schema = {"variants": {"type": "array", "items": {"type": "string"}}}
+    reply = grading.ask_model(
+        ws, VARIANTS, {"question": pending(ws, item_id).drafts[0].case.question}, schema
+    )
+    questions = [question for question in reply["variants"][:5] if question.strip()]
+    for question in questions:
+        add_companion(ws, item_id, "variant", question, drafted=True)
+    return len(questions)
+
+
+def borrow(ws: Workspace, item_id: int, trace_id: str) -> None:
+    """Give the main case the replies and the steps of a trace in which it went well."""
+    good, _items = open_trace(ws, trace_id.strip())
+    with _changing(ws, item_id) as (_db, _item, drafts):
+        case = drafts[0].case.model_copy(deep=True)
+        environment, borrowed = case.environment or Environment(), pinning.replies_of(good.events)
+        environment.tool_replies = [
+            r for r in environment.tool_replies if r.name not in {b.name for b in borrowed}
+        ] + borrowed
+        environment.tools = list(
+            {tool.get("name"): tool for tool in [*pinning.tools_of(good.events), *environment.tools]}.values()
+        )
+        case.environment, case.assertions = environment, suggest_assertions([good.events]) | case.assertions
+        drafts[0].case = case
+
+
+def draft_golden(ws: Workspace, trace_id: str) -> int:
+    """A trace that went well, as a case that must always go so. Returns its item."""
+    item_id = send_trace(ws, trace_id)
+    with ws.writing("review") as db:
+        item = find_item(ws, db, item_id)
+        if item.state != "open":
+            raise ConflictError(_("This has been ruled on already."))
+        [s], item.state, item.kind = subjects_of(db, [item]), "done", "golden"
+        case = pinning.pinned(s, f"good-{item.id}", s.asked_at, s.policy_versions[0])
+        case.tier, case.reference_answer = "golden", text_of(s.story.answer) or None
+        case.assertions = (
+            suggest_assertions([s.story.events])
+            if case.environment and case.environment.tools
+            else Assertions()
+        )
+        add_drafts(db, item, [case])
+    return item_id
+
+
+def approve(ws: Workspace, item_id: int, dataset_name: str) -> list[str]:
+    """The person has read the masked text. All of the item's drafts enter the dataset, as one new version."""
+    name = checked_name(dataset_name)
+    with _changing(ws, item_id) as (db, item, drafts):
+        fresh = [draft for draft in drafts if not draft.dataset]
+        if lacking := [draft.case_id for draft in fresh if not pinning.has_conditions(draft.case)]:
+            raise CasewiseError(
+                f"{lacking[0]}: "
+                + _("Nothing says what is right yet. Add a reference answer or an assertion.")
+            )
+        entry = versions.entry(db, datasets.KIND, name)
+        dataset = datasets.whole_dataset(ws, db, name).value if entry else Dataset()
+        if taken := {case.id for case in dataset.cases} & {draft.case_id for draft in fresh}:
+            raise ConflictError(_("Another case has the id “{name}”.", name=min(taken)))
+        reason = _("From the trace {trace}", trace=item.trace_id)
+        datasets.store_dataset(ws, db, name, dataset.with_cases(*(draft.case for draft in fresh)), reason)
+        for draft in fresh:
+            draft.dataset, draft.approved_by, draft.approved_at = name, ws.user.name, now()
+        return [draft.case_id for draft in fresh]

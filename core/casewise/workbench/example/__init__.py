@@ -1,0 +1,44 @@
+"""Adding and removing the simulated example."""
+
+from dataclasses import replace
+
+from casewise.model.people import User
+from casewise.store import decisions, labels, runs, traces, versions
+from casewise.workbench import datasets
+from casewise.workbench.example import refunds, reports
+from casewise.workbench.workspace import Workspace
+
+AUTHOR = "example (simulated)"
+
+
+def add_example(ws: Workspace, only_if_empty: bool = False) -> None:
+    """It is made by the same steps that a user would take, in one transaction."""
+    ws.require("lead")
+    with ws.database.as_one() as db:
+        owners = [row.owner for row in runs.all_runs(db)] + [
+            entry.owner for entry in versions.entries(db, datasets.KIND)
+        ]
+        if AUTHOR in owners or (
+            only_if_empty and (owners or traces.find_traces(db, "", False, True, slice(0, 1))[1])
+        ):
+            return
+        author = replace(ws, user=User(name=AUTHOR, roles=("lead",)))
+        refunds.add(author, db, ws.user.name)
+        reports.add(author, db)
+
+
+def remove_example(ws: Workspace) -> None:
+    """With the runs that were made of its datasets."""
+    with ws.writing("lead") as db:
+        rows = [
+            row
+            for row in runs.all_runs(db)
+            if row.owner == AUTHOR
+            or (row.run.simulated and row.run.dataset in (reports.DATASET, refunds.DATASET))
+        ]
+        decisions.forget(db, [row.key for row in rows])
+        for row in rows:
+            runs.delete_run(db, row.id)
+        versions.delete_owned(db, AUTHOR)
+        labels.delete_labels(db, AUTHOR)
+        traces.delete_traces(db, ids=refunds.trace_ids())

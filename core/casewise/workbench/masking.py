@@ -1,0 +1,131 @@
+"""The workspace's masking: its settings and key, what it finds in a dataset, and masking a missed value."""
+
+import os
+import re
+import secrets
+from collections import Counter
+from collections.abc import Callable, Mapping
+from hashlib import blake2b
+from typing import Literal
+
+from platformdirs import user_data_path
+
+from casewise.errors import CasewiseError
+from casewise.formats.written import validate
+from casewise.grading.patterns import Pattern
+from casewise.i18n import _
+from casewise.memory import remembered
+from casewise.model.base import plain
+from casewise.model.case import Dataset
+from casewise.model.masking import KINDS, Masking
+from casewise.privacy.masker import Masker
+from casewise.privacy.things import mask_case
+from casewise.store import redaction, versions
+from casewise.store.database import Database, Session
+from casewise.wording import clip, suggestion
+from casewise.workbench import library
+from casewise.workbench.workspace import Workspace
+
+KIND, REDACTED = "masking", "[REDACTED_1]"
+Choice = Literal["mask", "keep"]
+
+
+class PersonalDataError(CasewiseError):
+    """A dataset seems to hold personal data, and the user has not said what to do with it."""
+
+
+def settings_in(db: Session) -> Masking:
+    row = versions.version_of(db, KIND, "")
+    return Masking.model_validate_json(row.body) if row else Masking()
+
+
+def masking_settings(ws: Workspace) -> Masking:
+    with ws.reading() as db:
+        return settings_in(db)
+
+
+def save_masking(ws: Workspace, settings: Masking, reason: str = "") -> int:
+    for name, pattern in settings.patterns.items():
+        validate(Pattern, pattern, name)
+        if not re.fullmatch(r"[A-Za-z_]{1,30}", name):
+            raise CasewiseError(_("A pattern's name takes letters and underscores, not “{name}”.", name=name))
+    for kind in settings.modes.keys() - KINDS.keys() - settings.patterns.keys():
+        raise CasewiseError(_("“{value}” is not known. {hint}", value=kind, hint=suggestion(kind, KINDS)))
+    with ws.writing("lead") as db:
+        body = settings.model_copy(update={"redacted": settings_in(db).redacted}).model_dump_json()
+        return library.save(ws, db, KIND, "", body, reason).number
+
+
+def _key(database: Database) -> bytes:
+    """Kept outside the database, so that a copy of the database cannot be used to test guesses of masked values."""
+    if not (key := os.environ.get("CASEWISE_MASKING_KEY")):
+        file = (
+            database.file.with_suffix(".key")
+            if database.is_sqlite
+            else user_data_path("casewise", ensure_exists=True) / "masking.key"
+        )
+        if not file.exists():  # writers take turns, so only one gets here
+            file.touch(0o600)
+        key = file.read_text() or secrets.token_hex(32)
+        if not file.stat().st_size:
+            file.write_text(key)
+    return blake2b(key.encode()).digest()
+
+
+def maskers(ws: Workspace, db: Session) -> Callable[..., Masker]:
+    """Makes a masker for each trace, from its vault if it has one."""
+    settings, key = settings_in(db), _key(ws.database)
+    return lambda vault=None: Masker(settings, key, vault)
+
+
+def scanned(ws: Workspace, db: Session, dataset: Dataset, choice: Choice | None) -> tuple[Dataset, list[str]]:
+    """Secrets are always masked. Other findings stop the import until the user chooses, but for amounts alone."""
+    settings, key = settings_in(db), _key(ws.database)
+    secrets_only = Masking(modes=dict.fromkeys(KINDS, "keep"), redacted=settings.redacted)
+    cases, found, examples = [], Counter[str](), dict[str, str]()
+    for case in dataset.cases:
+        masker = Masker(secrets_only if choice == "keep" else settings, key)
+        masked = mask_case(case, masker)
+        cases.append(masked if choice or masked is case else mask_case(case, Masker(secrets_only, key)))
+        found += masker.found
+        examples = {
+            kind: f"{case.id}: {clip(value, 40)}" for kind, value in masker.examples.items()
+        } | examples
+    if not choice and (personal := [kind for kind in found if kind not in ("secret", "amount", "redacted")]):
+        lines = [
+            f"{_(KINDS[kind]) if kind in KINDS else kind}: {found[kind]:,} ({examples.get(kind)})"
+            for kind in personal
+        ]
+        advice = _(
+            "This seems to hold personal data. Import it again with --mask, or with --keep if it is made up."
+        )
+        raise PersonalDataError("\n".join([advice, *lines]))
+    masked_kinds = {kind: count for kind, count in found.items() if choice or kind != "amount"}
+    return dataset.model_copy(update={"cases": cases}), [counts_line(masked_kinds)] if masked_kinds else []
+
+
+def counts_line(found: Mapping[str, int]) -> str:
+    counts = ", ".join(
+        f"{_(KINDS[kind]) if kind in KINDS else kind} {count:,}" for kind, count in found.items()
+    )
+    return _("Masked: {counts}.", counts=counts) if counts else _("Nothing needed masking.")
+
+
+def redact(ws: Workspace, value: str) -> int:
+    """Mask a value wherever it is stored, and in all that comes later. Returns how many rows held it."""
+    value = plain(value)
+    if len(value) < (3 if value.isascii() else 2):
+        raise CasewiseError(_("That is too short to mask everywhere."))
+    edge = [
+        "(?<![A-Za-z0-9])" if value[0].isascii() else "",
+        "(?![A-Za-z0-9])" if value[-1].isascii() else "",
+    ]
+    pattern = re.compile(re.escape(value).join(edge), re.IGNORECASE)
+    with ws.writing("review") as db:
+        changed = redaction.rewrite(db, value, lambda text: pattern.sub(REDACTED, text))
+        settings = settings_in(db)
+        settings.redacted[maskers(ws, db)().entry(value.lower())] = f"redacted {REDACTED}"
+        library.save(ws, db, KIND, "", settings.model_dump_json(), "")
+    remembered.cache_clear()
+    redaction.erase_leftovers(ws.database)
+    return changed

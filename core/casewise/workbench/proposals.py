@@ -1,0 +1,90 @@
+"""Change proposals, and the cases that each puts to the test. casewise never edits or deploys an agent."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from casewise.analysis.triage import LOOK_FIRST
+from casewise.errors import CasewiseError
+from casewise.formats.source import is_file, read_file
+from casewise.formats.written import read_document, validate
+from casewise.i18n import _
+from casewise.model.triage import Proposal
+from casewise.store import traces, versions
+from casewise.store.database import Session
+from casewise.store.tables import ItemRow
+from casewise.workbench import datasets, grading, library
+from casewise.workbench.naming import checked_name
+from casewise.workbench.workspace import Workspace
+
+KIND = "proposal"
+DRAFT = (
+    "These test cases record failures of an AI agent. Name the one component to change (such as the prompt, a tool's "
+    "schema or the retrieval), and say in two sentences, in the language of the questions, why that would fix them."
+)
+
+
+def proposals_in(db: Session) -> dict[str, Proposal]:
+    rows = (versions.version_of(db, KIND, entry.name) for entry in versions.entries(db, KIND))
+    return {row.name: Proposal.model_validate_json(row.body) for row in rows if row}
+
+
+def all_proposals(ws: Workspace) -> dict[str, Proposal]:
+    with ws.reading() as db:
+        return proposals_in(db)
+
+
+def open_proposal(ws: Workspace, reference: str) -> Proposal:
+    """A stored name or, on the command line, a file."""
+    if not ws.remote and is_file(reference):
+        source = read_file(Path(reference))
+        proposal: Proposal = validate(Proposal, read_document(source), source.name)
+        return proposal.model_copy(update={"name": proposal.name or source.stem})
+    with ws.reading() as db:
+        return Proposal.model_validate_json(library.find(ws, db, KIND, reference).body)
+
+
+def save_proposal(ws: Workspace, proposal: Proposal, based_on: int | None = None) -> int:
+    proposal = proposal.model_copy(update={"name": checked_name(proposal.name or "")})
+    if proposal.dataset:
+        dataset = datasets.open_dataset(ws, proposal.dataset)
+        for target in proposal.targets:
+            datasets.case_of(dataset, target)
+    with ws.writing("analyse") as db:
+        return library.save(
+            ws, db, KIND, proposal.name or "", proposal.model_dump_json(), proposal.reason, based_on=based_on
+        ).number
+
+
+def look_first(ws: Workspace, dataset: str, case_ids: Sequence[str]) -> list[str]:
+    """Where to look, by the root causes that reviewers gave these cases and by the assertions that they hold."""
+    cases = [case for case in datasets.open_dataset(ws, dataset).value.cases if case.id in case_ids]
+    with ws.reading() as db:
+        drafts = [
+            draft for case in cases for draft in traces.approved(db, case.id) if draft.dataset == dataset
+        ]
+        items = [db.get_one(ItemRow, draft.item_id) for draft in drafts]
+    kinds = ["state" if item.kind == "stale" else item.root_cause for item in items]
+    rules = [case.assertions for case in cases if case.assertions]
+    kinds += ["repeats" for a in rules if a.max_repeats] + [
+        "permissions" for a in rules if a.forbidden_tools or a.approval
+    ]
+    return list(dict.fromkeys(_(LOOK_FIRST[kind]) for kind in kinds if kind))
+
+
+def draft_proposal(ws: Workspace, dataset: str, case_ids: Sequence[str]) -> dict[str, str]:
+    """A component and a reason by the judge's model, for a person to change and approve."""
+    ws.require("analyse")
+    cases = [
+        case
+        for case in datasets.open_dataset(ws, dataset).value.cases
+        if case.id in case_ids and not case.holdout
+    ]
+    if not cases:
+        raise CasewiseError(_("Name the target cases, or a slice."))
+    material = {
+        "failures": [case.stated for case in cases[:20]],
+        "where_to_look_first": look_first(ws, dataset, case_ids),
+    }
+    return grading.ask_model(
+        ws, DRAFT, material, {"component": {"type": "string"}, "reason": {"type": "string"}}
+    )

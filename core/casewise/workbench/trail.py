@@ -1,0 +1,121 @@
+"""From a correction to its case, proposal, runs and decisions, and back; and the cases that are ready for promotion."""
+
+from dataclasses import dataclass
+
+from casewise.analysis.counting import Tally
+from casewise.analysis.outcomes import Outcomes
+from casewise.errors import ConflictError
+from casewise.i18n import _
+from casewise.model.base import fingerprint
+from casewise.model.case import Dataset
+from casewise.model.decision import Decision
+from casewise.model.triage import TARGET_TRIALS, Proposal
+from casewise.store import decisions, traces
+from casewise.store import runs as stored
+from casewise.store.database import Session
+from casewise.store.tables import ItemRow, RunRow
+from casewise.workbench import datasets, proposals
+from casewise.workbench.library import Version
+from casewise.workbench.workspace import Workspace
+
+RUNS_SEARCHED = 200
+
+
+@dataclass(frozen=True)
+class Trail:
+    item: ItemRow | None
+    dataset: str | None
+    case_id: str
+    reproduced_by: str | None  # a failure counts as converted once a run has reproduced it
+    proposals: list[str]
+    runs: list[tuple[str, Decision | None]]
+
+
+def trail_of(ws: Workspace, case_id: str, dataset: str | None) -> Trail | None:
+    """None for a case that came from no trace and is in no proposal."""
+    with ws.reading() as db:
+        draft = next(
+            (draft for draft in traces.approved(db, case_id) if dataset in (None, draft.dataset)), None
+        )
+        dataset = draft.dataset if draft else dataset
+        tags = draft.case.tags if draft else ()
+        names = [
+            n
+            for n, p in proposals.proposals_in(db).items()
+            if p.dataset in (None, dataset) and (case_id in p.targets or p.slice in tags)
+        ]
+        if not draft and not names:
+            return None
+        rows = [
+            row
+            for row in stored.runs_with_cases(db, [case_id], RUNS_SEARCHED)
+            if row.run.dataset in (None, dataset)
+        ]
+        decided = decisions.latest(db)
+        failed = stored.failed_in(db, [case_id]).get(case_id, set())
+        return Trail(
+            item=db.get(ItemRow, draft.item_id) if draft else None,
+            dataset=dataset,
+            case_id=case_id,
+            reproduced_by=next((row.name for row in reversed(rows) if row.id in failed), None),
+            proposals=names,
+            runs=[(row.name, decided.get(row.key)) for row in reversed(rows) if row.run.proposal in names],
+        )
+
+
+def trails_of_trace(ws: Workspace, items: list[ItemRow]) -> list[Trail]:
+    with ws.reading() as db:
+        drafts = [draft for item in items for draft in traces.drafts_of(db, item.id)[:1] if draft.dataset]
+    return [trail for draft in drafts if (trail := trail_of(ws, draft.case_id, draft.dataset))]
+
+
+def proposals_for(ws: Workspace, dataset: str) -> list[tuple[Proposal, list[tuple[str, Decision | None]]]]:
+    """Each with its runs, and what was decided of them."""
+    with ws.reading() as db:
+        found = [
+            proposal
+            for proposal in proposals.proposals_in(db).values()
+            if proposal.dataset in (None, dataset)
+        ]
+        rows, decided = stored.all_runs(db) if found else [], decisions.latest(db)
+    return [
+        (p, [(row.name, decided.get(row.key)) for row in rows if row.run.proposal == p.name]) for p in found
+    ]
+
+
+def promotions(ws: Workspace, name: str) -> dict[str, str]:
+    """The capability cases that passed every trial, at least five, in a kept run; each with that run."""
+    with ws.reading() as db:
+        return _promotions(db, name, datasets.whole_dataset(ws, db, name).value)
+
+
+def _promotions(db: Session, name: str, dataset: Dataset) -> dict[str, str]:
+    goals = {case.id: fingerprint(case.question) for case in dataset.cases if case.suite == "capability"}
+    choices = {key: decision.choice for key, decision in decisions.latest(db).items()} if goals else {}
+    kept: list[RunRow] = (
+        [row for row in stored.all_runs(db) if choices.get(row.key) == "keep"] if choices else []
+    )
+    ready: dict[str, str] = {}
+    for row in (row for row in reversed(kept) if row.run.dataset in (None, name)):
+        tally = Tally(Outcomes.of(stored.outcomes_of(db, row.id, list(goals))), row.run.evaluator)
+        asked, fails = tally.stated("question_hash"), tally.fails
+        for i, case_id in enumerate(tally.ids):
+            if fails[i]:  # a later kept run outweighs an earlier one
+                ready.pop(case_id, None)
+            elif tally.all_trials[i] >= TARGET_TRIALS and asked[i] == goals[case_id]:
+                ready[case_id] = row.name
+    return ready
+
+
+def promote(ws: Workspace, seen: Version[Dataset], case_id: str) -> None:
+    """Into the regression suite, where it is a known failure no more."""
+    with ws.writing("analyse") as db:
+        dataset = datasets.whole_dataset(ws, db, seen.name)
+        if not (run := _promotions(db, seen.name, dataset.value).get(case_id)):
+            raise ConflictError(_("“{name}” has not passed all of 5 trials in a kept run.", name=case_id))
+        case = datasets.case_of(dataset, case_id)
+        promoted = case.model_copy(
+            update={"suite": "regression", "tier": None if case.tier == "negative" else case.tier}
+        )
+        reason = _("Promoted {case}, which passed every trial in {run}", case=case_id, run=run)
+        datasets.store_dataset(ws, db, seen.name, dataset.value.with_cases(promoted), reason)

@@ -1,0 +1,191 @@
+"""The queue of corrections, and what a reviewer says of each."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from casewise.analysis import pinning
+from casewise.analysis.triage import Subject, suggest
+from casewise.errors import ConflictError
+from casewise.i18n import _
+from casewise.model.case import Case
+from casewise.model.triage import Triage
+from casewise.store import traces
+from casewise.store.database import Session
+from casewise.store.tables import DraftRow, ItemRow, TraceRow, TriageRow
+from casewise.workbench import conflicts, masking
+from casewise.workbench.items import find_item, subjects_of
+from casewise.workbench.workspace import Workspace
+
+LONGEST_LOOK_SECONDS = 600  # past it, the reviewer was away
+
+
+@dataclass(frozen=True)
+class Opened:
+    item: ItemRow
+    subject: Subject
+    suggested: Triage
+    evidence: str
+    triages: list[TriageRow]
+    alike: list[int]  # the other open items of its group
+    alike_questions: list[str]  # of the first few
+
+
+def counts(ws: Workspace) -> Counter[str]:
+    """By state, and `drafts`."""
+    with ws.reading() as db:
+        return Counter(traces.count_items(db) | {"drafts": len(traces.items_with_drafts(db))})
+
+
+def next_items(ws: Workspace, skipped: int = 0) -> list[int]:
+    """The first item of each of the next groups, the most frequent first."""
+    with ws.reading("review") as db:
+        return [item_id for item_id, _size in traces.open_groups(db, skipped + 1)]
+
+
+def open_item(ws: Workspace, item_id: int) -> Opened:
+    with ws.reading("review") as db:
+        return _opened(db, [find_item(ws, db, item_id)])[0]
+
+
+def items_in(ws: Workspace, state: str) -> list[Opened]:
+    with ws.reading("lead" if state == "security" else "review") as db:
+        return _opened(db, traces.items_in(db, state, most=50))
+
+
+def _opened(db: Session, items: Sequence[ItemRow]) -> list[Opened]:
+    found = []
+    for item, subject in zip(items, subjects_of(db, items), strict=True):
+        alike = dict(traces.open_alike(db, item))
+        found.append(
+            Opened(
+                item,
+                subject,
+                *suggest(subject),
+                traces.triages_of(db, item.id),
+                list(alike),
+                list(alike.values())[:3],
+            )
+        )
+    return found
+
+
+def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage) -> None:
+    """One view of an item, or of a group; of a group, the first becomes the draft, and the time is shared out.
+
+    Saving twice counts once. Where someone else has said otherwise, both views are kept, and this person is told.
+    """
+    other = None
+    with ws.writing("review") as db:
+        items = [find_item(ws, db, item_id) for item_id in item_ids]
+        if triage.kind != "failure":
+            triage = Triage(kind=triage.kind, reason=triage.reason, seconds=triage.seconds)
+        seconds = min(triage.seconds, LONGEST_LOOK_SECONDS) / len(items)
+        triage = triage.model_copy(update={"seconds": seconds, "reason": _masked(ws, db, triage.reason)})
+        for item in items:
+            earlier = traces.triages_of(db, item.id) if item.kind else []
+            if item.state == "conflict":
+                raise ConflictError(
+                    _("Another correction contradicts this one. It waits for the policy's owner.")
+                )
+            if any(row.by == ws.user.name for row in earlier):
+                continue
+            db.add(TriageRow(item_id=item.id, by=ws.user.name, triage=triage))
+            differing = [
+                row.by
+                for row in earlier
+                if (row.triage.kind, row.triage.label) != (triage.kind, triage.label)
+            ]
+            if not earlier or triage.kind == "security":
+                _apply(db, item, triage, ws.user.name, drafted=item is items[0])
+            elif differing:
+                item.state = "disputed"
+            other = next(iter(differing), other)
+    if other:
+        raise ConflictError(_("{who} labelled this differently meanwhile. Both labels are kept.", who=other))
+
+
+def _masked(ws: Workspace, db: Session, reason: str) -> str:
+    return masking.maskers(ws, db)().mask(reason.strip().replace("\0", "")) if reason.strip() else ""
+
+
+def _apply(db: Session, item: ItemRow, triage: Triage | None, by: str, drafted: bool = True) -> None:
+    """Make the item's state and drafts follow from this view, or from none."""
+    item.kind, item.root_cause = (triage.kind, triage.root_cause) if triage else (None, None)
+    item.state = "open" if not triage else "security" if triage.kind == "security" else "done"
+    drafts = traces.drafts_of(db, item.id)
+    for draft in (draft for draft in drafts if not draft.dataset):
+        db.delete(draft)
+    if (
+        triage
+        and drafted
+        and triage.kind in ("failure", "stale")
+        and not any(draft.dataset for draft in drafts)
+    ):
+        [subject], case_id = subjects_of(db, [item]), f"fix-{item.id}"
+        failure = triage.kind == "failure"
+        add_drafts(
+            db,
+            item,
+            [pinning.failure_case(subject, case_id, triage, by)]
+            if failure
+            else pinning.twin_cases(subject, case_id),
+        )
+    siblings = traces.items_of(db, [item.trace_id])
+    hidden = db.get_one(TraceRow, item.trace_id).hidden = any(i.kind == "security" for i in siblings)
+    for other in (other for other in siblings if other.kind != "security"):
+        if hidden or other.state == "security":
+            other.state = "security" if hidden else "done" if other.kind else "open"
+    if item.asked:
+        conflicts.find_conflicts(db, [item.asked])
+
+
+def add_drafts(db: Session, item: ItemRow, cases: Sequence[Case]) -> None:
+    for case in cases:
+        db.add(
+            DraftRow(
+                item_id=item.id,
+                case_id=case.id,
+                case=case.model_copy(update={"source": f"trace {item.trace_id}"}),
+            )
+        )
+
+
+def undo_triage(ws: Workspace, item_ids: Sequence[int]) -> None:
+    """Take back this person's view, unless a case has come of it."""
+    with ws.writing("review") as db:
+        for item in filter(None, (db.get(ItemRow, item_id) for item_id in item_ids)):
+            rows = traces.triages_of(db, item.id)
+            if not (own := [row for row in rows if row.by == ws.user.name]):
+                continue
+            if any(draft.dataset for draft in traces.drafts_of(db, item.id)):
+                raise ConflictError(_("A case has been approved from this, so it cannot be undone."))
+            for row in own:
+                db.delete(row)
+            last = next((row for row in reversed(rows) if row not in own), None)
+            _apply(db, item, last.triage if last else None, last.by if last else "")
+
+
+def settle_dispute(ws: Workspace, item_id: int, triage_id: int) -> None:
+    """A lead says which of the reviewers' views stands. All stay on record."""
+    with ws.writing("lead") as db:
+        item = find_item(ws, db, item_id)
+        row = next((row for row in traces.triages_of(db, item_id) if row.id == triage_id), None)
+        if not row or item.state != "disputed":
+            raise ConflictError(_("This has been ruled on already."))
+        _apply(db, item, row.triage, row.by)
+
+
+def end_security_review(ws: Workspace, item_id: int, cleared: bool) -> None:
+    """Cleared, it goes back to the queue. Otherwise it is closed, and its trace stays hidden."""
+    with ws.writing("lead") as db:
+        item = find_item(ws, db, item_id)
+        if item.state != "security":
+            raise ConflictError(_("This has been ruled on already."))
+        if cleared:
+            for row in traces.triages_of(db, item.id):
+                db.delete(row)
+            _apply(db, item, None, "")
+        else:
+            for each in traces.items_of(db, [item.trace_id]):
+                each.state, each.kind = "done", "security"

@@ -1,0 +1,90 @@
+import json
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from casewise.agents.python import Python
+from casewise.example import refund_support as support
+from casewise.workbench import agents, datasets, triage
+from tests.browser.driving import add_name, choose, click, drop, fill, main, settle, visit
+from tests.helpers import called, corrected
+
+
+def start(page, agent, name):
+    choose(page, "Agent", agent)
+    choose(page, "Evaluator", "contains")
+    fill(page, "Name", name)
+    click(page, "Start the run")
+    expect(page.locator("[data-case]")).to_be_visible()
+
+
+def test_from_a_correction_to_a_promoted_case_and_back(ws, server, page):
+    for name, prompt in {"as-it-is": "", "mended": support.FIXES["amount"]}.items():
+        agents.save_agent(
+            ws, name, Python(name="support", function=f"{support.__name__}:agent", config={"prompt": prompt})
+        )
+    events = corrected(
+        "won",
+        "저는 김하늘입니다. 32,000원 환불해 주세요.",
+        "접수",
+        32000,
+        steps=called("refund", refund_amount="32,000원"),
+        field="refund.refund_amount",
+    )
+    events += corrected("curt", "Where is it?", "2 days.", "In 2 days, friend!")
+    Path("traces.jsonl").write_text("\n".join(map(json.dumps, events)))
+
+    visit(page, server.url + "/triage")
+    click(page, "Import traces")
+    drop(page, "traces.jsonl")
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator("[data-item]")).to_contain_text("저는 [NAME_1]입니다")
+    for keys, shown in (
+        (["Enter", "2", "Enter"], "Where is it?"),
+        (["u"], "환불해"),
+        (["1", "Enter", "Enter"], "Where is it?"),
+        (["3", "Enter"], "The queue is empty"),
+    ):
+        settle(page)
+        for key in keys:
+            page.keyboard.press(key)
+        expect(main(page)).to_contain_text(shown)
+    assert [opened.item.kind for opened in triage.items_in(ws, "done")] == ["failure", "preference"]
+
+    click(page, "Drafts (1)", "tab")
+    fill(page, "A question where the new behaviour must not happen", "배송 언제 와요?")
+    add_name(page, "Tools that must never be called", "refund")
+    page.get_by_role("button", name="Add", exact=True).first.click()
+    expect(page.locator("[data-case=fix-1-control-1]")).to_be_visible()
+    click(page, "Approve these cases")
+
+    visit(page, server.url + "/runs?tab=start")
+    start(page, "as-it-is", "before")
+    visit(page, server.url + "/datasets?tab=changes")
+    expect(main(page)).to_contain_text("Look first at: Wrong arguments")
+    for label, words in {
+        "Name": "as-number",
+        "The one component to change": "prompt",
+        "Why that should fix them": "It sends text",
+    }.items():
+        fill(page, label, words)
+    click(page, "Save the proposal")
+    click(page, "Run the candidate")
+    start(page, "mended", "after")
+    page.locator(".cw").get_by_role("button", name="Compare").click()
+    click(page, "Record decision")
+    expect(page.get_by_role("row", name="The fix works")).to_contain_text("OK")
+    for box in page.get_by_test_id("stCheckbox").all():
+        box.locator("label").click()
+    fill(page, "Reason", "Fixed")
+    click(page, "Keep the change")
+    click(page, "Proposal as-number")
+    page.get_by_role("button", name="Promote", exact=True).click()
+    expect(main(page)).to_contain_text("Version 2")
+    assert datasets.open_dataset(ws, "support").value.cases[0].suite == "regression"
+
+    visit(page, server.url + "/triage?tab=traces&trace=won")
+    page.locator("[data-trail]").get_by_role("button", name="Kept").click()
+    expect(page.locator("[data-verdict=pass]")).to_contain_text("Kept by mina")
+    page.locator("[data-trail]").get_by_role("button", name="Correction").click()
+    expect(main(page)).to_contain_text("Corrected by the user")

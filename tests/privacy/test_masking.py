@@ -1,0 +1,202 @@
+"""Every value here is made up."""
+
+import json
+import time
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from casewise.errors import CasewiseError
+from casewise.grading.assertions import FORMATS
+from casewise.model.masking import KINDS, Masking
+from casewise.privacy.masker import Masker
+
+UUID = "123e4567-e89b-12d3-a456-426614174000"
+
+
+def masker(vault=None, key=b"key", **settings):
+    return Masker(Masking(**settings), key, vault)
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("번호는010-0000-0000으로", "번호는[PHONE_1]으로"),
+        ("000101-3000000입니다", "[NATIONAL_ID_1]입니다"),
+        ("a@example.com으로", "email1@masked.invalid으로"),
+        ("Call +44 20 7946 0000 or (202) 555-0100.", "Call [PHONE_1] or [PHONE_2]."),
+        ("02-000-0000, 01000000000", "[PHONE_1], [PHONE_2]"),
+        ("My name is Ada Quill. Thanks, Ada!", "My name is [NAME_1] [NAME_2]. Thanks, [NAME_1]!"),
+        ("김하늘 고객님, 하늘님의 주문", "[NAME_1] 고객님, [NAME_1]님의 주문"),
+        (unicodedata.normalize("NFD", "제 이름은 박도윤이고요"), "제 이름은 [NAME_1]이고요"),
+        ("고객명: 이서진\n이서진께 안내", "고객명: [NAME_1]\n[NAME_1]께 안내"),
+        ("{'first_name': 'Ada', 'plan': 'Gold'}", "{'first_name': '[NAME_1]', 'plan': 'Gold'}"),
+        ("서울시 강남구 테헤란로 123, 101동 202호로", "[ADDRESS_1], [ADDRESS_2]로"),
+        ("Ship to 12 Elm Street, Springfield, IL 62704", "Ship to [ADDRESS_1], Springfield, IL [ADDRESS_2]"),
+        ("I was born on April 5, 1990.", "I was born on [BIRTH_DATE_1]."),
+        ("1990년 4월 5일생입니다", "[BIRTH_DATE_1]생입니다"),
+        ("카드 4111 1111 1111 1111로, ending in 4242", "카드 [CARD_1]로, ending in [CARD_2]"),
+        ("계좌 110-000-000000으로", "계좌 [ACCOUNT_1]으로"),
+        ("주문번호 20260102-0001은 32,000원", "주문번호 [ORDER_1]은 90001원"),
+        ("Refund $30.50 of order #W1234567", "Refund $90001.5 of order #[ORDER_1]"),
+        (
+            "key sk-" + "a1" * 12 + ", 비밀번호는 pa$5word!입니다",
+            "key [SECRET_1], 비밀번호는 [SECRET_2]입니다",
+        ),
+        ("postgres://me:hunter2@db/x", "postgres://me:[SECRET_1]@db/x"),
+    ],
+)
+def test_values_are_masked_and_what_is_around_them_is_kept(text, masked):
+    assert masker().mask(text) == masked
+    nested = masker().mask({"a": [{"arguments": json.dumps({"note": text})}]})
+    assert json.loads(nested["a"][0]["arguments"]) == {"note": masked}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2026-01-02에 14일",
+        "2026-01-02 10:30:00",
+        "고객님, 담당자님께 전달했습니다",
+        "Version 1.2.3 at 10.0.0.1",
+        "Your password is incorrect.",
+        "Hi there, order status: pending",
+        "SELECT name FROM t WHERE id = 3",
+        "3 in 5 users, 40% of 1,200",
+    ],
+)
+def test_plain_text_is_untouched(text):
+    assert masker().mask(text) == text
+
+
+def test_a_value_under_a_telling_key_is_masked_everywhere_with_one_placeholder():
+    record = {
+        "first_name": "Will",
+        "last_name": "Li",
+        "dob": "1990-04-05",
+        "payment_id": "p_77812",
+        "cards": {"p_77812": 1},
+    }
+    text, record = masker().mask(["WILL Li will pay with p_77812, Likely on April 5, 1990", record])
+    assert text == "[NAME_1] [NAME_2] [NAME_1] pay with [CARD_1], Likely on 1800-01-02"
+    assert record == {
+        "first_name": "[NAME_1]",
+        "last_name": "[NAME_2]",
+        "dob": "1800-01-02",
+        "payment_id": "[CARD_1]",
+        "cards": {"[CARD_1]": 1},
+    }
+
+
+def test_a_plain_name_is_a_persons_only_beside_personal_keys():
+    masked = masker().mask(
+        [{"name": "Premium Plan"}, {"name": "Ada", "email": "a@example.com"}, {"customer": {"name": "Tom"}}]
+    )
+    assert [masked[0]["name"], masked[1]["name"], masked[2]["customer"]["name"]] == [
+        "Premium Plan",
+        "[NAME_1]",
+        "[NAME_2]",
+    ]
+
+
+@pytest.mark.parametrize("mode", ["placeholder", "hash"])
+def test_assertions_give_the_same_result(mode):
+    given = {
+        "refund_amount": 30,
+        "amount": 30.5,
+        "paid_amount": "30",
+        "user_id": UUID,
+        "email": "a@example.com",
+        "phone": 1000000000,
+        "ok": True,
+    }
+    masked = masker(modes=dict.fromkeys(KINDS, mode)).mask(given)
+    assert [key for key in given if masked[key] == given[key]] == ["ok"]
+    assert all(test(masked[key]) == test(given[key]) for key in given for test in FORMATS.values())
+    assert masked["paid_amount"] == str(masked["refund_amount"])
+
+
+def test_modes_and_a_teams_own_patterns():
+    text = "E-123456, a@example.com, 010-0000-0000"
+    assert (
+        masker(patterns={"employee": r"E-\d{6}"}, modes={"email": "delete", "phone": "keep"}).mask(text)
+        == "[EMPLOYEE_1], , 010-0000-0000"
+    )
+    one, same, other = (
+        masker(key=key, modes={"phone": "hash"}).mask("010-0000-0000") for key in (b"a", b"a", b"b")
+    )
+    assert one == same != other
+    with pytest.raises(CasewiseError, match="too long"):
+        masker(patterns={"slow": "(a|aa)+$"}).mask("a" * 80 + "!")
+
+
+def test_what_comes_later_is_masked_alike_though_the_vault_holds_no_value():
+    first = masker()
+    first.mask({"고객명": "이서진", "last_name": "Quill", "amount": 30})
+    assert not any(
+        value in json.dumps(first.vault, ensure_ascii=False).lower() for value in ("이서진", "quill")
+    )
+    assert (
+        masker(first.vault).mask("Quill과 이서진에게 $30, not $45")
+        == "[NAME_2]과 [NAME_1]에게 $90001, not $90002"
+    )
+
+
+PIECES = [
+    "Hi Ada,",
+    "010-0000-0000",
+    "$30",
+    "90,001원",
+    "a@example.com",
+    "order A-12345",
+    "김하늘님",
+    "x",
+    "_",
+    "[",
+    '"',
+    ":",
+    "dob",
+]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=6).map(" ".join) | st.text(max_size=20)
+VALUES = st.recursive(
+    TEXTS | st.integers() | st.floats(allow_nan=False) | st.none(),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(
+            st.sampled_from(["name", "amount", "dob", "email", "user_id", "password", "k"]), inner, max_size=3
+        )
+    ),
+    max_leaves=8,
+)
+
+
+def shape(value):
+    return (
+        {k: shape(v) for k, v in value.items()}
+        if isinstance(value, dict)
+        else list(map(shape, value))
+        if isinstance(value, list)
+        else type(value)
+    )
+
+
+@given(VALUES)
+def test_any_value_keeps_its_shape_and_masking_twice_changes_nothing(value):
+    first = masker()
+    masked = first.mask(value)
+    assert shape(masked) == shape(value)
+    assert masker(first.vault).mask(masked) == masked
+
+
+@pytest.mark.parametrize(
+    "unit", ["a", "1", "1-", "a@", "Aa ", "$1", "김", "a_", "이름: ", "password ", '{"a":', "1,", "가로 "]
+)
+def test_the_work_stays_linear_on_repetitive_text(unit):
+    def took(count):
+        start = time.process_time()
+        masker().mask(unit * count)
+        return time.process_time() - start
+
+    assert took(40_000) < 30 * took(4_000) + 0.2
