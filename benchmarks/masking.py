@@ -27,14 +27,17 @@ KEYS = {
     "phones": "phone_number phone",
     "addresses": "address1 address2 street zip zip_code",
     "birth dates": "dob date_of_birth birthdate",
-    "payment ids": "payment_id",
+    "payment ids": "payment_id payment_method_id account_number_last_4",
 }
+NO_PEOPLE = ("팀 회식", "마케팅팀 미팅")  # meetings, under the key `name`
 
 
 def leaves(value, key=None):
     value = json_or_text(value)
     if isinstance(value, dict):
-        yield from (("payment_id", name) for name in value if key == "payment_methods")
+        yield from (
+            ("payment_id", name) for name in value if key == "payment_methods" and name[-4:].isdecimal()
+        )
         yield from (leaf for name, item in value.items() for leaf in leaves(item, name))
     elif isinstance(value, list):
         yield from (leaf for item in value for leaf in leaves(item, key))
@@ -72,7 +75,7 @@ def measure(title, sources, keys=KEYS):
         values = {
             value
             for key, value in found
-            if key in names.split() and isinstance(value, str) and len(value) > 1
+            if key in names.split() and isinstance(value, str) and len(value) > 1 and value not in NO_PEOPLE
         }
         values |= {part for value in values for part in value.split()} if kind == "names" else set()
         before, after = occurrences(values, text), occurrences(values, stored)
@@ -103,9 +106,9 @@ if __name__ == "__main__":
     ]
     chats = [{"messages": [*d["turns"][-1]["query"], d["turns"][-1]["ground_truth"]]} for d in dialogs]
     korean = KEYS | {
-        "names": "name recipient contact_name",
+        "names": "name friendName",
         "passwords": "password",
-        "e-mail": "email to recipient_email",
+        "e-mail": "email new_email",
     }
     measure("FunctionChat-Bench", [Source("chats.json", json.dumps(chats).encode())], korean)
     wrongly(

@@ -55,9 +55,8 @@ def measure(count: int) -> None:
                 ws, [triage.open_item(ws, triage.next_items(ws)[0]).item.id], Triage(kind="failure")
             )
 
-        print(
-            f"{count:>8,} traces: {len(lines) / took:,.0f} events/s; save an item and load the next {seconds(turn, 7) * 1000:.0f} ms"
-        )
+        rate, turn_ms = len(lines) / took, seconds(turn, 7) * 1000
+        print(f"{count:>8,} traces: {rate:,.0f} events/s; save an item and load the next {turn_ms:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -34,7 +34,9 @@ def test_each_sample_gives_its_right_values_and_adds_nothing_twice(cli, data, na
         "latency_ms",
         "estimated_cost",
     )
-    assert (*(shown[key] for key in keys), bool(shown["error"])) == pytest.approx(SAMPLES[name], rel=5e-5)
+    *figures, failed = SAMPLES[name]
+    assert [shown[key] for key in keys] == [figure and pytest.approx(figure, rel=5e-5) for figure in figures]
+    assert bool(shown["error"]) == failed
     assert shown["question"]
     again = cli("traces", "import", SHARED / "formats" / name, "--json").json
     assert (again["traces"], again["events"], again["corrections"]) == (0, 0, 0)

@@ -1,6 +1,7 @@
 """Every value here is made up."""
 
 import json
+import re
 import time
 import unicodedata
 
@@ -9,9 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from casewise.errors import CasewiseError
+from casewise.formats.source import read_path
+from casewise.formats.traces import read_traces
 from casewise.grading.assertions import FORMATS
 from casewise.model.masking import KINDS, Masking
 from casewise.privacy.masker import Masker
+from casewise.workbench.traces import import_traces
 
 UUID = "123e4567-e89b-12d3-a456-426614174000"
 
@@ -200,3 +204,20 @@ def test_the_work_stays_linear_on_repetitive_text(unit):
         return time.process_time() - start
 
     assert took(40_000) < 30 * took(4_000) + 0.2
+
+
+def test_a_value_that_starts_like_a_formula_is_masked_in_text_too():
+    assert "=Hunter2" not in str(masker().mask({"password": "=Hunter2", "note": "try =Hunter2 first"}))
+
+
+@pytest.mark.parametrize("folder", ["tau-bench", "tau2-bench"])
+def test_the_customers_of_real_conversations_are_gone_from_the_database_file(ws, data, folder):
+    sources = read_path(data / folder)
+    text = " ".join(str(e.output) for file in read_traces(sources)[0] for trace in file for e in trace.events)
+    keys = "first_name|last_name|full_name|email|phone_number|address1|street|dob|date_of_birth|payment_id"
+    values = set(re.findall(rf"""[\"'](?:{keys})[\"']: [\"']([^\"']{{3,}})""", text))
+    pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, values))})\b")
+    import_traces(ws, sources)
+    ws.database.engine.dispose()
+    left = pattern.findall(ws.database.file.read_bytes().decode(errors="replace"))
+    assert len(left) < 0.01 * len(pattern.findall(text))

@@ -88,7 +88,8 @@ def test_the_policy_in_force_does_not_depend_on_the_servers_zone(ws, monkeypatch
 
 
 def run_support(cli, name, *prompt, proposal=None):
-    agent = f'{{kind: python, function: "{support.__name__}:agent", name: support, config: {{prompt: "{" ".join(prompt)}"}}}}'
+    config = {"prompt": " ".join(prompt)}
+    agent = {"kind": "python", "function": f"{support.__name__}:agent", "name": "support", "config": config}
     Path("e.yaml").write_text(f"{{dataset: d, evaluator: contains, agent: {agent}}}")
     cli("run", "e.yaml", "--name", name, *(["--proposal", proposal] if proposal else []))
     return {

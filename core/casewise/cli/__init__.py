@@ -1,5 +1,7 @@
 """The `casewise` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import sys
 from io import TextIOWrapper
 
@@ -39,6 +41,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Importing makes many objects and no garbage, and what is alive at the end need not be walked again.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except CasewiseError as error:

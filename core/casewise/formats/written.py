@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from casewise.errors import FileError
 from casewise.formats.source import Source
@@ -106,7 +106,7 @@ _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class _PolicyFile(Written):
-    evaluation: Policy = Policy()
+    evaluation: Policy = Field(default_factory=Policy)
 
 
 def read_policy(source: Source) -> Policy:

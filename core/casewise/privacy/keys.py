@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-_PEOPLE = "customer|user|client|passenger|guest|recipient|sender|patient|member|employee|contact|holder|buyer|person"
+_PEOPLE = "customer|user|client|passenger|guest|recipient|sender|patient|member|employee|contact|friend|holder|buyer|person"
 _KEYS = {
     "secret": r".*(password|passwd|passphrase|secret|apikey|accesskey|privatekey|(access|auth|refresh|bearer|session|api)token)"
     r"|pwd|pin|token|authorization|cookie|cv[vc]|otp|.*(비밀번호|비번|암호|인증번호)",

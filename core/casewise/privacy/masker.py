@@ -21,6 +21,7 @@ from casewise.privacy.patterns import AMOUNT, NOT_NAMES, found_in
 
 FIRST_NUMBER = 90_000  # stand-ins for numbers count up from here
 PATTERN_SECONDS = 2
+_AS_NUMBER = "\0"  # marks a value that is known by its size, not its spelling. No text starts with it
 _TOKEN = re.compile(r"[a-z]+|\d+|\S")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _NUMBER = re.compile(r"-?\d{1,15}(,\d{3})*(\.\d+)?")
@@ -73,6 +74,7 @@ class Masker:
         self._numbered = Counter(entry.partition(" ")[0] for entry in set(self.vault.values()))
         self._made_up_numbers = {entry[7:] for entry in self.vault.values() if entry.startswith("amount ")}
         self._with_currency: list[str] = []
+        self._kept: set[str] = set()
         self._known: dict[str, tuple[str, str]] = {}  # by folded value: its kind and stand-in
         self._lengths: dict[
             str, set[int]
@@ -105,11 +107,15 @@ class Masker:
         if self._earlier:
             self._recall(_folded(text))
         for kind, value in found_in(text):
-            self.learn(kind, value)
+            if value not in self._kept:  # a looser rule may take a kept phone number for an account
+                self.learn(kind, value)
 
     def learn(self, kind: str, value: str) -> None:
-        value = value.strip()
-        if not value or self.settings.mode(kind) == "keep" or _MASKED.search(value):
+        value = value.replace(_AS_NUMBER, "").strip()
+        if not value or _MASKED.search(value):
+            return
+        if self.settings.mode(kind) == "keep":
+            self._kept.add(value)
             return
         if kind == "amount":
             if _NUMBER.fullmatch(value) and len(value) > 4:  # a short one is masked only beside its currency
@@ -153,7 +159,7 @@ class Masker:
         self._known[folded] = (kind, stand_in)
         self._with_currency += [folded] * ("$" in folded)
         self.vault[self.entry(folded)] = f"{kind} {stand_in}"
-        if len(folded) >= (2 if kind == "name" or not folded.isascii() else 4) and folded[0] != "=":
+        if len(folded) >= (2 if kind == "name" or not folded.isascii() else 4) and folded[0] != _AS_NUMBER:
             self._lengths.setdefault(_TOKEN.findall(folded[:80])[0], set()).add(len(folded))
 
     def _stand_in(self, kind: str, value: str) -> str:
@@ -168,12 +174,12 @@ class Masker:
         """A stand-in that keeps the shape that an assertion may ask of the value."""
         mode = self.settings.mode(kind)
         if mode == "delete":
-            return "0" if folded[0] == "=" else ""
+            return "0" if folded[0] == _AS_NUMBER else ""
         self._numbered[kind] += 1
         number = int(self.hashed(folded)[:8], 16) if mode == "hash" else self._numbered[kind]
         label = f"{number:08x}" if mode == "hash" else str(number)
-        if folded[0] == "=":
-            return f"{FIRST_NUMBER + number}{'.5' if '.' in folded else ''}"
+        if folded[0] == _AS_NUMBER:
+            return f"{FIRST_NUMBER + number}{'' if float(folded[1:]).is_integer() else '.5'}"
         if _UUID.fullmatch(folded):
             return f"00000000-0000-4000-8000-{zlib.crc32(kind.encode()) % 16**4:04x}{number:08x}"
         if kind == "birth_date" and mode != "hash" and re.fullmatch(r"\d{4}-\d\d-\d\d", folded):
@@ -187,9 +193,10 @@ class Masker:
     def _amount(self, spelling: str) -> str:
         """A number stands in for a number, in text too, so that a case's question and its expected call still agree."""
         amount = f"{abs(float(spelling.replace(',', ''))):.15g}"
-        if amount == "0" or amount in self._made_up_numbers:
-            return amount
-        return "-" * spelling.startswith("-") + self._stand_in("amount", f"={amount}")
+        as_it_is = amount == "0" or amount in self._made_up_numbers
+        return "-" * spelling.startswith("-") + (
+            amount if as_it_is else self._stand_in("amount", _AS_NUMBER + amount)
+        )
 
     def _replaced(self, leaf: Any, kind: str | None) -> Any:
         if not isinstance(leaf, str):

@@ -6,6 +6,7 @@ Every repeat is bounded, which keeps the work linear on any text.
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from casewise.privacy.keys import kind_of
@@ -168,7 +169,6 @@ RULES = [
         rf"|이름은 ({WORD}(?: {WORD})?)",
     ),
 ]
-_COMPILED = [(rule, rule.cue.split(), re.compile(rule.pattern)) for rule in RULES]
 _HAS_DIGIT = re.compile(r"\d").search
 # A telling key inside text that is no JSON: a log line, a Python repr, YAML, SQL or a form.
 _LABELLED = re.compile(
@@ -177,10 +177,15 @@ _LABELLED = re.compile(
 )
 
 
+@cache
+def _compiled() -> list[tuple[Rule, list[str], re.Pattern[str]]]:
+    return [(rule, rule.cue.split(), re.compile(rule.pattern)) for rule in RULES]
+
+
 def found_in(text: str) -> Iterator[tuple[str, str]]:
     """Each kind and value, the surest kinds first."""
     lowered, digits = text.lower(), bool(_HAS_DIGIT(text))
-    for rule, cues, pattern in _COMPILED:
+    for rule, cues, pattern in _compiled():
         if any(digits if cue == "#" else cue in lowered for cue in cues):
             for match in pattern.finditer(text):
                 value = (match[match.lastindex] if match.lastindex else "") or match[0]

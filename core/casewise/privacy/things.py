@@ -6,6 +6,7 @@ from typing import Any
 from casewise.model.case import Case
 from casewise.model.event import Event
 from casewise.model.trace import Span, Trace
+from casewise.privacy.keys import is_person
 from casewise.privacy.masker import Masker
 from casewise.privacy.patterns import KOREAN_NAME, NOT_NAMES, WORD
 
@@ -27,9 +28,17 @@ def mask_trace(trace: Trace, masker: Masker) -> None:
                 for name, value in texts.items()
                 if name in ("input", "output")
             }
+        if _about_a_person(part):
+            texts |= {name: texts[name]["person"] for name in ("input", "output") if name in texts}
         for name, value in texts.items():
             setattr(part, "by" if name == "full_name" else name, value)
     trace.hints = []
+
+
+def _about_a_person(part: Span | Event) -> bool:
+    """A call of a tool such as `search_contact`, whose plain `name` is then a person's."""
+    is_tool = part.kind == "tool" if isinstance(part, Span) else part.type.startswith("tool_")
+    return is_tool and is_person(part.name or "", ())
 
 
 def _text_of(part: Span | Event) -> dict[str, Any]:
@@ -38,6 +47,8 @@ def _text_of(part: Span | Event) -> dict[str, Any]:
         for name in (SPAN_TEXT if isinstance(part, Span) else EVENT_TEXT)
         if (value := getattr(part, name)) is not None
     }
+    if _about_a_person(part):
+        texts |= {name: {"person": texts[name]} for name in ("input", "output") if name in texts}
     if isinstance(part, Span):
         return texts
     if part.type == "user_corrected" and part.field:  # the field's name tells what its values are
