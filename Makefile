@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint translations
 
 run: .venv/run-ready
 	$(BIN)/casewise serve --example-if-empty
@@ -14,6 +14,12 @@ lint: .venv/test-ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Brings the Korean catalogue up to date with the source, and compiles it. Run it again after translating.
+translations: .venv/test-ready
+	$(BIN)/pybabel -q extract -F pyproject.toml -k n_:1,2 --no-location --sort-output --project casewise -o .venv/casewise.pot .
+	$(BIN)/pybabel -q update -D casewise -d core/casewise/locales -i .venv/casewise.pot -N -w 1000 --ignore-obsolete --ignore-pot-creation-date
+	$(BIN)/pybabel -q compile -D casewise -d core/casewise/locales
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

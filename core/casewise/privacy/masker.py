@@ -123,7 +123,9 @@ class Masker:
                     self._remember(spelling, kind, self._amount(value))
         elif kind == "name":
             for part in (
-                part for part in re.findall(r"[^\s,.]+", value)[:6] if part.title() not in NOT_NAMES
+                part
+                for part in re.findall(r"[^\s,.]+", value)[:6]
+                if part.title() not in NOT_NAMES and not part[0].isdecimal()
             ):
                 stand_in = self._stand_in(kind, part)
                 if re.fullmatch("[가-힣]{3}", part):

@@ -79,7 +79,7 @@ def _bare(annotation: Any) -> Any:
 
 
 def _widget(grid: Any, field: FieldInfo, value: Any, key: str, choices: Sequence[str]) -> Any:
-    kind, label = _bare(field.annotation), _(field.title or "")
+    kind, label = _bare(field.annotation), _(str(field.title))
     hint = _(field.description) if field.description else None
     if kind is bool:
         return grid.checkbox(label, bool(value), key=key, help=hint)
