@@ -29,5 +29,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/test-ready: pyproject.toml requirements.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e '.[dev,postgres]'
+	$(BIN)/python -m pip install --quiet -e '.[dev,notify,postgres]'
 	touch $@ .venv/run-ready

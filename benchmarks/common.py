@@ -1,8 +1,12 @@
 """Simulated workloads, and timing."""
 
 import json
+import os
 import random
+import shutil
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -50,3 +54,27 @@ def seconds(work: Callable[[], object], repeats: int = 5) -> float:
         work()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+@contextmanager
+def browsing(database: str) -> Iterator[Callable[[str, str], None]]:
+    """A server and a browser. `show(link, selector)` opens the link, and returns once that is visible."""
+    from playwright.sync_api import sync_playwright
+
+    port, settings = 18500, {"CASEWISE_DB": database, "STREAMLIT_SERVER_HEADLESS": "true"}
+    command = [sys.executable, "-m", "casewise", "serve", "--port", str(port)]
+    with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.DEVNULL) as server:
+        try:
+            time.sleep(5)
+            with sync_playwright() as playwright:
+                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                page = browser.new_page(viewport={"width": 1440, "height": 900}, locale="en-US")
+
+                def show(link: str, selector: str) -> None:
+                    page.goto(f"http://127.0.0.1:{port}/{link}", wait_until="commit")
+                    while not page.locator(selector).count():
+                        time.sleep(0.02)
+
+                yield show
+        finally:
+            server.terminate()

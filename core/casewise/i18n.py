@@ -1,12 +1,25 @@
 """Every sentence that a person reads goes through here."""
 
 import gettext
+import locale
+import os
+import re
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
 LOCALES = Path(__file__).parent / "locales"
 language: ContextVar[str] = ContextVar("language", default="en")
+
+
+def known_language(tag: str | None) -> str:
+    """From `ko-KR`, `ko_KR.UTF-8`, `ko:en` or Windows' `Korean_Korea`."""
+    return "ko" if re.match(r"ko(rean)?(?![a-z])", (tag or "").lower()) else "en"
+
+
+def process_language() -> str:
+    variables = map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    return known_language(next(filter(None, variables), None) or locale.setlocale(locale.LC_CTYPE))
 
 
 @cache

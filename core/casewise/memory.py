@@ -19,7 +19,7 @@ def in_bulk() -> Iterator[None]:
             gc.enable()
 
 
-@lru_cache(12)
+@lru_cache(16)
 def remembered(_key: str) -> list[Any]:
     """A place for one value that a screen asks for on every click. The key must cover all that went into it."""
     return []

@@ -45,7 +45,7 @@ def settle(page):
 
 def visit(page, url):
     page.goto(url)
-    page.wait_for_selector(".cw")
+    page.wait_for_selector(".cw >> nth=1")
     settle(page)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from casewise.analysis.outcomes import Mask, Numbers, Outcomes, decoded
 from casewise.model.base import digest
-from casewise.model.run import GradedBy, Summary
+from casewise.model.run import GradedBy, Summary, Timing
 
 
 class Tally:
@@ -116,6 +116,7 @@ def summarize(outcomes: Outcomes, graded_by: GradedBy) -> Summary:
         estimated_cost=total_of(outcomes["estimated_cost"][planned]),
         latency_seconds=mean_of(outcomes["latency_seconds"][planned]),
         time_to_first_token_ms=mean_of(outcomes["time_to_first_token_ms"][planned]),
+        timing=_timing(outcomes),
         judge_cost=total_of(outcomes["judge_cost"]),
         broken=dict(
             Counter(
@@ -124,6 +125,20 @@ def summarize(outcomes: Outcomes, graded_by: GradedBy) -> Summary:
         ),
         case_set=digest("\0".join(tally.ids)),
         evidence=outcomes.evidence(),
+    )
+
+
+def _timing(outcomes: Outcomes) -> Timing:
+    latency, first = (
+        outcomes[name][outcomes.planned] for name in ("latency_seconds", "time_to_first_token_ms")
+    )
+    either = np.where(np.isnan(first), latency * 1000, first)
+    known = [int((~np.isnan(values)).sum()) for values in (latency, either, first)]
+    return Timing(
+        latencies=known[0],
+        first_tokens=known[1],
+        from_latency=known[1] - known[2],
+        first_token_ms=mean_of(either),
     )
 
 

@@ -10,7 +10,7 @@ import typer
 from casewise.cli import compare, datasets, grading, running, runs, server, settings, traces
 from casewise.cli.options import BAD_INPUT
 from casewise.errors import CasewiseError
-from casewise.i18n import _
+from casewise.i18n import _, language, process_language
 
 app = typer.Typer(
     help="Should this change to the agent be kept? Exit codes: 0 done or pass, 1 block, 2 bad input, 3 hold.",
@@ -38,6 +38,7 @@ def main() -> None:
     """Whatever goes wrong ends in 2, so that CI never takes a fault for a block."""
     from casewise.cli.terminal import warn
 
+    language.set(process_language())
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

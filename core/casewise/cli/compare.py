@@ -1,6 +1,7 @@
 """Commands on a comparison."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -16,6 +17,7 @@ from casewise.cli.options import (
     Reason,
     SharedCases,
     reads_files,
+    workspace,
 )
 from casewise.cli.runs import opened
 from casewise.cli.terminal import print_json, save, say, warn
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from casewise.workbench.comparing import Compared
 
 app = Typer()
+HtmlFile = Annotated[Path | None, Option("--html", help="Write one self-contained report here.")]
 
 
 def compared_runs(
@@ -53,10 +56,14 @@ def compared_runs(
     )
 
 
-def report(compared: "Compared", as_json: bool) -> None:
+def report(compared: "Compared", as_json: bool, html: Path | None) -> None:
     from casewise.cli.views import show_comparison
     from casewise.reports.as_json import comparison_json
 
+    if html:
+        from casewise.reports.html import html_report
+
+        save(html, html_report(compared).encode())
     if as_json:
         print_json(comparison_json(compared))
     else:
@@ -72,10 +79,11 @@ def compare(
     shared_cases: SharedCases = False,
     policy: PolicyFile = None,
     proposal: ProposalName = None,
+    html: HtmlFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Compare two runs case by case. Exits 0 whatever the verdict."""
-    report(compared_runs(base, cand, reading, shared_cases, policy, proposal), as_json)
+    report(compared_runs(base, cand, reading, shared_cases, policy, proposal), as_json, html)
 
 
 @app.command()
@@ -89,11 +97,17 @@ def gate(
     proposal: ProposalName = None,
     junit: Annotated[Path | None, Option(help="Write JUnit XML here.")] = None,
     markdown: Annotated[Path | None, Option(help="Write a pull-request comment here.")] = None,
+    html: HtmlFile = None,
+    trigger: Annotated[str | None, Option(help="Why the gate runs: one of the policy's triggers.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare, and exit by the verdict: 0 pass, 1 block, 3 hold."""
+    """Compare, notify, and exit by the verdict: 0 pass, 1 block, 3 hold."""
+    from casewise.workbench import gating
+
     base, cand = (None, first) if second is None else (first, second)
-    compared = compared_runs(base, cand, reading, shared_cases, policy, proposal)
+    compared = replace(compared_runs(base, cand, reading, shared_cases, policy, proposal), trigger=trigger)
+    for fault in gating.gate(compared):
+        warn(fault)
     if junit:
         from casewise.reports.junit import junit_report
 
@@ -102,7 +116,7 @@ def gate(
         from casewise.reports.markdown import markdown_report
 
         save(markdown, markdown_report(compared).encode())
-    report(compared, as_json)
+    report(compared, as_json, html)
     raise Exit(EXIT_CODES[compared.comparison.verdict])
 
 
@@ -162,3 +176,24 @@ def decide(
         print_json(decision.model_dump(mode="json"))
     else:
         say(decision_line(decision, local(decision.at)))
+
+
+@app.command()
+def decisions(
+    agent: Annotated[str | None, Option(help="Of this agent alone.")] = None, as_json: AsJson = False
+) -> None:
+    """List the decisions, the latest first."""
+    from casewise.cli.views import local
+    from casewise.reports.lines import decision_line
+    from casewise.workbench.dashboard.scope import Board, Scope
+
+    board = Board.of(workspace(), Scope(agent=agent))
+    if as_json:
+        print_json(
+            [row.decision.model_dump(mode="json") | {"stale": board.is_stale(row)} for row in board.decisions]
+        )
+        return
+    for row in board.decisions:
+        decision, stale = row.decision, " " + _("Stale: the results have changed since.")
+        line = decision_line(decision, local(decision.at)) + stale * board.is_stale(row)
+        say(f"{decision.baseline} → {decision.candidate}  {line}")

@@ -12,6 +12,7 @@ PROMPTS = {
     "Use the tools as needed.",
     "v2": "You write the daily report for our stores. Answer with the figure asked for and its date.\n"
     "Always call check_permission, then refresh_data, before generate_report. Never report cached figures.",
+    "v3": "Report the figure asked for and its date. Call check_permission and refresh_data first.",
 }
 CITIES = {"Seoul": "서울", "Busan": "부산", "Incheon": "인천", "Daegu": "대구", "Daejeon": "대전"}
 CITIES |= {"Gwangju": "광주", "Ulsan": "울산", "Jeju": "제주"}
@@ -99,19 +100,19 @@ def _case(case_id: str, topic: Topic, ask: str) -> Case:
 
 
 def agent(request: dict[str, Any], rng: random.Random | None = None) -> dict[str, Any]:
-    """Model m-2 is quicker and cheaper, and takes a short cut unless prompt v2 forbids it."""
+    """Model m-0 fails in Korean. m-2 is quicker and cheaper, and takes a short cut unless prompt v2 forbids it."""
     rng = rng or random.Random()
     topic, config = TOPICS.get(request["case_id"]), request["config"]
     if not topic:
         return {"answer": "I am a simulated agent, and know only the example's cases.", "events": []}
     model = config.get("model", "m-1")
-    careful = model == "m-1" or "check_permission" in config.get("prompt", "")
+    careful = model != "m-2" or "check_permission" in config.get("prompt", "")
     events, figure = _work(topic, careful)
     answer = _answer(topic, model, figure, slips=topic.trait == "unstable" and rng.random() < 0.2)
     calls = sum(event["type"] == "tool_requested" for event in events)
     token_input = round((380 + len(config.get("prompt", "")) // 4 + 150 * calls) * rng.uniform(0.95, 1.05))
     token_output = 30 * calls + len(answer) // 3
-    speed, price = (1.0, 3e-6) if model == "m-1" else (0.7, 2.4e-6)
+    speed, price = {"m-0": (1.3, 3.6e-6), "m-1": (1.0, 3e-6)}.get(model, (0.7, 2.4e-6))
     return {
         "answer": answer,
         "events": events,
@@ -153,7 +154,11 @@ def _work(topic: Topic, careful: bool) -> tuple[list[dict[str, Any]], int | None
 def _answer(topic: Topic, model: str, figure: int | None, slips: bool) -> str:
     if figure is None:
         return f"Interns {DENIED} to the {topic.metric}, as of today. Your manager can request it for you."
-    if slips or topic.trait in (f"misread by {model}", "misread by both"):
+    if (
+        slips
+        or (model == "m-0" and topic.korean)
+        or topic.trait in (f"misread by {model}", "misread by both")
+    ):
         figure = round(figure * 1.1)
     if topic.trait == f"rounded by {model}":
         figure = round(figure, -3)

@@ -92,6 +92,15 @@ class Run(Model):
     metadata: dict[str, Any] = Field(default_factory=dict)
 
 
+class Timing(Model):
+    """How many results were timed. The first token's time falls back to the latency, for `from_latency` results."""
+
+    latencies: int
+    first_tokens: int
+    from_latency: int
+    first_token_ms: float | None
+
+
 class Summary(Model):
     """A run's figures. `results` is `usable` + `errors` + `follow_ups`; the last count in nothing else."""
 
@@ -113,6 +122,7 @@ class Summary(Model):
     estimated_cost: float | None
     latency_seconds: float | None
     time_to_first_token_ms: float | None
+    timing: Timing
     judge_cost: float | None = None
     broken: dict[str, int] = Field(default_factory=dict)  # the commonest violations, and in how many cases
     case_set: str  # the same for runs over the same ids

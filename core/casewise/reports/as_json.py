@@ -17,7 +17,7 @@ def run_json(run: Run, summary: Summary) -> dict[str, Any]:
     facts["evaluator"]["pass_at"] = run.evaluator.pass_mark
     for key in ("total_cases", "completed_cases"):
         facts[key] = summary.cases if facts[key] is None else facts[key]
-    return facts | summary.model_dump(exclude={"case_set"})
+    return facts | summary.model_dump(exclude={"case_set", "timing"})
 
 
 def comparison_json(compared: Compared) -> dict[str, Any]:
@@ -27,6 +27,7 @@ def comparison_json(compared: Compared) -> dict[str, Any]:
     decision = compared.decisions[0] if compared.decisions else None
     return {
         "verdict": comparison.verdict,
+        "trigger": compared.trigger,
         "summary": comparison.sentence,
         "next_step": comparison.next_step,
         "insights": comparison.insights,

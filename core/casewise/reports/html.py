@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +15,12 @@ from casewise.analysis.diffs import align_steps, word_diff
 from casewise.analysis.outcome import passes, why_unusable
 from casewise.formats.cells import as_text
 from casewise.formats.source import json_or_text
-from casewise.i18n import _, n_
+from casewise.i18n import _, language, n_
+from casewise.model.base import now
 from casewise.reports import lines
+from casewise.workbench.comparing import Compared
 
+CASES_IN_FULL = 20
 STYLE = (Path(__file__).parent / "templates" / "style.css").read_text("utf-8")
 
 
@@ -65,3 +70,29 @@ def environment(*packages: str) -> Environment:
     templates.globals |= {helper.__name__: helper for helper in helpers + words}
     templates.globals |= {"lines": lines, "SYMBOLS": wording.SYMBOLS}
     return templates
+
+
+def in_utc_text(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC"
+
+
+def html_report(compared: Compared, when: Callable[[datetime], str] = in_utc_text) -> str:
+    """One file that needs nothing else, and can load nothing."""
+    comparison = compared.comparison
+    failing = comparison.mask([case for check in comparison.reasons for case in check.cases])
+    order = comparison.worst_first
+    worst = comparison.cases(order[((comparison.pairs.regressed | failing) & comparison.in_scope)[order]])
+    return (
+        environment()
+        .get_template("report.html")
+        .render(
+            compared=compared,
+            comparison=comparison,
+            details=[compared.detail(case.case_id) for case in worst[:CASES_IN_FULL]],
+            others=worst[CASES_IN_FULL:],
+            language=language.get(),
+            style=Markup(STYLE),
+            when=when,
+            made=now(),
+        )
+    )

@@ -67,6 +67,7 @@ def markdown_report(compared: Compared) -> str:
     figures = [rate_line(comparison), interval_line(comparison)]
     if e.baseline:
         figures.append(_("{regressed:,} regressed, {improved:,} improved", **comparison.counts))
+    figures.append(compared.trigger and inert(_("Trigger: {name}", name=compared.trigger)))
     check_header = ["", _("Check"), _("Why")]
     blocks = [
         f"## {SYMBOLS[comparison.verdict]} casewise: {comparison.title} (`{comparison.verdict}`)",

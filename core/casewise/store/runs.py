@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 
 from casewise.model.result import Outcome, Result
 from casewise.store.bulk import batches, fetch_rows, holds, insert_rows
-from casewise.store.tables import OutcomeRow, ResultRow, RunRow
+from casewise.store.tables import CaseFiguresRow, OutcomeRow, ResultRow, RunRow
 
 _BOTH_HALVES = and_(
     col(OutcomeRow.run_id) == ResultRow.run_id, col(OutcomeRow.position) == ResultRow.position
@@ -67,6 +67,30 @@ def outcomes_of(db: Session, run_id: int, case_ids: Sequence[str] | None = None)
         for some in batches(case_ids)
         for row in fetch_rows(db, query.where(col(OutcomeRow.case_id).in_(some)))
     ]
+
+
+def case_ids(db: Session, run_id: int) -> list[str]:
+    return list(db.exec(select(OutcomeRow.case_id).where(OutcomeRow.run_id == run_id).distinct()))
+
+
+def goals_tagged(db: Session, run_id: int, tag: str) -> list[str]:
+    """The capability cases with this tag, or else all that have it."""
+    query = select(OutcomeRow.case_id, OutcomeRow.tags, OutcomeRow.suite).where(OutcomeRow.run_id == run_id)
+    tagged = {case_id: suite for case_id, tags, suite in db.exec(query) if tags and tag in from_json(tags)}
+    return [case_id for case_id, suite in tagged.items() if suite == "capability"] or list(tagged)
+
+
+def keep_case_figures(db: Session, run_id: int, data: bytes) -> None:
+    db.merge(CaseFiguresRow(run_id=run_id, data=data))
+
+
+def case_figures(db: Session, run_ids: Sequence[int]) -> dict[int, bytes]:
+    query = select(CaseFiguresRow.run_id, CaseFiguresRow.data)
+    return {
+        i: data
+        for some in batches(run_ids)
+        for i, data in db.exec(query.where(col(CaseFiguresRow.run_id).in_(some)))
+    }
 
 
 def places(db: Session, run_id: int, case_ids: Sequence[str]) -> dict[tuple[str, int], int]:

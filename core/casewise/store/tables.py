@@ -131,6 +131,15 @@ class ResultRow(SQLModel, table=True):
     rest: str
 
 
+class CaseFiguresRow(SQLModel, table=True):
+    """A few numbers for each case of a run, as one array, so that a thousand runs are read in a moment."""
+
+    __tablename__ = "case_figures"
+
+    run_id: int = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
+    data: bytes
+
+
 class RemarkRow(Row, table=True):
     __tablename__ = "remark"
     __table_args__ = (Index(None, "candidate_key", "baseline_key"),)
@@ -257,9 +266,10 @@ class TraceRow(SQLModel, table=True):
     """Masked before it is written. `memory` knows its values and its pieces by keyed hash alone."""
 
     __tablename__ = "trace"
+    __table_args__ = (Index(None, "agent", "all_traffic", "time"),)
 
     id: str = Field(primary_key=True)
-    agent: str = Field(index=True)
+    agent: str
     time: datetime = Field(sa_type=Utc, index=True)
     all_traffic: bool
     failed: bool
@@ -314,3 +324,33 @@ class DraftRow(Row, table=True):
     dataset: str | None = None
     approved_by: str | None = None
     approved_at: datetime | None = Field(default=None, sa_type=Utc)
+
+
+class AuditRow(Row, table=True):
+    __tablename__ = "audit"
+
+    at: datetime = Field(default_factory=now, sa_type=Utc)
+    by: str
+    action: str
+    subject: str
+    detail: str
+
+
+class PersonRow(SQLModel, table=True):
+    """Someone who has signed in, or whom a lead has given roles. The name is the e-mail address, in lower case."""
+
+    __tablename__ = "person"
+
+    name: str = Field(primary_key=True)
+    roles: list[str] = Field(default_factory=list, sa_type=JSON)
+
+
+class TokenRow(Row, table=True):
+    __tablename__ = "token"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    hash: str = Field(unique=True)
+    label: str
+    owner: str
+    traces_only: bool
+    made_at: datetime = Field(default_factory=now, sa_type=Utc)

@@ -5,17 +5,19 @@ from html import escape
 import plotly.graph_objects as go
 import streamlit as st
 
+from casewise.ui.widgets import text
 from casewise.wording import clip
 
 BASELINE, CANDIDATE, RED, GREEN, AMBER = "#98a1b0", "#4a70e4", "#d64550", "#2c9c62", "#d9961a"
 
 
-def label(text: str, length: int = 40) -> str:
+def label(words: str, length: int = 40) -> str:
     """Plotly reads HTML and LaTeX in its labels, so users' text is escaped first."""
-    return escape(clip(text, length), quote=False).replace("$", "&#36;")
+    return escape(clip(words, length), quote=False).replace("$", "&#36;")
 
 
-def plot(title: str, figure: go.Figure, height: int = 250) -> None:
+def plot(title: str, figure: go.Figure, height: int = 250, key: str = "", about: str = "") -> None:
+    """The title is Markdown; users' text goes in `about`."""
     figure.update_layout(
         height=height,
         margin={"l": 8, "r": 8, "t": 8, "b": 8},
@@ -24,8 +26,10 @@ def plot(title: str, figure: go.Figure, height: int = 250) -> None:
         plot_bgcolor="rgba(0,0,0,0)",
         dragmode=False,
     )
-    with st.container(border=True, key=f"card {title}"):
+    with st.container(border=True, key=f"card {key or title}"):
         st.subheader(title, anchor=False)
+        if about:
+            text(about, "small muted cut")
         st.plotly_chart(
-            figure, config={"displayModeBar": False}, key=f"plot {title}", height=height, alt=title
+            figure, config={"displayModeBar": False}, key=f"plot {key or title}", height=height, alt=title
         )

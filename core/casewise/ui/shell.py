@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from casewise.i18n import N_, _
+from casewise.i18n import N_, _, language
 from casewise.reports import html
 from casewise.ui import link, widgets
 from casewise.ui.server import ROOT
@@ -19,11 +19,13 @@ SCREENS = {
     "triage": N_("Triage"),
     "labels": N_("Labels"),
     "datasets": N_("Datasets"),
+    "dashboard": N_("Dashboard"),
     "settings": N_("Settings"),
 }
 
 
 def main() -> None:
+    widgets.speak()
     st.set_page_config(page_icon=ICON, layout="wide")
     st.html(STYLE)
     st.logo(LOGO)
@@ -35,6 +37,8 @@ def main() -> None:
     st.set_page_config(page_title=f"{page.title} · casewise")
     if destination := link.pending():
         st.switch_page(pages[destination[0]], query_params=destination[1])
+    with st.container(key="corner"):
+        widgets.view("corner.html", "switch", language=language.get())
     widgets.show_flash()
     with widgets.attempt():
         page.run()

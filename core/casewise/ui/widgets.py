@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial, wraps
@@ -15,6 +16,7 @@ from pydantic_core import to_json
 from streamlit.components.v2 import component
 
 from casewise.errors import CasewiseError
+from casewise.i18n import known_language, language
 from casewise.model.case import Dataset
 from casewise.reports.html import environment
 from casewise.reports.html import link as link_attribute
@@ -29,6 +31,17 @@ _FLASH = "flash"
 
 def workspace() -> Workspace:
     return replace(local_workspace(), remote=True)
+
+
+def speak() -> None:
+    """Use the language that was chosen with the switch, or else the browser's."""
+    language.set(known_language(st.context.cookies.get("casewise_language") or st.context.locale))
+
+
+def later(make: Callable[..., Any], *arguments: Any) -> Callable[[], Any]:
+    """A download that is made only when it is asked for, in this viewer's language."""
+    context = copy_context()
+    return lambda: context.copy().run(make, *arguments)
 
 
 def zone() -> ZoneInfo:
@@ -65,6 +78,7 @@ def view(
     turn = f"{key} turn"  # tells the browser that its last action has been dealt with
 
     def follow() -> None:
+        speak()
         changes = dict(st.session_state[key]["link"] or {})
         st.session_state[turn] = st.session_state.get(turn, 0) + 1
         if act and changes.pop("act", None):
@@ -131,6 +145,7 @@ def live(draw: Callable[P, None]) -> Callable[P, None]:
 
     @wraps(draw)
     def drawn(*args: P.args, **kwargs: P.kwargs) -> None:
+        speak()
         with attempt():
             draw(*args, **kwargs)
 

@@ -77,6 +77,7 @@ class Compared:
     comparison: Comparison
     decisions: list[Decision] = field(default_factory=list)
     proposal: Proposal | None = None
+    trigger: str | None = None  # why a gate ran
 
     @cached_property
     def runs(self) -> list[OpenRun]:

@@ -106,12 +106,6 @@ def decide(
     return decision
 
 
-def latest_decisions(ws: Workspace) -> dict[str, Decision]:
-    """By the key of the candidate."""
-    with ws.reading() as db:
-        return decisions.latest(db)
-
-
 def _figures(comparison: Comparison) -> dict[str, Any]:
     suite = comparison.evidence.noise.suite
     return {

@@ -9,6 +9,7 @@ from pydantic_core import to_json
 from casewise.analysis.evidence import Evidence, Side
 from casewise.analysis.outcome import outcome_of
 from casewise.analysis.outcomes import Outcomes
+from casewise.analysis.trends import case_figures
 from casewise.errors import CasewiseError, ConflictError
 from casewise.formats import run_table
 from casewise.formats.run_part import Reading
@@ -125,6 +126,7 @@ def store_draft(ws: Workspace, db: Session, draft: Draft) -> Imported:
     db.add(row)
     db.flush()
     stored.add_results(db, row.id, draft.results, draft.outcomes)
+    stored.keep_case_figures(db, row.id, case_figures(draft.side.outcomes, draft.run.evaluator).tobytes())
     return Imported(row, renamed)
 
 

@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 
 from casewise.analysis.counting import summarize
 from casewise.analysis.outcomes import Outcomes
+from casewise.analysis.trends import case_figures
 from casewise.i18n import _, n_
 from casewise.model.base import now
 from casewise.model.run import ACTIVE, Status
@@ -44,7 +45,9 @@ def live_workers(db: Session) -> list[str]:
 
 
 def recount(db: Session, row: RunRow) -> None:
-    row.summary = summarize(Outcomes.of(stored.outcomes_of(db, row.id)), row.run.evaluator)
+    outcomes = Outcomes.of(stored.outcomes_of(db, row.id))
+    row.summary = summarize(outcomes, row.run.evaluator)
+    stored.keep_case_figures(db, row.id, case_figures(outcomes, row.run.evaluator).tobytes())
 
 
 def set_status(db: Session, job: JobRow, status: Status, error: str | None = None) -> None:

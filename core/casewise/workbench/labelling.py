@@ -20,6 +20,7 @@ from casewise.store import runs
 from casewise.store.database import Session
 from casewise.store.tables import LabelRow, RunRow
 from casewise.workbench.naming import find_run
+from casewise.workbench.runs import list_runs
 from casewise.workbench.workspace import Workspace
 
 DEFAULT_SAMPLE = 0.1
@@ -108,19 +109,28 @@ def agreement_for(db: Session, evaluator: GradedBy) -> Agreement | None:
 
 def reports(ws: Workspace, run_name: str | None = None) -> list[Report]:
     """One for each evaluator version and judge model that is a judge or has labels; or that of one run."""
+    rows = list_runs(ws)
+    if not run_name:
+        return reports_on(ws, rows)
     with ws.reading() as db:
-        wanted = run_name and find_run(db, run_name)
-        groups: dict[str, list[RunRow]] = {}
-        for row in runs.all_runs(db):
-            groups.setdefault(row.run.evaluator.identity or row.key, []).append(row)
+        wanted = _graded_alike(find_run(db, run_name))
+        return [_report(db, [row for row in rows if _graded_alike(row) == wanted], _labels(db))]
+
+
+def reports_on(ws: Workspace, rows: Sequence[RunRow]) -> list[Report]:
+    groups: dict[str, list[RunRow]] = {}
+    for row in rows:
+        groups.setdefault(_graded_alike(row), []).append(row)
+    with ws.reading() as db:
         labels = _labels(db)
-        chosen = [
-            rows
-            for rows in groups.values()
-            if (wanted in rows if wanted else labels or rows[0].run.evaluator.is_judge)
+        found = [
+            _report(db, rows, labels) for rows in groups.values() if labels or rows[0].run.evaluator.is_judge
         ]
-        found = [_report(db, rows, labels) for rows in chosen]
-    return [report for report in found if wanted or report.evaluator.is_judge or report.agreement.labels]
+    return [report for report in found if report.evaluator.is_judge or report.agreement.labels]
+
+
+def _graded_alike(row: RunRow) -> str:
+    return row.run.evaluator.identity or row.key
 
 
 def agreement_in_file(ws: Workspace, source: Source, columns: dict[str, str]) -> Agreement:

@@ -1,7 +1,7 @@
 """Listing, opening, exporting and deleting runs."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -17,6 +17,7 @@ from casewise.formats.source import is_file
 from casewise.i18n import _
 from casewise.memory import in_bulk, remembered
 from casewise.model.base import digest
+from casewise.model.decision import Decision
 from casewise.model.result import Result
 from casewise.model.run import ACTIVE, Run
 from casewise.store import decisions
@@ -145,19 +146,23 @@ def likely_pair(ws: Workspace, baseline: str, candidate: str) -> tuple[str, str]
         return baseline, candidate
     rows = list_runs(ws)
     new = next(row for row in rows if (row.name == candidate if candidate else row.name != baseline))
-    return baseline or _likely_baseline(ws, new, rows).name, new.name
+    choices = {key: decision.choice for key, decision in latest_decisions(ws).items()}
+    return baseline or likely_baseline(new, rows, choices).name, new.name
 
 
-def _likely_baseline(ws: Workspace, candidate: RunRow, rows: list[RunRow]) -> RunRow:
-    """The most alike of the other runs: by its agent and cases, then finished, kept, and the latest before it."""
+def latest_decisions(ws: Workspace) -> dict[str, Decision]:
+    """By the key of the candidate."""
     with ws.reading() as db:
-        choices = {key: decision.choice for key, decision in decisions.latest(db).items()}
+        return decisions.latest(db)
+
+
+def likely_baseline(candidate: RunRow, rows: list[RunRow], choices: Mapping[str, str]) -> RunRow:
+    """The most alike of the other runs: by its agent and cases, then finished, kept, and the latest before it."""
 
     def likeness(row: RunRow) -> tuple[object, ...]:
         gap = (started_at(candidate) - started_at(row)).total_seconds()
         same_cases = row.summary.case_set == candidate.summary.case_set
         return (
-            row.run.agent == candidate.run.agent,
             same_cases or (row.run.dataset is not None and row.run.dataset == candidate.run.dataset),
             row.run.status == "success",
             gap >= 0,
@@ -168,7 +173,8 @@ def _likely_baseline(ws: Workspace, candidate: RunRow, rows: list[RunRow]) -> Ru
             -abs(gap),
         )
 
-    return max((row for row in rows if row.id != candidate.id), key=likeness)
+    others, agent = [row for row in rows if row.id != candidate.id], candidate.run.agent
+    return max([row for row in others if row.run.agent == agent] or others, key=likeness)
 
 
 def check_exportable(run: OpenRun) -> None:

@@ -1,6 +1,7 @@
 """Taking traces and corrections in, masked; and finding, reading and deleting them."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ from casewise.errors import CasewiseError, ForbiddenError, NotFoundError
 from casewise.formats.source import Source, read_path
 from casewise.formats.traces import read_traces, trace_of
 from casewise.formats.traces.corrections import correction_of
-from casewise.i18n import _
+from casewise.i18n import _, n_
 from casewise.memory import in_bulk
 from casewise.model.base import now, plain
 from casewise.model.trace import Story, Trace
@@ -27,6 +28,7 @@ from casewise.wording import clip, listing
 from casewise.workbench import masking
 from casewise.workbench.conflicts import Conflict, find_conflicts
 from casewise.workbench.items import subject_of
+from casewise.workbench.notifying import link_to, notify, variable_of
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
 
@@ -71,13 +73,27 @@ def import_traces(
             )
         intake = take_in(ws, db, pieces, all_traffic, agent)
     intake.notices += notices
-    return intake
+    return _owners_told(intake)
 
 
 def add_pieces(ws: Workspace, pieces: list[Trace], all_traffic: bool = False) -> Intake:
     """From an application: a batch of spans, or a correction, which may come before its trace does."""
     with ws.writing("send_traces") as db:
-        return take_in(ws, db, [pieces], all_traffic)
+        intake = take_in(ws, db, [pieces], all_traffic)
+    return _owners_told(intake)
+
+
+def _owners_told(intake: Intake) -> Intake:
+    """Of new conflicts, where an address is set for them."""
+    for owner, count in Counter(conflict.owner or "lead" for conflict in intake.conflicts).items():
+        if variable_of(owner) in os.environ:
+            title = n_(
+                "{n} conflict of corrections awaits your ruling",
+                "{n} conflicts of corrections await your ruling",
+                count,
+            )
+            intake.notices += notify([owner], f"casewise: {title}", link_to("triage", tab="conflicts"))
+    return intake
 
 
 def type_correction(
@@ -95,7 +111,8 @@ def type_correction(
     }
     with ws.writing("send_traces") as db:
         _find(ws, db, trace_id)
-        return take_in(ws, db, [[correction_of(values)]], all_traffic=False)
+        intake = take_in(ws, db, [[correction_of(values)]], all_traffic=False)
+    return _owners_told(intake)
 
 
 def take_in(

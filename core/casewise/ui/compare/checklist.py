@@ -3,8 +3,9 @@
 import streamlit as st
 
 from casewise.i18n import _
+from casewise.reports.html import html_report
 from casewise.ui.compare.verdict import CLEAR
-from casewise.ui.widgets import attempt, done, note, text, view
+from casewise.ui.widgets import attempt, done, later, note, text, view
 from casewise.workbench import deciding
 from casewise.workbench.comparing import Compared
 
@@ -21,6 +22,10 @@ def checklist(compared: Compared) -> None:
         if compared.candidate.ws.user.may("analyse"):
             _accept(compared)
             _decide(compared)
+        name = f"{compared.candidate.run.name}.html"
+        st.download_button(
+            _("Download the report"), later(html_report, compared), name, "text/html", on_click="ignore"
+        )
 
 
 def _accept(compared: Compared) -> None:

@@ -16,7 +16,6 @@ from casewise.ui.runs.starting import resume_buttons, watch
 from casewise.ui.widgets import Page, attempt, done, text, view
 from casewise.workbench import example, running, runs
 from casewise.workbench.comparing import compare
-from casewise.workbench.deciding import latest_decisions
 from casewise.workbench.workspace import Workspace
 
 
@@ -38,7 +37,7 @@ def all_runs(ws: Workspace) -> None:
         "runs.html",
         rows=rows[page.rows],
         page=page,
-        decisions=latest_decisions(ws),
+        decisions=runs.latest_decisions(ws),
         started_at=runs.started_at,
     )
 

@@ -18,6 +18,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (root.turn !== data.turn) [root.turn, root.busyUntil] = [data.turn, 0];
 
   root.onclick = (event) => {
+    const language = event.target.dataset.language;
+    if (language) {
+      document.cookie = `casewise_language=${language}; path=/; max-age=31536000; samesite=lax`;
+      location.reload();
+    }
     const target = event.target.closest("[data-link]");
     if (!target || Date.now() < root.busyUntil) return;
     const values = JSON.parse(target.dataset.link);

@@ -37,19 +37,20 @@ def tell(
     dataset: Version[Dataset],
     days_ago: float,
     targets: Sequence[str] = (),
+    trials: int = 1,
     **facts: Any,
 ) -> RunRow:
     """Seeded, so that the example always tells the same story. Run live, its unstable cases flip."""
     run = running.new_run(agent, grader, dataset).model_copy(
         update=facts | {"created_at": now() - timedelta(days=days_ago)}
     )
-    setup = Setup(agent, grader.value, dataset.value, Limits(), targets)
-    trials = setup.planned()
+    setup = Setup(agent, grader.value, dataset.value, Limits(trials=trials), targets)
+    planned = setup.planned()
     rngs = {case.id: random.Random(f"{seed} {case.id}") for case in dataset.value.cases}
-    replies = [reply_from(function(agent.request(trial.case), rngs[trial.case.id])) for trial in trials]
+    replies = [reply_from(function(agent.request(trial.case), rngs[trial.case.id])) for trial in planned]
     if run.status == "timeout":
         replies[CUT_SHORT_AT:] = [Reply(error="There was no answer within 60 s.")] * 2
-    results = [result_of(trial, dataset.value, reply) for trial, reply in zip(trials, replies, strict=False)]
+    results = [result_of(trial, dataset.value, reply) for trial, reply in zip(planned, replies, strict=False)]
     grade_all(results, grader.value)
     row = store_draft(ws, db, Draft(with_reported(run, results), results)).row
     running.add_plan(db, row, setup)
@@ -57,10 +58,20 @@ def tell(
 
 
 def decide(
-    ws: Workspace, db: Session, baseline: RunRow, candidate: RunRow, choice: Choice, reason: str
+    ws: Workspace,
+    db: Session,
+    baseline: RunRow,
+    candidate: RunRow,
+    choice: Choice,
+    reason: str,
+    accepted: str = "",
 ) -> None:
     """An hour after the run."""
     compared = compare(ws, open_run(ws, baseline.name), open_run(ws, candidate.name))
+    if accepted:
+        holds = [check.id for check in compared.comparison.checks.values() if check.acceptable]
+        deciding.accept(ws, compared, accepted, checks=holds)
+        compared = compared.again()
     deciding.decide(ws, compared, choice, reason, [item.id for item in compared.comparison.items])
     row = decisions.decisions(db, candidate.key)[0]
     row.decision = row.decision.model_copy(update={"at": started_at(candidate) + timedelta(hours=1)})

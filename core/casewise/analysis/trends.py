@@ -1,0 +1,129 @@
+"""Across many runs of one agent, dataset and evaluator: the trend, and the cases that will not stay fixed."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from casewise.analysis.counting import Tally, mean_of
+from casewise.analysis.figures import MEASURES
+from casewise.analysis.outcomes import Numbers, Outcomes
+from casewise.model.base import fingerprint
+from casewise.model.run import GradedBy
+
+MEANS = ("latency_mean", "estimated_cost", "tokens", "tool_calls")
+MARKS = ("capability", "negative", "unstable")
+# Stored as bytes with each run: changing it takes a migration.
+CASE = np.dtype(
+    [
+        ("key", "<u8"),
+        *((name, "<f4") for name in ("share", "score", *MEANS)),
+        *((name, "?") for name in MARKS),
+    ]
+)
+Cases = Numbers
+
+
+def case_figures(outcomes: Outcomes, graded_by: GradedBy) -> Cases:
+    """A few numbers for each case, in the order of the ids. An edited case gets another `key`."""
+    tally = Tally(outcomes, graded_by)
+    cases = np.zeros(len(tally.ids), CASE)
+    cases["key"] = list(map(fingerprint, tally.ids))
+    for part in ("question", "reference", "context", "assertions"):
+        cases["key"] = cases["key"] * np.uint64(31) + np.nan_to_num(tally.stated(f"{part}_hash")).astype("u8")
+    cases["share"], cases["score"], cases["unstable"] = tally.share, tally.score, tally.unstable
+    cases["capability"], cases["negative"] = tally.has("suite", "capability"), tally.has("tier", "negative")
+    for name in MEANS:
+        cases[name] = tally.mean(MEASURES[name].values(outcomes))
+    return cases
+
+
+def on_shared(runs: Sequence[Cases], keys: Numbers) -> list[dict[str, Any]]:
+    """Each run's mean of each figure, over those of these cases for which it is known in every run that has it."""
+    rows = [_at(cases, keys) for cases in runs]
+    means: list[dict[str, Any]] = [{} for _run in runs]
+    for name in ("share", "score", *MEANS):
+        values = np.array([row[name] for row in rows], float)
+        known = ~np.isnan(values)
+        everywhere = known[known.any(axis=1)].all(axis=0)
+        for mean, own in zip(means, values, strict=True):
+            mean[name] = mean_of(own[everywhere])
+    return means
+
+
+def _at(cases: Cases, keys: Numbers) -> Cases:
+    order = np.argsort(cases["key"])
+    return cases[order[np.searchsorted(cases["key"], keys, sorter=order)]]
+
+
+class Stretch(NamedTuple):
+    """Runs that follow each other, and their figures on the regression cases that all of them scored."""
+
+    runs: range
+    cases: int
+    means: list[dict[str, Any]]
+    direction: str  # from the first to the last: improved, regressed, or same where chance could explain it
+
+
+def stretches(runs: Sequence[Cases]) -> list[Stretch]:
+    """A new one starts where less than half of the cases would be left. So added cases never move a line."""
+    found: list[tuple[int, Numbers]] = []
+    at_start = 0
+    for i, cases in enumerate(runs):
+        own = cases["key"][~cases["capability"] & ~np.isnan(cases["share"])]
+        shared = np.intersect1d(found[-1][1], own, assume_unique=True) if found else own[:0]
+        if len(shared) and len(shared) * 2 >= at_start:
+            found[-1] = (found[-1][0], shared)
+        else:
+            found.append((i, own))
+            at_start = len(own)
+    stops = [*(start for start, _keys in found[1:]), len(runs)]
+    return [
+        Stretch(
+            range(start, stop),
+            len(keys),
+            on_shared(runs[start:stop], keys),
+            _direction(runs[start], runs[stop - 1], keys),
+        )
+        for (start, keys), stop in zip(found, stops, strict=False)
+        if len(keys)
+    ]
+
+
+def _direction(first: Cases, last: Cases, keys: Numbers) -> str:
+    """By the normal form of a sign-flip test, two-sided at 5%."""
+    moves = _at(last, keys)["share"].astype(float) - _at(first, keys)["share"]
+    if abs(moves.sum()) <= 1.96 * np.sqrt((moves**2).sum()):
+        return "same"
+    return "improved" if moves.sum() > 0 else "regressed"
+
+
+class Troubled(NamedTuple):
+    times: int
+    run: int  # the last in which it was so
+    case: int  # its place in that run
+
+
+def troubled(
+    runs: Sequence[Cases], kept: Sequence[bool], reverted: Sequence[bool]
+) -> dict[str, list[Troubled]]:
+    """The worst first. `unstable`: it both passed and failed within a run. `recurring`: it failed, then passed every
+    trial of a kept run, then failed again. A reverted run counts for neither."""
+    keys = np.unique(np.concatenate([cases["key"] for cases in runs]))
+    failed, fixed = np.zeros((2, len(keys)), bool)
+    counts = {name: np.zeros((len(keys), 3), int) for name in ("unstable", "recurring")}
+    for i, cases in enumerate(runs):
+        if reverted[i]:
+            continue
+        at, fails = np.searchsorted(keys, cases["key"]), cases["share"] < 1
+        for name, now in (("unstable", cases["unstable"]), ("recurring", fails & fixed[at])):
+            counts[name][at[now], 0] += 1
+            counts[name][at[now], 1], counts[name][at[now], 2] = i, np.flatnonzero(now)
+        failed[at[fails]], fixed[at[fails]] = True, False
+        fixed[at[(cases["share"] == 1) & failed[at] & kept[i]]] = True
+    return {
+        name: sorted(
+            map(Troubled._make, rows[rows[:, 0] > 0].tolist()), key=lambda t: (-t.times, -t.run, t.case)
+        )
+        for name, rows in counts.items()
+    }

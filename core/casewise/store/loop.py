@@ -1,0 +1,62 @@
+"""What the dashboard reads of traces and their triage: counts, times and kinds, and no text."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import func, select, true
+from sqlmodel import Session, col
+
+from casewise.store.bulk import batches
+from casewise.store.tables import DraftRow, ItemRow, TraceRow, TriageRow
+
+
+def count_by_agent(db: Session) -> Sequence[Any]:
+    """The agent, the state, and the number of items."""
+    by = (col(ItemRow.agent), col(ItemRow.state))
+    return db.connection().execute(select(*by, func.count()).group_by(*by)).all()
+
+
+def item_facts(db: Session) -> Sequence[Any]:
+    of_item = (
+        ItemRow.trace_id,
+        ItemRow.agent,
+        ItemRow.likeness,
+        ItemRow.state,
+        ItemRow.kind,
+        ItemRow.added_at,
+    )
+    columns = map(col, (*of_item, TraceRow.time, TraceRow.tags, TraceRow.all_traffic))
+    return db.connection().execute(select(*columns).join_from(ItemRow, TraceRow)).all()
+
+
+def pinned(db: Session) -> Sequence[Any]:
+    """Each approved case that came of a failure, the oldest first."""
+    columns = (
+        DraftRow.case_id,
+        DraftRow.dataset,
+        ItemRow.agent,
+        ItemRow.likeness,
+        ItemRow.root_cause,
+        TraceRow.tags,
+    )
+    query = select(*map(col, columns)).join_from(DraftRow, ItemRow).join(TraceRow)
+    query = query.where(col(DraftRow.dataset).is_not(None), col(ItemRow.kind).in_(["failure", "stale"]))
+    return db.connection().execute(query.order_by(col(DraftRow.id))).all()
+
+
+def traffic(db: Session, agent: str, tags: str, since: datetime | None, until: datetime | None) -> int:
+    """How many such traces came in imports of all the traffic."""
+    time = col(TraceRow.time)
+    wanted = (col(TraceRow.agent) == agent, col(TraceRow.tags) == tags, col(TraceRow.all_traffic) == true())
+    dates = (time >= since if since else true(), time < until if until else true())
+    return db.scalar(select(func.count()).select_from(TraceRow).where(*wanted, *dates)) or 0
+
+
+def review_seconds(db: Session, likenesses: Sequence[str]) -> dict[str, float]:
+    seconds = dict.fromkeys(likenesses, 0.0)
+    query = select(col(ItemRow.likeness), col(TriageRow.triage)).join_from(TriageRow, ItemRow)
+    for some in batches(likenesses):
+        for likeness, triage in db.connection().execute(query.where(col(ItemRow.likeness).in_(some))):
+            seconds[likeness] += triage.seconds
+    return seconds

@@ -1,0 +1,51 @@
+"""The dashboard's filters, which live in the address."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+
+import streamlit as st
+
+from casewise.i18n import _
+from casewise.ui import link
+from casewise.ui.widgets import zone
+from casewise.workbench.dashboard.scope import Board, Scope
+from casewise.workbench.workspace import Workspace
+
+EARLIEST, LATEST = date(2000, 1, 1), date(2100, 1, 1)
+
+
+def board_in_scope(ws: Workspace) -> Board:
+    board = Board.of(ws, Scope(mine=link.get("scope") == "mine"))
+    runs, clears = [row.run for row in board.every_run], ["series", "behind", "page"]
+    with st.container(horizontal=True, vertical_alignment="center", width="content"):
+        link.choice(_("Whole workspace"), "scope", ["mine"], lambda _mine: _("My agents"), clears, 165)
+        agent = link.choice(_("All agents"), "agent", sorted({r.agent for r in runs if r.agent}), str, clears)
+        dataset = link.choice(
+            _("All datasets"), "dataset", sorted({r.dataset for r in runs if r.dataset}), str, clears
+        )
+        evaluator = link.choice(
+            _("All evaluators"), "evaluator", list(board.evaluators), board.evaluators.__getitem__, clears
+        )
+        since, last = _day(_("From"), "from"), _day(_("To"), "to")
+    until = last and last + timedelta(days=1)
+    return replace(board, scope=Scope(board.scope.mine, agent, dataset, evaluator, since, until))
+
+
+def _day(label: str, name: str) -> datetime | None:
+    """Its start, in the viewer's zone."""
+    day = None
+    with suppress(ValueError):
+        day = min(max(date.fromisoformat(link.get(name)), EARLIEST), LATEST)
+    arguments = link.bound(name, day)
+    st.date_input(
+        label,
+        None,
+        EARLIEST,
+        LATEST,
+        format="YYYY-MM-DD",
+        label_visibility="collapsed",
+        width=135,
+        **arguments,
+    )
+    return datetime.combine(day, time(), zone()) if day else None

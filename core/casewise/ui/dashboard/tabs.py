@@ -1,0 +1,98 @@
+"""The dashboard's tabs, and the list of the runs behind a figure."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from casewise.i18n import _
+from casewise.ui import link
+from casewise.ui.dashboard.charts import suite_chart, trend_charts
+from casewise.ui.plots import plot
+from casewise.ui.widgets import Page, view, zone
+from casewise.workbench import runs
+from casewise.workbench.dashboard.loop import Loop
+from casewise.workbench.dashboard.scope import Board, Figure
+from casewise.workbench.dashboard.trends import Series, series_of, totals, troubled_cases
+from casewise.workbench.dashboard.waiting import undecided_in, waiting_in
+
+
+def overview(board: Board) -> None:
+    series, figures = series_of(board), totals(board)
+    chosen, undecided = _chosen(series), undecided_in(board, series)
+    lists = {"undecided": Figure(_("Runs that await a decision"), len(undecided), "", "", undecided[::-1])}
+    if chosen:
+        kept = {row.id for row in chosen.kept}
+        others = [row for row in chosen.runs if row.id not in kept]
+        lists["trend"] = Figure(_("Runs on the line"), len(chosen.kept), "", "", chosen.kept, others)
+    if _behind(board, figures | lists):
+        return
+    answers = st.container()
+    if chosen:  # first, so that the browser loads its chart library while the rest is counted
+        trend_charts(chosen)
+    troubled = troubled_cases(board, series)
+    with answers:
+        found: dict[str, Any] = {
+            "waiting": waiting_in(board, series),
+            "recurrences": Loop(board).recurrences,
+            "troubled": troubled,
+        }
+        view("overview.html", board=board, series=series, chosen=chosen, **found)
+    view("totals.html", figures=figures, troubled=troubled)
+
+
+def _chosen(series: list[Series]) -> Series | None:
+    return next((one for one in series if one.key == link.get("series")), series[0] if series else None)
+
+
+def loop_health(board: Board) -> None:
+    loop = Loop(board)
+    if link.get("sides") == "fixes":
+        titles = {"ad_hoc": _("Found ad hoc"), "loop": _("Found by this loop")}
+        sides = {title: loop.fixes(board, label) for label, title in titles.items()}
+    else:
+        sides = {_dates(period): loop.health(period) for period in loop.periods()}
+    numbered = {
+        f"{name}-{i}": figure for i, side in enumerate(sides.values()) for name, figure in side.items()
+    }
+    if _behind(board, numbered):
+        return
+    left, right = st.columns(2)
+    with left:
+        view("health.html", sides=sides, by_label=link.get("sides") == "fixes")
+    with right:
+        view("recurrence.html", recurrences=loop.recurrences)
+        with st.grid(2):
+            for i, one in enumerate([one for one in series_of(board) if one.kept][:4]):
+                plot(_("Regression suite, cases"), suite_chart(one), 170, f"suite {i}", one.title)
+
+
+def _dates(board: Board) -> str:
+    return " – ".join(
+        f"{time.astimezone(zone()):%m-%d %H:%M}" for time in (board.scope.since, board.scope.until) if time
+    )
+
+
+def decisions(board: Board) -> None:
+    if not _behind(board, {}):
+        page = Page.of(len(board.decisions))
+        view("history.html", board=board, page=page)
+
+
+def _behind(board: Board, figures: Mapping[str, Figure]) -> bool:
+    unfinished = Figure(
+        _("Unfinished runs, which no figure reads"), len(board.unfinished), "", "", board.unfinished
+    )
+    if figure := {**figures, "unfinished": unfinished}.get(link.get("behind")):
+        page, decided = Page.of(len(figure.runs)), runs.latest_decisions(board.ws)
+        rows = figure.runs[::-1][page.rows]
+        view(
+            "behind.html",
+            figure=figure,
+            board=board,
+            rows=rows,
+            page=page,
+            decisions=decided,
+            started_at=runs.started_at,
+        )
+    return bool(figure)

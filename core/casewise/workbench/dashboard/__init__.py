@@ -1,0 +1,1 @@
+"""What a lead reads: trends, what waits, and the health of the loop from correction to fix."""

@@ -1,0 +1,142 @@
+"""Is each agent getting better or worse, and what did its runs take?"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from casewise.analysis import trends
+from casewise.i18n import _, n_
+from casewise.model.base import digest
+from casewise.store import runs as stored
+from casewise.store.tables import RunRow
+from casewise.workbench.dashboard.scope import Board, Figure, evaluator_key
+
+CASES_LISTED = 10
+
+
+@dataclass
+class Series:
+    """The runs of one agent on one dataset under one evaluator. Nothing is ever averaged across two."""
+
+    board: Board
+    runs: list[RunRow]
+
+    @property
+    def key(self) -> str:
+        return digest(repr(_key(self.runs[0])))[:8]
+
+    @property
+    def basis(self) -> str:
+        run = self.runs[-1].run
+        return " · ".join(filter(None, [run.dataset, run.evaluator.identity and run.evaluator.label]))
+
+    @property
+    def title(self) -> str:
+        return " · ".join(filter(None, [self.runs[0].run.agent, self.basis]))
+
+    @cached_property
+    def kept(self) -> list[RunRow]:
+        """The kept runs, from the baseline that the first of them replaced."""
+        board = self.board
+        kept = [row for row in self.runs if board.choice(row) == "keep"]
+        first = board.last_word[kept[0].key].baseline_key if kept else None
+        return [
+            row
+            for row in self.runs
+            if board.choice(row) == "keep" or (row.key == first and not board.choice(row))
+        ]
+
+    @cached_property
+    def stretches(self) -> list[trends.Stretch]:
+        return trends.stretches(self.board.cases(self.kept))
+
+    @property
+    def trend(self) -> trends.Stretch | None:
+        """The latest stretch of two runs or more."""
+        return next((stretch for stretch in reversed(self.stretches) if len(stretch.runs) > 1), None)
+
+    @property
+    def changes(self) -> list[tuple[RunRow, str]]:
+        """Where a kept run has another model, or other cases, than the one before."""
+        found = []
+        for old, new in pairwise(self.kept):
+            edited = (
+                old.run.dataset_version != new.run.dataset_version
+                or old.summary.case_set != new.summary.case_set
+            )
+            notes = [_("model {name}", name=new.run.model or "?")] * (old.run.model != new.run.model)
+            notes += [_("dataset changed")] * edited
+            found += [(new, ", ".join(notes))] if notes else []
+        return found
+
+
+def _key(row: RunRow) -> tuple[str | None, str | None, str]:
+    return row.run.agent, row.run.dataset, evaluator_key(row.run.evaluator)
+
+
+def series_of(board: Board) -> list[Series]:
+    """Those with kept runs first, then the most recently run."""
+    groups: dict[object, list[RunRow]] = {}
+    for row in reversed(board.runs):
+        groups.setdefault(_key(row), []).append(row)
+    return sorted(
+        (Series(board, rows[::-1]) for rows in groups.values()), key=lambda series: len(series.kept) < 2
+    )
+
+
+class TroubledCase(NamedTuple):
+    case_id: str
+    times: int
+    run: RunRow
+
+
+def troubled_cases(board: Board, series: list[Series]) -> dict[str, tuple[int, list[TroubledCase]]]:
+    """For `unstable` and `recurring`: how many cases are, and the worst of them."""
+    found: dict[str, list[tuple[trends.Troubled, Series]]] = {"unstable": [], "recurring": []}
+    for one in series:
+        choices = [board.choice(row) for row in one.runs]
+        kept, reverted = ([choice == name for choice in choices] for name in ("keep", "revert"))
+        for name, cases in trends.troubled(board.cases(one.runs), kept, reverted).items():
+            found[name] += [(case, one) for case in cases]
+    worst = {name: sorted(cases, key=lambda c: -c[0].times)[:CASES_LISTED] for name, cases in found.items()}
+    with board.ws.reading() as db:
+        runs = {one.runs[case.run].id for cases in worst.values() for case, one in cases}
+        ids = {run_id: sorted(stored.case_ids(db, run_id)) for run_id in runs}
+    return {
+        name: (
+            len(found[name]),
+            [TroubledCase(ids[s.runs[c.run].id][c.case], c.times, s.runs[c.run]) for c, s in cases],
+        )
+        for name, cases in worst.items()
+    }
+
+
+def totals(board: Board) -> dict[str, Figure]:
+    """What does not depend on the evaluator, over every finished run."""
+    summaries = [row.summary for row in board.runs]
+    fallbacks = sum(summary.timing.from_latency for summary in summaries)
+    note = n_(", {n} by its latency", ", {n} by their latency", fallbacks) if fallbacks else ""
+
+    def total(title: str, values: list[float | None]) -> Figure:
+        known = [value for value in values if value is not None]
+        basis = n_("over {n} run", "over {n} runs", len(known))
+        return board.figure(
+            title, sum(known) if known else None, "$", basis, [value is not None for value in values]
+        )
+
+    results = n_("{n} result", "{n} results", sum(summary.results for summary in summaries))
+    return {
+        "runs": Figure(_("Finished runs"), len(board.runs), "", results, board.runs),
+        "latency": board.mean(
+            _("Mean latency"), "s", [(s.latency_seconds, s.timing.latencies) for s in summaries]
+        ),
+        "first_token": board.mean(
+            _("Mean time to first token"),
+            "ms",
+            [(s.timing.first_token_ms, s.timing.first_tokens) for s in summaries],
+            note,
+        ),
+        "cost": total(_("Cost"), [summary.estimated_cost for summary in summaries]),
+        "judge_cost": total(_("Judge's cost"), [summary.judge_cost for summary in summaries]),
+    }

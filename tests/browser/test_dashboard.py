@@ -1,0 +1,69 @@
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from casewise.workbench.example import add_example
+from tests.browser.driving import choose, click, main, visit
+from tests.helpers import HOSTILE, store
+
+SCREENS = [
+    "",
+    "?tab=checklist",
+    "runs",
+    "triage",
+    "labels",
+    "datasets",
+    "dashboard",
+    "dashboard?tab=loop",
+    "settings",
+]
+CUT_OFF = """() => [...document.querySelectorAll('.cw :is(button, th, h2, h3, .badge, .tile, .card)')]
+    .filter(e => e.offsetParent && !e.closest('.cut') && (e.scrollWidth > e.clientWidth + 1 && e.clientWidth
+        || e.getBoundingClientRect().right > innerWidth)).map(e => e.innerText.slice(0, 60))"""
+
+
+def test_a_lead_goes_from_a_figure_to_its_runs_and_from_a_decision_to_its_report(ws, server, page):
+    add_example(ws)
+    visit(page, f"{server.url}/dashboard")
+    expect(main(page)).to_contain_text("80% → 95% on 40 cases")
+    expect(page.locator(".js-plotly-plot .scatterlayer .js-line")).to_have_count(4)
+    click(page, "1 unfinished run is left out")
+    expect(main(page)).to_contain_text("timed-out")
+    choose(page, "All agents", "refund-support")
+    click(page, "Mean latency")
+    expect(main(page)).to_contain_text("1–4 of 4")
+    click(page, "Decisions", "tab")
+    page.get_by_text("The target is fixed.").click()
+    with page.expect_download() as download:
+        click(page, "Download the report")
+    assert "The target is fixed." in Path(download.value.path()).read_text()
+
+
+def test_names_stay_text_on_the_dashboard(ws, server, page):
+    for name in HOSTILE:
+        store(ws, name, {name: [1, 0]}, agent=HOSTILE[0], model=name, dataset=HOSTILE[1])
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    visit(page, f"{server.url}/dashboard")
+    expect(main(page)).to_contain_text(f"{HOSTILE[0]} · {HOSTILE[1]}")
+    assert not [url for url in asked if "127.0.0.1:9/" in url]
+
+
+@pytest.mark.parametrize(("locale", "theme"), [("ko-KR", "dark"), ("en-US", "light")])
+def test_nothing_is_cut_off_on_any_screen(ws, server, new_page, locale, theme):
+    add_example(ws)
+    page = new_page(locale=locale, color_scheme=theme)
+    for screen in SCREENS:
+        visit(page, f"{server.url}/{screen}")
+        assert page.evaluate(CUT_OFF) == [], screen
+
+
+def test_the_language_follows_the_browser_until_it_is_switched(server, new_page):
+    page = new_page(locale="ko-KR")
+    visit(page, f"{server.url}/dashboard?tab=decisions")
+    expect(page.get_by_role("link", name="대시보드")).to_be_visible()
+    page.get_by_role("button", name="English").click()
+    expect(main(page)).to_contain_text("No decision is in this scope")
+    visit(page, f"{server.url}/runs")
+    expect(main(page)).to_contain_text("No runs yet")
