@@ -6,7 +6,7 @@ BIN := .venv/bin
 run: .venv/run-ready
 	$(BIN)/casewise serve --example-if-empty
 
-test: .venv/test-ready
+test: .venv/test-ready .venv/oidc/ready
 	$(BIN)/pytest -n 2
 
 lint: .venv/test-ready
@@ -29,5 +29,11 @@ $(BIN)/python:
 	touch $@
 
 .venv/test-ready: pyproject.toml requirements.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e '.[dev,notify,postgres]'
+	$(BIN)/python -m pip install --quiet -e '.[dev,notify,team]'
 	touch $@ .venv/run-ready
+
+# The tests sign in against this server. It pins another Authlib, so it has an environment of its own.
+.venv/oidc/ready: | $(BIN)/python
+	$(PYTHON) -m venv .venv/oidc
+	.venv/oidc/bin/python -m pip install --quiet 'oidc-provider-mock>=0.3,<0.4'
+	touch $@

@@ -4,4 +4,4 @@ import streamlit as st
 
 from casewise.ui import server
 
-app = st.App(server.main, middleware=server.MIDDLEWARE, lifespan=server.lifespan)
+app = st.App(server.main, secrets=server.secrets(), middleware=server.MIDDLEWARE, lifespan=server.lifespan)

@@ -6,6 +6,7 @@ from casewise.i18n import _
 from casewise.ui import link
 from casewise.ui.datasets import browsing, editing
 from casewise.ui.datasets.changes import changes
+from casewise.ui.settings.people import sharing_form
 from casewise.ui.widgets import tabs, view, workspace
 from casewise.workbench import datasets, library
 
@@ -38,6 +39,7 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False):
     if ws.user.may("analyse"):
         with st.popover(_("New or import")):
             browsing.importer(ws)
+    sharing_form(ws, datasets.KIND, latest.name)
     with st.popover(_("Export")):
         browsing.exporter(ws, dataset)
 

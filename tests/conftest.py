@@ -127,6 +127,23 @@ def endpoint():
 
 
 @pytest.fixture
+def team(monkeypatch):
+    """Turns sign-in on, for a server on the port that this gives. No provider answers unless a test starts one."""
+    port = free_port()
+    settings = {
+        "OIDC_ISSUER": f"http://127.0.0.1:{free_port()}",
+        "OIDC_CLIENT_ID": "casewise",
+        "OIDC_CLIENT_SECRET": "simulated",
+        "COOKIE_SECRET": "c" * 32,
+        "PUBLIC_URL": f"http://127.0.0.1:{port}",
+        "LEAD": "Lead@example.com",
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(f"CASEWISE_{name}", value)
+    return port
+
+
+@pytest.fixture
 def spawn():
     """Starts real casewise processes, and ends those that are left."""
     processes = []

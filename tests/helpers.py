@@ -5,8 +5,10 @@ import os
 import socket
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 
@@ -38,6 +40,12 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def answers(url):
+    with suppress(OSError), urlopen(url, timeout=5):
+        return True
+    return False
 
 
 def rows_of(cases):

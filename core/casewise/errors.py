@@ -39,3 +39,11 @@ class FileError(CasewiseError):
 
 class CallError(CasewiseError):
     """One call of an agent or a grader went wrong. Its result is unusable, and the run goes on."""
+
+
+class NotSignedInError(ForbiddenError):
+    """It is not known who is asking."""
+
+
+class TooLargeError(CasewiseError):
+    """A request is past its size limit."""

@@ -3,10 +3,8 @@
 import subprocess
 import tempfile
 import time
-from contextlib import suppress
-from urllib.request import urlopen
 
-from tests.helpers import CASEWISE, free_port
+from tests.helpers import CASEWISE, answers, free_port
 
 
 class Server:
@@ -19,7 +17,7 @@ class Server:
         self.log = tempfile.TemporaryFile("w+")
         self.process = subprocess.Popen(self.command, stdout=self.log, stderr=self.log)
         while self.process.poll() is None:
-            with suppress(OSError), urlopen(f"{self.url}/_stcore/health", timeout=5):
+            if answers(f"{self.url}/_stcore/health"):
                 return self
             time.sleep(0.05)
         raise AssertionError(self.output())

@@ -198,6 +198,10 @@ class Comparison:
         return np.lexsort(keys)
 
     @property
+    def worst_in_scope(self) -> Numbers:
+        return self.worst_first[self.in_scope[self.worst_first]]
+
+    @property
     def worst_case(self) -> str | None:
         """The worst of the cases that the verdict names, or else of those that regressed."""
         named = self.mask([case for check in self.reasons for case in check.cases])
@@ -220,7 +224,7 @@ class Comparison:
     def cases(self, which: Numbers | Sequence[int] | None = None) -> list[CaseChange]:
         """These cases, or all that are in scope, worst first."""
         pairs = self.pairs
-        at = self.worst_first[self.in_scope[self.worst_first]] if which is None else np.asarray(which, int)
+        at = self.worst_in_scope if which is None else np.asarray(which, int)
         columns = (
             [pairs.ids[i] for i in at.tolist()],
             pairs.change[at].tolist(),

@@ -7,7 +7,7 @@ from io import TextIOWrapper
 
 import typer
 
-from casewise.cli import compare, datasets, grading, running, runs, server, settings, traces
+from casewise.cli import compare, datasets, grading, running, runs, server, settings, team, traces
 from casewise.cli.options import BAD_INPUT
 from casewise.errors import CasewiseError
 from casewise.i18n import _, language, process_language
@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (server, runs, compare, running, grading):
+for module in (server, runs, compare, running, grading, team):
     app.add_typer(module.app)
 GROUPS = {
     "dataset": datasets.app,
@@ -29,6 +29,7 @@ GROUPS = {
     "policy": settings.policy,
     "proposal": settings.proposal,
     "traces": traces.app,
+    "token": team.token,
 }
 for name, group in GROUPS.items():
     app.add_typer(group, name=name)

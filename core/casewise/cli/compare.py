@@ -1,9 +1,9 @@
 """Commands on a comparison."""
 
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Exit, Option, Typer, confirm
 
@@ -19,6 +19,7 @@ from casewise.cli.options import (
     reads_files,
     workspace,
 )
+from casewise.cli.remote import Server
 from casewise.cli.runs import opened
 from casewise.cli.terminal import print_json, save, say, warn
 from casewise.i18n import _
@@ -42,10 +43,11 @@ def compared_runs(
     from casewise.workbench.comparing import compare
     from casewise.workbench.policies import policy_from_file
     from casewise.workbench.proposals import open_proposal
+    from casewise.workbench.runs import baseline_named
 
     policy = policy_from_file(policy_file) if policy_file else None
-    baseline = None if base is None else opened(base, reading)
     candidate = opened(cand, reading)
+    baseline = None if base is None else opened(baseline_named(candidate, base), reading)
     return compare(
         candidate.ws,
         baseline,
@@ -56,18 +58,63 @@ def compared_runs(
     )
 
 
-def report(compared: "Compared", as_json: bool, html: Path | None) -> None:
-    from casewise.cli.views import show_comparison
-    from casewise.reports.as_json import comparison_json
+@dataclass(frozen=True)
+class Asked:
+    """What a command on a comparison was given."""
 
-    if html:
-        from casewise.reports.html import html_report
+    base: str | None
+    cand: str
+    reading: "Reading"
+    shared_cases: bool
+    policy: Path | None
+    proposal: str | None
 
-        save(html, html_report(compared).encode())
-    if as_json:
-        print_json(comparison_json(compared))
-    else:
-        show_comparison(compared)
+    def here(self) -> "Compared":
+        return compared_runs(
+            self.base, self.cand, self.reading, self.shared_cases, self.policy, self.proposal
+        )
+
+    def there(self, server: Server, route: str, **more: Any) -> Any:
+        from casewise.workbench.policies import policy_from_file
+
+        question = {
+            "policy": self.policy and policy_from_file(self.policy).model_dump(mode="json"),
+            "baseline": self.base and server.stored_name(self.base, self.reading),
+            "candidate": server.stored_name(self.cand, self.reading),
+            "shared_cases": self.shared_cases,
+            "proposal": self.proposal,
+        }
+        return server.send("POST", route, json=question | more).json()
+
+    def report(
+        self, files: dict[str, Path | None], as_json: bool, gate: bool = False, trigger: str | None = None
+    ) -> str:
+        """Returns the verdict."""
+        from casewise.cli.views import show_comparison, show_summary
+        from casewise.reports.as_json import comparison_json
+        from casewise.reports.files import REPORTS
+        from casewise.workbench import gating
+
+        wanted, compared = {kind: path for kind, path in files.items() if path}, None
+        if server := Server.named():
+            answer = self.there(server, "comparisons", gate=gate, trigger=trigger, reports=list(wanted))
+            notices, reports = answer.pop("notices"), answer.pop("reports")
+        else:
+            compared = replace(self.here(), trigger=trigger)
+            notices = gating.gate(compared) if gate else []
+            reports = {kind: REPORTS[kind](compared) for kind in wanted}
+            answer = comparison_json(compared, slice(None if as_json else 0))
+        for notice in notices:
+            warn(notice)
+        for kind, path in wanted.items():
+            save(path, reports[kind].encode())
+        if as_json:
+            print_json(answer)
+        elif compared:
+            show_comparison(compared)
+        else:
+            show_summary(answer)
+        return answer["verdict"]
 
 
 @app.command()
@@ -83,7 +130,7 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Compare two runs case by case. Exits 0 whatever the verdict."""
-    report(compared_runs(base, cand, reading, shared_cases, policy, proposal), as_json, html)
+    Asked(base, cand, reading, shared_cases, policy, proposal).report({"html": html}, as_json)
 
 
 @app.command()
@@ -102,22 +149,12 @@ def gate(
     as_json: AsJson = False,
 ) -> None:
     """Compare, notify, and exit by the verdict: 0 pass, 1 block, 3 hold."""
-    from casewise.workbench import gating
-
     base, cand = (None, first) if second is None else (first, second)
-    compared = replace(compared_runs(base, cand, reading, shared_cases, policy, proposal), trigger=trigger)
-    for fault in gating.gate(compared):
-        warn(fault)
-    if junit:
-        from casewise.reports.junit import junit_report
-
-        save(junit, junit_report(compared))
-    if markdown:
-        from casewise.reports.markdown import markdown_report
-
-        save(markdown, markdown_report(compared).encode())
-    report(compared, as_json, html)
-    raise Exit(EXIT_CODES[compared.comparison.verdict])
+    asked, files = (
+        Asked(base, cand, reading, shared_cases, policy, proposal),
+        {"junit": junit, "markdown": markdown, "html": html},
+    )
+    raise Exit(EXIT_CODES[asked.report(files, as_json, gate=True, trigger=trigger)])
 
 
 @app.command()
@@ -139,7 +176,7 @@ def accept(
     from casewise.workbench import deciding
 
     compared = compared_runs(base, cand, reading, shared_cases, policy, proposal)
-    deciding.accept(compared.candidate.ws, compared, reason, cases or [], check or [])
+    deciding.accept(workspace(), compared, reason, cases or [], check or [])
     compared = compared.again()
     if as_json:
         print_json(comparison_json(compared))
@@ -162,16 +199,20 @@ def decide(
 ) -> None:
     """Record the decision. To keep, a terminal asks for each open checklist item; a script ticks them all."""
     from casewise.cli.views import local
+    from casewise.model.decision import Decision
     from casewise.reports.lines import decision_line
     from casewise.workbench import deciding
 
-    compared = compared_runs(base, cand, reading, shared_cases, policy, proposal)
-    ticked = []
-    for item in (item for item in compared.comparison.items if item.needs_tick and choice == "keep"):
-        warn(f"{item.title}: {item.note}")
-        if not sys.stdin.isatty() or confirm(_("Tick it?"), err=True):
-            ticked.append(item.id)
-    decision = deciding.decide(compared.candidate.ws, compared, choice, reason, ticked)
+    asked = Asked(base, cand, reading, shared_cases, policy, proposal)
+    if server := Server.named():
+        decision = Decision(**asked.there(server, "decisions", choice=choice, reason=reason))
+    else:
+        compared, ticked = asked.here(), []
+        for item in (item for item in compared.comparison.items if item.needs_tick and choice == "keep"):
+            warn(f"{item.title}: {item.note}")
+            if not sys.stdin.isatty() or confirm(_("Tick it?"), err=True):
+                ticked.append(item.id)
+        decision = deciding.decide(compared.candidate.ws, compared, choice, reason, ticked)
     if as_json:
         print_json(decision.model_dump(mode="json"))
     else:

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from casewise.cli.options import AsJson, Map, WhyLooser, column_choices, workspace
+from casewise.cli.options import AsJson, Map, WhyLooser, workspace
 from casewise.cli.terminal import print_bytes, print_json, report, save, table, warn
 from casewise.errors import CasewiseError
+from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
 
 app = Typer(help="Import, list, compare and export datasets.", no_args_is_help=True)

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from casewise.cli.options import AsJson, Map, RunName, column_choices, reads_files, workspace
+from casewise.cli.options import AsJson, Map, RunName, reads_files, workspace
 from casewise.cli.runs import opened, report_runs
 from casewise.cli.terminal import print_json, progress, report, say, table, warn
+from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
 
 if TYPE_CHECKING:

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from casewise.cli.remote import Server
 from casewise.errors import CasewiseError
+from casewise.formats.choices import column_choices
 from casewise.i18n import _
 
 if TYPE_CHECKING:
@@ -50,17 +52,14 @@ _READING: dict[str, tuple[Any, str]] = {
 }
 
 
-def workspace() -> "Workspace":
+def workspace(even_with_a_server: bool = False) -> "Workspace":
     from casewise.workbench.workspace import local_workspace
 
+    if Server.named() and not even_with_a_server:
+        raise CasewiseError(
+            _("This command needs the database itself. Unset CASEWISE_URL, or do it in the browser.")
+        )
     return local_workspace()
-
-
-def column_choices(given: list[str] | None) -> dict[str, str]:
-    pairs = [pair.partition("=") for pair in given or []]
-    if wrong := [field for field, equals, _column in pairs if not equals]:
-        raise CasewiseError(_("Write --map as FIELD=COLUMN, not “{value}”.", value=wrong[0]))
-    return {field.strip(): column for field, _equals, column in pairs}
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:

@@ -9,6 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
+from casewise.cli import remote
 from casewise.cli.compare import compared_runs
 from casewise.cli.options import (
     BAD_INPUT,
@@ -21,6 +22,7 @@ from casewise.cli.options import (
     SharedCases,
     workspace,
 )
+from casewise.cli.remote import Server
 from casewise.cli.runs import report_runs
 from casewise.cli.terminal import print_json, progress, report, save, warn
 from casewise.errors import CasewiseError
@@ -41,10 +43,11 @@ def follow(name: str, as_json: bool) -> None:
     """Exits 2 unless the run ends in success. What an agent prints goes to standard error."""
     from casewise.workbench import running, runs
 
+    ws = workspace(even_with_a_server=True)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with progress(_("Running")) as advance, redirect_stdout(sys.stderr):
-        row = running.follow(workspace(), name, advance, drained_on(signal.SIGTERM))
-    if error := runs.first_error(runs.open_run(workspace(), name)):
+        row = running.follow(ws, name, advance, drained_on(signal.SIGTERM))
+    if error := runs.first_error(runs.open_run(ws, name)):
         warn(
             _(
                 "The first error: {error} Run the errors again with: casewise resume {name}",
@@ -52,7 +55,11 @@ def follow(name: str, as_json: bool) -> None:
                 name=name,
             )
         )
-    report_runs([(row.run, row.summary)], as_json)
+    if (server := Server.named()) and row.summary.results:
+        chosen = name if name != (row.run.agent or "run") else None  # then no other name will do
+        remote.report_runs([server.store(runs.open_run(ws, name), chosen)], as_json)
+    else:
+        report_runs([(row.run, row.summary)], as_json)
     raise Exit(0 if row.run.status == "success" else BAD_INPUT)
 
 
@@ -93,7 +100,15 @@ def run(
     from casewise.workbench import running
 
     with redirect_stdout(sys.stderr):
-        row = running.start_file(workspace(), file, key, detach, name=name, trials=trials, proposal=proposal)
+        row = running.start_file(
+            workspace(even_with_a_server=not detach),
+            file,
+            key,
+            detach,
+            name=name,
+            trials=trials,
+            proposal=proposal,
+        )
     if detach:
         report_runs([(row.run, row.summary)], as_json)
     else:
@@ -154,10 +169,8 @@ def confirm(
 @app.command()
 def worker() -> None:
     """Carry out runs that wait. SIGTERM or Ctrl-C drains."""
-    import asyncio
-
-    from casewise.workbench.worker import Worker
+    from casewise.workbench.worker import keep_working
 
     draining = drained_on(signal.SIGTERM, signal.SIGINT)
     warn(_("Waiting for runs."), "dim")
-    asyncio.run(Worker(workspace().database, draining).work())
+    keep_working(workspace().database, draining)

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
+from casewise.cli import remote
 from casewise.cli.options import AsJson, RunName, reads_files, workspace
+from casewise.cli.remote import Server, is_path
 from casewise.cli.terminal import print_bytes, print_json, save, warn, working
 from casewise.i18n import _
 
@@ -36,7 +38,7 @@ def opened(reference: str, reading: "Reading | None" = None) -> "OpenRun":
     from casewise.workbench.runs import open_one
 
     with working(_("Reading {name}", name=reference)):
-        run = open_one(workspace(), reference, reading)
+        run = open_one(workspace(even_with_a_server=is_path(reference)), reference, reading)
     if isinstance(run.source, Draft):
         show_reading(run.source)
     return run
@@ -57,6 +59,9 @@ def import_(
     from casewise.cli.views import show_reading
     from casewise.workbench.importing import import_into, import_runs, read_drafts
 
+    if server := Server.named():
+        remote.report_runs(server.import_path(path, replace(reading, name=name), into), as_json)
+        return
     ws = workspace()
     with working(_("Reading {name}", name=path)):
         drafts = [] if into else read_drafts(ws, path, replace(reading, name=name))
@@ -76,6 +81,9 @@ def runs(as_json: AsJson = False) -> None:
     from casewise.reports.as_json import run_json
     from casewise.workbench.runs import list_runs
 
+    if server := Server.named():
+        remote.report_runs(server.runs(), as_json, always_a_list=True)
+        return
     rows = list_runs(workspace())
     if as_json:
         print_json([run_json(row.run, row.summary) for row in rows])
@@ -91,8 +99,11 @@ def show(run: RunName, reading: "Reading", as_json: AsJson = False) -> None:
     from casewise.workbench.importing import Draft
     from casewise.workbench.runs import open_runs
 
+    if (server := Server.named()) and not is_path(run):
+        remote.report_runs([server.send("GET", server.run_path(run)).json()], as_json)
+        return
     with working(_("Reading {name}", name=run)):
-        found = open_runs(workspace(), run, reading)
+        found = open_runs(workspace(even_with_a_server=True), run, reading)
     for draft in (one.source for one in found if isinstance(one.source, Draft)):
         show_reading(draft)
     report_runs([(one.run, one.side.summary) for one in found], as_json)
@@ -116,7 +127,11 @@ def export(
     """Export a run: as JSON on standard output, or by the file's extension."""
     from casewise.workbench.runs import export_run
 
-    data = export_run(opened(run, reading), output.name if output else "run.json")
+    file_name = output.name if output else "run.json"
+    if (server := Server.named()) and not is_path(run):
+        data = server.send("GET", f"{server.run_path(run)}/export", format=file_name).content
+    else:
+        data = export_run(opened(run, reading), file_name)
     if not output:
         print_bytes(data)
         return

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from casewise.cli.options import AsJson, Map, column_choices, workspace
+from casewise.cli.options import AsJson, Map, workspace
 from casewise.cli.terminal import print_json, report, say, table, warn, working
 from casewise.errors import CasewiseError
+from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
 
 if TYPE_CHECKING:
@@ -112,3 +113,12 @@ def delete(
         raise CasewiseError(_("Give either a trace's id or --before."))
     count = delete_traces(workspace(), trace_id, before and before.astimezone())
     report({"deleted": count}, n_("{n} trace was deleted.", "{n} traces were deleted.", count), as_json)
+
+
+@app.command("new-key")
+def new_key(as_json: AsJson = False) -> None:
+    """Go on without a lost masking key. Values that were redacted by hand must be redacted again."""
+    from casewise.workbench.keys import adopt_key
+
+    adopt_key(workspace())
+    report({"adopted": True}, _("Saved."), as_json)

@@ -1,6 +1,7 @@
 """Runs and comparisons, laid out for the terminal."""
 
 from datetime import datetime
+from typing import Any
 
 from casewise.cli.terminal import say, table, warn
 from casewise.i18n import _
@@ -65,16 +66,27 @@ def show_runs(rows: list[RunRow]) -> None:
     )
 
 
+def _show_verdict(verdict: str, sentence: str, insights: list[str], next_step: str) -> None:
+    say(f"{SYMBOLS[verdict]} {verdict.upper()}  {sentence}", f"bold {STYLES[verdict]}")
+    for insight in insights:
+        say(f"  {insight}")
+    say(f"  {_('Next')}: {next_step}\n")
+
+
+def show_summary(answer: dict[str, Any]) -> None:
+    """Of a comparison that a server made. The rest is behind its link."""
+    _show_verdict(*(answer[key] for key in ("verdict", "summary", "insights", "next_step")))
+    short = (check for check in answer["checks"] if check["status"] not in ("ok", "skipped"))
+    table(
+        None, [[(check["status"], STYLES[check["status"]]), check["id"], check["message"]] for check in short]
+    )
+    say(answer["link"])
+
+
 def show_comparison(compared: Compared) -> None:
     comparison = compared.comparison
     e = comparison.evidence
-    say(
-        f"{SYMBOLS[comparison.verdict]} {comparison.verdict.upper()}  {comparison.sentence}",
-        f"bold {STYLES[comparison.verdict]}",
-    )
-    for insight in comparison.insights:
-        say(f"  {insight}")
-    say(f"  {_('Next')}: {comparison.next_step}\n")
+    _show_verdict(comparison.verdict, comparison.sentence, comparison.insights, comparison.next_step)
     roles = [_("Baseline"), _("Candidate")][-len(e.sides) :]
     table(
         None,
@@ -132,7 +144,7 @@ def _show_figures(compared: Compared) -> None:
 
 def _show_cases(compared: Compared) -> None:
     comparison = compared.comparison
-    shown = comparison.worst_first[comparison.in_scope[comparison.worst_first]][:CASES_SHOWN]
+    shown = comparison.worst_in_scope[:CASES_SHOWN]
     worst = [case for case in comparison.cases(shown) if case.change == "regressed"]
     if worst:
         say("\n" + _("Worst cases"), "bold")

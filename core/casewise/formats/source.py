@@ -120,6 +120,14 @@ class Source:
         return FileError(self.name, [message])
 
 
+def json_of(source: Source) -> Any:
+    """What a program sent, which is UTF-8 and nothing but JSON."""
+    try:
+        return parse_json(source.data.decode("utf-8-sig"))
+    except ValueError as error:
+        raise source.fault(_("This is not valid JSON: {cause}.", cause=error)) from error
+
+
 def is_file(name: str | Path) -> bool:
     """False, not an error, for a name that is no valid path."""
     return os.path.isfile(name)  # noqa: PTH113
@@ -128,7 +136,7 @@ def is_file(name: str | Path) -> bool:
 def read_file(path: Path) -> Source:
     try:
         with path.open("rb") as stream:
-            return Source(path.name, _read_within_limit(stream, path.name, MAX_BYTES))
+            return Source(path.name, _read_within_limit(stream, path.name, MAX_BYTES, MAX_BYTES))
     except OSError as error:
         raise FileError(str(path), [_("This cannot be read: {cause}.", cause=error.strerror)]) from error
 
@@ -142,15 +150,16 @@ def read_path(path: Path) -> list[Source]:
     return [Source(f"{folder}/{name}", read_file(path / name).data) for name in names if _is_data(name)]
 
 
-def unpack(sources: Iterable[Source]) -> list[Source]:
+def unpack(sources: Iterable[Source], most: int | None = None) -> list[Source]:
     """The plain files inside gzip, tar and zip, at most MAX_BYTES together."""
-    files, room = [], MAX_BYTES
+    most = most or MAX_BYTES
+    files, room = [], most
     pending = [(source, 0) for source in sources]
     for source, depth in pending:
         try:
             packed = False
             for name, stream in _members(source) if depth < 4 else ():
-                pending.append((Source(name, _read_within_limit(stream, source.name, room)), depth + 1))
+                pending.append((Source(name, _read_within_limit(stream, source.name, room, most)), depth + 1))
                 room -= len(pending[-1][0].data)
                 packed = True
         except (OSError, EOFError, RuntimeError, zlib.error, tarfile.TarError, zipfile.BadZipFile) as error:
@@ -184,11 +193,10 @@ def _is_data(name: str) -> bool:
     return not hidden and path.suffix.lower() in DATA_SUFFIXES
 
 
-def _read_within_limit(stream: IO[bytes] | gzip.GzipFile, name: str, room: int) -> bytes:
+def _read_within_limit(stream: IO[bytes] | gzip.GzipFile, name: str, room: int, most: int) -> bytes:
     buffer = io.BytesIO()
     while chunk := stream.read(1 << 22):
         buffer.write(chunk)
         if buffer.tell() > room:
-            limit = MAX_BYTES >> 20
-            raise FileError(name, [_("This holds more than the limit of {limit:,} MiB.", limit=limit)])
+            raise FileError(name, [_("This holds more than the limit of {limit:,} MiB.", limit=most >> 20)])
     return buffer.getvalue()

@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from casewise.model.base import Model
 
-Role = Literal["viewer", "reviewer", "analyst", "lead"]
+Role = Literal["viewer", "reviewer", "analyst", "lead", "application"]
 Right = Literal["read", "send_traces", "review", "analyse", "lead"]
 
 RIGHTS: dict[Role, tuple[Right, ...]] = {
@@ -12,6 +12,7 @@ RIGHTS: dict[Role, tuple[Right, ...]] = {
     "reviewer": ("read", "send_traces", "review"),
     "analyst": ("read", "send_traces", "analyse"),
     "lead": get_args(Right),
+    "application": ("send_traces",),  # of a limited token, never of a person
 }
 
 

@@ -20,7 +20,7 @@ def run_json(run: Run, summary: Summary) -> dict[str, Any]:
     return facts | summary.model_dump(exclude={"case_set", "timing"})
 
 
-def comparison_json(compared: Compared) -> dict[str, Any]:
+def comparison_json(compared: Compared, cases: slice = slice(None)) -> dict[str, Any]:
     comparison = compared.comparison
     e, pairs, suite = comparison.evidence, comparison.pairs, comparison.evidence.noise.suite
     runs = [run_json(side.run, summary) for side, summary in zip(e.sides, comparison.summaries, strict=True)]
@@ -57,7 +57,7 @@ def comparison_json(compared: Compared) -> dict[str, Any]:
             }
             for tool in e.tools
         ],
-        "cases": [_case(case) for case in comparison.cases()],
+        "cases": [_case(case) for case in comparison.cases(comparison.worst_in_scope[cases])],
         "decision": decision and decision.model_dump(mode="json") | {"stale": compared.is_stale(decision)},
     }
 
@@ -99,6 +99,7 @@ def intake_json(intake: Intake) -> dict[str, Any]:
         "corrections": intake.corrections,
         "masked": masked,
         "ids": intake.ids[:1000],
+        "notices": intake.notices,
     }
 
 

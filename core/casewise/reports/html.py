@@ -80,8 +80,8 @@ def html_report(compared: Compared, when: Callable[[datetime], str] = in_utc_tex
     """One file that needs nothing else, and can load nothing."""
     comparison = compared.comparison
     failing = comparison.mask([case for check in comparison.reasons for case in check.cases])
-    order = comparison.worst_first
-    worst = comparison.cases(order[((comparison.pairs.regressed | failing) & comparison.in_scope)[order]])
+    order = comparison.worst_in_scope
+    worst = comparison.cases(order[(comparison.pairs.regressed | failing)[order]])
     return (
         environment()
         .get_template("report.html")

@@ -16,7 +16,7 @@ def _xml(text: str) -> str:
     return _NOT_XML.sub("\ufffd", text)
 
 
-def junit_report(compared: Compared) -> bytes:
+def junit_report(compared: Compared) -> str:
     comparison = compared.comparison
     checks, cases = [], []
     failing: dict[str, str] = {}
@@ -46,4 +46,4 @@ def junit_report(compared: Compared) -> bytes:
     report.update_statistics()
     file = io.BytesIO()
     report.write(file)
-    return file.getvalue()
+    return file.getvalue().decode()

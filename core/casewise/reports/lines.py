@@ -165,7 +165,7 @@ def agreement_line(agreement: Agreement) -> str:
         return agreed if agreement.labels else _("No labels yet.")
     low, high = agreement.interval
     return _(
-        "{agreed} Kappa {kappa:.4f}, 95% interval {low:.2f} to {high:.2f}.",
+        "{agreed} Kappa {kappa:.4f}, 95% CI {low:.2f} to {high:.2f}.",
         agreed=agreed,
         kappa=agreement.kappa,
         low=low,

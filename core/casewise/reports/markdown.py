@@ -7,6 +7,7 @@ from casewise.i18n import _
 from casewise.reports.lines import change_line, interval_line, rate_line, tally_line
 from casewise.wording import SYMBOLS, clip, term
 from casewise.workbench.comparing import Compared
+from casewise.workbench.gating import link_of
 
 CASES_SHOWN, TOOLS_SHOWN = 20, 10
 COMMENT_LIMIT = 65_536  # GitHub's
@@ -74,6 +75,9 @@ def markdown_report(compared: Compared) -> str:
         inert(f"{comparison.why} {comparison.alerts_line}"),
         *map(inert, comparison.insights),
         f"**{_('Next')}:** {inert(comparison.next_step)}",
+        f"[{_('Open it in casewise')}]({link})"
+        if (link := compared.candidate.ws.remote and link_of(compared))
+        else "",
         _table(["", _("Run"), _("Results")], runs),
         " · ".join(figure for figure in figures if figure),
         _table(check_header, [row for check, row in checks if check.status not in ("ok", "skipped")]),

@@ -43,7 +43,7 @@ class Database:
             raise CasewiseError(message) from error
         except ImportError as error:
             raise CasewiseError(
-                _("This database needs a driver. Install casewise with its “postgres” extra.")
+                _("This database needs a driver. Install casewise with its “team” extra.")
             ) from error
         self._ready, self._joined = False, threading.local()
         if self.is_sqlite:

@@ -1,7 +1,8 @@
 """Taking text out of the database for good."""
 
 import json
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from sqlalchemy import Text, select, type_coerce, update
@@ -16,6 +17,7 @@ PLAIN = {
     "result": ["question", "agent_answer"],
     "version": ["reason"],
     "loosening": ["reason"],
+    "audit": ["subject", "detail"],
 }
 JSON = {
     "trace": ["body", "tags"],
@@ -38,8 +40,8 @@ STRUCTURE = set(
 )
 
 
-def rewrite(db: Session, value: str, replace: Callable[[str], str]) -> int:
-    """Apply `replace` to the text of every row that holds the value. Returns how many rows changed."""
+def rewrite(db: Session, value: str, replace: Callable[[str], str]) -> Counter[str]:
+    """Apply `replace` to the text of every row that holds the value. Returns how many changed, by table."""
 
     def inside(node: Any, depth: int = 0, is_data: bool = False) -> Any:
         if isinstance(node, dict):
@@ -59,7 +61,7 @@ def rewrite(db: Session, value: str, replace: Callable[[str], str]) -> int:
             return 0
         return replace(node) if isinstance(node, str) else node
 
-    changed, connection = 0, db.connection()
+    changed, connection = Counter[str](), db.connection()
     spellings = {
         value,
         json.dumps(value, ensure_ascii=False)[1:-1],
@@ -84,11 +86,11 @@ def rewrite(db: Session, value: str, replace: Callable[[str], str]) -> int:
                         connection.execute(
                             update(table).where(*row).values({name: type_coerce(stored, Text)})
                         )
-                        changed += 1
+                        changed[table.name] += 1
     return changed
 
 
-def erase_leftovers(database: Database) -> None:
+def erase_leftovers(database: Database, tables: Sequence[str]) -> None:
     """Old copies of changed rows live on in SQLite's log and migration backups, and in PostgreSQL's dead tuples."""
     with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         if database.is_sqlite:
@@ -96,6 +98,8 @@ def erase_leftovers(database: Database) -> None:
             for backup in database.file.parent.iterdir():
                 if backup.name.startswith(f"{database.file.name}.") and backup.suffix == ".bak":
                     backup.unlink()
-        else:
-            connection.exec_driver_sql("VACUUM")
+        elif tables:
+            connection.exec_driver_sql(
+                "VACUUM (FULL, ANALYZE) " + ", ".join(f'"{table}"' for table in tables)
+            )
         connection.invalidate()

@@ -31,6 +31,10 @@ def run_names(db: Session) -> list[str]:
     return list(db.exec(select(RunRow.name).order_by(col(RunRow.id).desc())))
 
 
+def run_keys(db: Session) -> list[str]:
+    return list(db.exec(select(RunRow.key)))
+
+
 def runs_with_content(db: Session, content: str) -> list[RunRow]:
     return list(db.exec(select(RunRow).where(RunRow.content == content).order_by(col(RunRow.id))))
 
@@ -67,6 +71,10 @@ def outcomes_of(db: Session, run_id: int, case_ids: Sequence[str] | None = None)
         for some in batches(case_ids)
         for row in fetch_rows(db, query.where(col(OutcomeRow.case_id).in_(some)))
     ]
+
+
+def count_results(db: Session, run_id: int) -> int:
+    return db.exec(select(func.count()).select_from(OutcomeRow).where(OutcomeRow.run_id == run_id)).one()
 
 
 def case_ids(db: Session, run_id: int) -> list[str]:
@@ -146,7 +154,9 @@ def runs_with_cases(db: Session, case_ids: Sequence[str], most: int) -> list[Run
     return list(db.exec(select(RunRow).where(has.exists()).order_by(col(RunRow.id).desc()).limit(most)))
 
 
-def results_of(db: Session, run_id: int, case_ids: Collection[str] | None = None) -> Iterator[Result]:
+def results_of(
+    db: Session, run_id: int, case_ids: Collection[str] | None = None, rows: slice | None = None
+) -> Iterator[Result]:
     """In the order in which they were stored."""
     query = select(ResultRow.question, ResultRow.agent_answer, ResultRow.rest).where(
         ResultRow.run_id == run_id
@@ -154,9 +164,8 @@ def results_of(db: Session, run_id: int, case_ids: Collection[str] | None = None
     if case_ids is not None:
         wanted = and_(col(OutcomeRow.run_id) == run_id, col(OutcomeRow.case_id).in_(case_ids))
         query = query.where(col(ResultRow.position).in_(select(OutcomeRow.position).where(wanted)))
-    for question, answer, rest in db.exec(
-        query.order_by(col(ResultRow.position)).execution_options(yield_per=2000)
-    ):
+    query = query.order_by(col(ResultRow.position)).execution_options(yield_per=2000)
+    for question, answer, rest in db.exec(query.slice(rows.start, rows.stop) if rows else query):
         yield Result(question=question, agent_answer=answer, **from_json(rest))
 
 

@@ -2,13 +2,17 @@
 
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
+from casewise.errors import CasewiseError, NotSignedInError
 from casewise.i18n import N_, _, language
+from casewise.model.people import Right
 from casewise.reports import html
 from casewise.ui import link, widgets
 from casewise.ui.server import ROOT
+from casewise.workbench.workspace import Workspace
 
 STATIC = Path(__file__).parent / "static"
 STYLE = f"<style>{html.STYLE}{(STATIC / 'shell.css').read_text('utf-8')}</style>"
@@ -22,6 +26,7 @@ SCREENS = {
     "dashboard": N_("Dashboard"),
     "settings": N_("Settings"),
 }
+NEEDS: dict[str, Right] = {"triage": "send_traces", "labels": "review"}
 
 
 def main() -> None:
@@ -29,19 +34,44 @@ def main() -> None:
     st.set_page_config(page_icon=ICON, layout="wide")
     st.html(STYLE)
     st.logo(LOGO)
-    pages = {
-        name: st.Page(ROOT / "pages" / f"{name}.py", title=_(title), url_path=name, default=name == "compare")
-        for name, title in SCREENS.items()
-    }
+    try:
+        ws, refusal = widgets.workspace(), None
+        ws.require("read")
+    except CasewiseError as error:
+        ws, refusal = None, error
+    pages = {name: _page(name, ws) for name in SCREENS}
     page = st.navigation(list(pages.values()), position="top")
     st.set_page_config(page_title=f"{page.title} · casewise")
     if destination := link.pending():
         st.switch_page(pages[destination[0]], query_params=destination[1])
     with st.container(key="corner"):
-        widgets.view("corner.html", "switch", language=language.get())
+        widgets.view("corner.html", "switch", language=language.get(), name=st.user.get("email"))
     widgets.show_flash()
+    if refusal:
+        _door(refusal)
+        return
     with widgets.attempt():
         page.run()
+
+
+def _page(name: str, ws: Workspace | None) -> Any:
+    """A screen that is not for this person is left out of the menu. The core refuses it either way."""
+    shown = ws and ws.user.may(NEEDS.get(name, "read"))
+    file, title = ROOT / "pages" / f"{name}.py", _(SCREENS[name])
+    return st.Page(
+        file,
+        title=title,
+        url_path=name,
+        default=name == "compare",
+        visibility="visible" if shown else "hidden",
+    )
+
+
+def _door(refusal: CasewiseError) -> None:
+    widgets.view("empty.html", title="casewise", advice=str(refusal))
+    if isinstance(refusal, NotSignedInError):
+        with st.container(horizontal_alignment="center"):
+            st.button(_("Sign in"), type="primary", on_click=st.login)
 
 
 def warm_up() -> None:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import copy_context
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial, wraps
 from pathlib import Path
@@ -21,7 +21,8 @@ from casewise.model.case import Dataset
 from casewise.reports.html import environment
 from casewise.reports.html import link as link_attribute
 from casewise.ui import link
-from casewise.workbench.workspace import Workspace, local_workspace
+from casewise.workbench import people
+from casewise.workbench.workspace import Workspace
 
 P = ParamSpec("P")
 PAGE_SIZE = 50
@@ -30,7 +31,7 @@ _FLASH = "flash"
 
 
 def workspace() -> Workspace:
-    return replace(local_workspace(), remote=True)
+    return people.for_claims(st.user.to_dict())
 
 
 def speak() -> None:
@@ -73,8 +74,7 @@ def view(
     One made with `act(…)` calls `act` instead, with those values and what was typed into the template's inputs.
     A click names ids, never row numbers, so it means the same whatever was sorted, filtered or added meanwhile.
     """
-    key = key or template.removesuffix(".html")
-
+    key, drawn_for = key or template.removesuffix(".html"), act and workspace().user
     turn = f"{key} turn"  # tells the browser that its last action has been dealt with
 
     def follow() -> None:
@@ -83,7 +83,8 @@ def view(
         st.session_state[turn] = st.session_state.get(turn, 0) + 1
         if act and changes.pop("act", None):
             try:
-                act(changes)
+                if workspace().user == drawn_for:  # `act` has the rights of when the page was drawn
+                    act(changes)
             except CasewiseError as error:
                 flash(str(error), "block")
         elif screen := changes.pop("screen", None):

@@ -2,10 +2,31 @@
 
 from collections.abc import Sequence
 
+from casewise.i18n import N_
 from casewise.store import people
 from casewise.store.database import Session
 from casewise.store.tables import AuditRow
 from casewise.workbench.workspace import Workspace
+
+ACTIONS = {
+    "accepted": N_("Accepted"),
+    "approved": N_("Approved"),
+    "decided": N_("Decided"),
+    "deleted": N_("Deleted"),
+    "gate": N_("Ran a gate"),
+    "labelled": N_("Labelled"),
+    "made private": N_("Made private"),
+    "made token": N_("Made a token"),
+    "redacted": N_("Masked a value"),
+    "restored": N_("Restored a backup"),
+    "revoked token": N_("Revoked a token"),
+    "ruled": N_("Ruled"),
+    "saved": N_("Saved a version"),
+    "set roles": N_("Set roles"),
+    "shared": N_("Shared"),
+    "triaged": N_("Triaged"),
+    "undid": N_("Undid a label"),
+}
 
 
 def record(ws: Workspace, db: Session, action: str, subject: str, detail: str = "") -> None:

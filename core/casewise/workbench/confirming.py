@@ -19,8 +19,8 @@ from casewise.store.tables import ConfirmationRow, RunRow
 from casewise.wording import listing
 from casewise.workbench import jobs
 from casewise.workbench.comparing import Compared
-from casewise.workbench.running import check_may_run
 from casewise.workbench.runs import OpenRun
+from casewise.workbench.sharing import check_may_run
 from casewise.workbench.trials import Setup, Trial, run_trials
 from casewise.workbench.workspace import Workspace
 

@@ -10,6 +10,7 @@ from casewise.model.triage import Triage
 from casewise.store import traces
 from casewise.store.database import Session
 from casewise.store.tables import ItemRow, TriageRow
+from casewise.workbench import audit
 from casewise.workbench.items import find_item, subjects_of
 from casewise.workbench.workspace import Workspace
 
@@ -82,6 +83,7 @@ def rule(ws: Workspace, item_id: int, reason: str = "") -> None:
             raise ForbiddenError(
                 _("This is for the policy's owner, {owner}, or a lead to rule on.", owner=owner or "–")
             )
+        audit.record(ws, db, "ruled", f"item {winner.id}", "right")
         right = next(subject for item, subject in sides if item is winner)
         for item, subject in sides:
             if disagree(right, subject):

@@ -31,6 +31,7 @@ from casewise.workbench import library, masking
 from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name
 from casewise.workbench.runs import open_run, started_at
+from casewise.workbench.sharing import may_see, sees_run
 from casewise.workbench.workspace import Workspace
 
 KIND = "dataset"
@@ -110,7 +111,7 @@ def store_dataset(
     ws: Workspace, db: Session, name: str, dataset: Dataset, reason: str = "", based_on: int | None = None
 ) -> VersionRow:
     entry, looser = versions.entry(db, KIND, name), []
-    if entry and library.may_see(ws, entry):
+    if entry and may_see(ws, entry):
         before = whole_dataset(ws, db, name).value
         if not ws.user.may("review"):  # what a person cannot see, they cannot change or drop
             dataset = dataset.with_cases(*(case for case in before.cases if case.holdout))
@@ -301,7 +302,8 @@ def case_histories(
     ws: Workspace, name: str, cases: Collection[Case]
 ) -> dict[str, list[tuple[RunRow, Trials]]]:
     with ws.reading() as db:
-        return _histories(db, name, cases)
+        found, sees = _histories(db, name, cases), sees_run(ws, db)
+    return {case_id: [(row, trials) for row, trials in past if sees(row)] for case_id, past in found.items()}
 
 
 def _histories(db: Session, name: str, cases: Collection[Case]) -> dict[str, list[tuple[RunRow, Trials]]]:

@@ -13,6 +13,7 @@ from casewise.model.decision import Choice, Decision, Remark
 from casewise.store import decisions
 from casewise.store.tables import DecisionRow, RemarkRow
 from casewise.wording import listing, suggestion, term
+from casewise.workbench import audit
 from casewise.workbench.comparing import Compared
 from casewise.workbench.workspace import Workspace
 
@@ -103,6 +104,9 @@ def decide(
         if latest and latest.decision == decision.model_copy(update={"at": latest.decision.at}):
             return latest.decision  # a double click
         db.add(DecisionRow(baseline_key=baseline_key, candidate_key=candidate_key, decision=decision))
+        audit.record(
+            ws, db, "decided", f"{decision.baseline} → {decision.candidate}", choice + " override" * override
+        )
     return decision
 
 
@@ -167,3 +171,7 @@ def _remark(
                 kind=kind, subject=subject, evidence=evidence, reason=reason, by=ws.user.name, at=now()
             )
             db.add(RemarkRow(baseline_key=baseline_key, candidate_key=candidate_key, remark=remark))
+        if accepted := [subject for kind, subject, _evidence in said if kind != "cause"]:
+            audit.record(
+                ws, db, "accepted", " → ".join(run.run.name for run in compared.runs), listing(accepted, 10)
+            )

@@ -18,7 +18,8 @@ from casewise.model.case import Assertions, Case, Dataset, Environment
 from casewise.store import traces, versions
 from casewise.store.database import Session
 from casewise.store.tables import DraftRow, ItemRow
-from casewise.workbench import datasets, grading, library
+from casewise.wording import listing
+from casewise.workbench import audit, datasets, grading, library
 from casewise.workbench.items import find_item, subjects_of
 from casewise.workbench.naming import checked_name
 from casewise.workbench.runs import list_runs
@@ -220,4 +221,11 @@ def approve(ws: Workspace, item_id: int, dataset_name: str) -> list[str]:
         datasets.store_dataset(ws, db, name, dataset.with_cases(*(draft.case for draft in fresh)), reason)
         for draft in fresh:
             draft.dataset, draft.approved_by, draft.approved_at = name, ws.user.name, now()
-        return [draft.case_id for draft in fresh]
+            audit.record(
+                ws,
+                db,
+                "approved",
+                f"item {item.id}",
+                f"{name}: {listing([draft.case_id for draft in fresh])}",
+            )
+    return [draft.case_id for draft in fresh]

@@ -29,7 +29,8 @@ from casewise.store.database import Session
 from casewise.store.tables import RunRow
 from casewise.wording import listing
 from casewise.workbench.jobs import recount
-from casewise.workbench.naming import NAME_LENGTH, checked_name, find_run, free_name
+from casewise.workbench.naming import NAME_LENGTH, checked_name, free_name
+from casewise.workbench.sharing import find_run, sees_run
 from casewise.workbench.workspace import Workspace
 
 
@@ -107,7 +108,7 @@ def import_runs(ws: Workspace, drafts: Sequence[Draft]) -> list[Imported]:
 @in_bulk()
 def store_draft(ws: Workspace, db: Session, draft: Draft) -> Imported:
     wanted = draft.run.name
-    for row in stored.runs_with_content(db, draft.content):
+    for row in filter(sees_run(ws, db), stored.runs_with_content(db, draft.content)):
         if row.name == wanted or (not draft.named and draft.stated_name in (None, row.stated_name)):
             return Imported(row, [_("This is already stored, as “{name}”.", name=row.name)])
     free = free_name(db, wanted, insist=draft.named)
@@ -130,12 +131,26 @@ def store_draft(ws: Workspace, db: Session, draft: Draft) -> Imported:
     return Imported(row, renamed)
 
 
+def import_files(
+    ws: Workspace, files: Sequence[Source], reading: Reading, into: str | None = None
+) -> list[Imported]:
+    """Read and store in one step, with every notice."""
+    ws.require("analyse")
+    if into:
+        return [import_into(ws, into, files, reading)]
+    drafts = read_drafts(ws, files, reading)
+    return [
+        Imported(one.row, d.notices + one.notices)
+        for d, one in zip(drafts, import_runs(ws, drafts), strict=True)
+    ]
+
+
 def import_into(
     ws: Workspace, name: str, files: Path | Sequence[Source], reading: Reading | None = None
 ) -> Imported:
     """Add trials to a run: a round if the file covers every case, and follow-up trials if not."""
     with ws.reading("analyse") as db:
-        scale = find_run(db, name).run.evaluator
+        scale = find_run(ws, db, name).run.evaluator
     reading = reading or Reading()
     if reading.score_max is None and (scale.score_min, scale.score_max, scale.pass_mark) != (0, 1, 1):
         reading = replace(
@@ -147,7 +162,7 @@ def import_into(
             _("This holds {count} runs, and only one can be added to a run.", count=len(drafts))
         )
     with ws.writing("analyse") as db:
-        row = find_run(db, name)
+        row = find_run(ws, db, name)
         notice = _add_trials(db, row, drafts[0])
     return Imported(row, [*drafts[0].notices, notice])
 

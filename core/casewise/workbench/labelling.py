@@ -19,8 +19,9 @@ from casewise.store import labels as stored
 from casewise.store import runs
 from casewise.store.database import Session
 from casewise.store.tables import LabelRow, RunRow
-from casewise.workbench.naming import find_run
+from casewise.workbench import audit
 from casewise.workbench.runs import list_runs
+from casewise.workbench.sharing import find_run, visible_runs
 from casewise.workbench.workspace import Workspace
 
 DEFAULT_SAMPLE = 0.1
@@ -113,7 +114,7 @@ def reports(ws: Workspace, run_name: str | None = None) -> list[Report]:
     if not run_name:
         return reports_on(ws, rows)
     with ws.reading() as db:
-        wanted = _graded_alike(find_run(db, run_name))
+        wanted = _graded_alike(find_run(ws, db, run_name))
         return [_report(db, [row for row in rows if _graded_alike(row) == wanted], _labels(db))]
 
 
@@ -144,7 +145,7 @@ def queue(ws: Workspace) -> tuple[list[Graded], int]:
     A result is drawn by its own hash, so grading it again draws the same ones, and their labels count.
     """
     with ws.reading("review") as db:
-        rows = [row for row in runs.all_runs(db) if row.run.evaluator.is_judge][:RUNS_SAMPLED]
+        rows = [row for row in visible_runs(ws, db) if row.run.evaluator.is_judge][:RUNS_SAMPLED]
         shares = {
             row.id: DEFAULT_SAMPLE if (share := row.run.evaluator.sample) is None else share for row in rows
         }
@@ -173,6 +174,7 @@ def label_result(ws: Workspace, item: Graded, grade: Grade, reason: str = "") ->
     with ws.writing("review") as db:
         others = [label for label in _labels(db).get(item.subject, []) if label.by != ws.user.name]
         add_label(db, item, Label(label=grade, reason=reason.strip(), by=ws.user.name, at=now()))
+        audit.record(ws, db, "labelled", f"case {item.case_id}", grade)
     if other := next((label for label in others if label.label != grade), None):
         raise ConflictError(
             _("{who} labelled this differently meanwhile. Both labels are kept.", who=other.by)
@@ -182,13 +184,14 @@ def label_result(ws: Workspace, item: Graded, grade: Grade, reason: str = "") ->
 def undo_label(ws: Workspace, item: Graded) -> None:
     with ws.writing("review") as db:
         stored.delete_labels(db, ws.user.name, item.subject)
+        audit.record(ws, db, "undid", f"case {item.case_id}")
 
 
 def import_labels(ws: Workspace, run_name: str, source: Source, columns: dict[str, str] | None = None) -> int:
     """Labels of a run's results, all or none. A row needs its `trial` where the case has several."""
     with ws.writing("review") as db:
         trials: dict[str, list[Graded]] = {}
-        for graded in map(Graded._make, stored.graded(db, [find_run(db, run_name).id])):
+        for graded in map(Graded._make, stored.graded(db, [find_run(ws, db, run_name).id])):
             trials.setdefault(graded.case_id, []).append(graded)
 
         def build(row: dict[str, Any]) -> tuple[Graded, Label]:
@@ -211,4 +214,5 @@ def import_labels(ws: Workspace, run_name: str, source: Source, columns: dict[st
         labels = read_labels(source, columns or {}, build)
         for item, label in labels:
             add_label(db, item, label)
+        audit.record(ws, db, "labelled", f"run {run_name}", f"{source.name}: {len(labels)}")
     return len(labels)

@@ -12,7 +12,9 @@ from casewise.store import versions
 from casewise.store.database import Session
 from casewise.store.tables import EntryRow, LooseningRow, VersionRow
 from casewise.wording import listing, suggestion
+from casewise.workbench import audit
 from casewise.workbench.naming import checked_name
+from casewise.workbench.sharing import may_see
 from casewise.workbench.workspace import Workspace
 
 T = TypeVar("T")
@@ -43,10 +45,6 @@ class Change:
     by: str
     at: datetime
     reason: str
-
-
-def may_see(ws: Workspace, entry: EntryRow) -> bool:
-    return entry.shared or entry.owner == ws.user.name or ws.user.may("lead")
 
 
 def entries(ws: Workspace, kind: str) -> list[EntryRow]:
@@ -117,6 +115,7 @@ def save(
         body=body,
     )
     db.add(row)
+    audit.record(ws, db, "saved", f"{kind} {name}@{row.number}", listing(loosened))
     if not entry:
         db.add(EntryRow(kind=kind, name=name, owner=ws.user.name))
     if loosened:

@@ -1,14 +1,9 @@
 """The workspace's masking: its settings and key, what it finds in a dataset, and masking a missed value."""
 
-import os
 import re
-import secrets
 from collections import Counter
 from collections.abc import Callable, Mapping
-from hashlib import blake2b
 from typing import Literal
-
-from platformdirs import user_data_path
 
 from casewise.errors import CasewiseError
 from casewise.formats.written import validate
@@ -21,9 +16,10 @@ from casewise.model.masking import KINDS, Masking
 from casewise.privacy.masker import Masker
 from casewise.privacy.things import mask_case
 from casewise.store import redaction, versions
-from casewise.store.database import Database, Session
+from casewise.store.database import Session
 from casewise.wording import clip, suggestion
-from casewise.workbench import library
+from casewise.workbench import audit, library
+from casewise.workbench.keys import masking_key
 from casewise.workbench.workspace import Workspace
 
 KIND, REDACTED = "masking", "[REDACTED_1]"
@@ -56,31 +52,15 @@ def save_masking(ws: Workspace, settings: Masking, reason: str = "") -> int:
         return library.save(ws, db, KIND, "", body, reason).number
 
 
-def _key(database: Database) -> bytes:
-    """Kept outside the database, so that a copy of the database cannot be used to test guesses of masked values."""
-    if not (key := os.environ.get("CASEWISE_MASKING_KEY")):
-        file = (
-            database.file.with_suffix(".key")
-            if database.is_sqlite
-            else user_data_path("casewise", ensure_exists=True) / "masking.key"
-        )
-        if not file.exists():  # writers take turns, so only one gets here
-            file.touch(0o600)
-        key = file.read_text() or secrets.token_hex(32)
-        if not file.stat().st_size:
-            file.write_text(key)
-    return blake2b(key.encode()).digest()
-
-
 def maskers(ws: Workspace, db: Session) -> Callable[..., Masker]:
     """Makes a masker for each trace, from its vault if it has one."""
-    settings, key = settings_in(db), _key(ws.database)
+    settings, key = settings_in(db), masking_key(ws, db)
     return lambda vault=None: Masker(settings, key, vault)
 
 
 def scanned(ws: Workspace, db: Session, dataset: Dataset, choice: Choice | None) -> tuple[Dataset, list[str]]:
     """Secrets are always masked. Other findings stop the import until the user chooses, but for amounts alone."""
-    settings, key = settings_in(db), _key(ws.database)
+    settings, key = settings_in(db), masking_key(ws, db)
     secrets_only = Masking(modes=dict.fromkeys(KINDS, "keep"), redacted=settings.redacted)
     cases, found, examples = [], Counter[str](), dict[str, str]()
     for case in dataset.cases:
@@ -126,6 +106,7 @@ def redact(ws: Workspace, value: str) -> int:
         settings = settings_in(db)
         settings.redacted[maskers(ws, db)().entry(value.lower())] = f"redacted {REDACTED}"
         library.save(ws, db, KIND, "", settings.model_dump_json(), "")
+        audit.record(ws, db, "redacted", ", ".join(changed), str(changed.total()))
     remembered.cache_clear()
-    redaction.erase_leftovers(ws.database)
-    return changed
+    redaction.erase_leftovers(ws.database, list(changed))
+    return changed.total()

@@ -1,21 +1,12 @@
-"""Names: finding a run by one, and choosing one that is free."""
+"""Names: which are allowed, and choosing one that is free."""
 
-from casewise.errors import CasewiseError, ConflictError, NotFoundError
+from casewise.errors import CasewiseError, ConflictError
 from casewise.i18n import _
 from casewise.model.base import plain
 from casewise.store import runs as stored
 from casewise.store.database import Session
-from casewise.store.tables import RunRow
-from casewise.wording import suggestion
 
 NAME_LENGTH = 200
-
-
-def find_run(db: Session, name: str) -> RunRow:
-    if row := stored.run_named(db, plain(name)):
-        return row
-    hint = suggestion(name, stored.run_names(db))
-    raise NotFoundError(_("There is no run or file named “{name}”. {hint}", name=name, hint=hint).strip())
 
 
 def checked_name(name: str) -> str:

@@ -17,7 +17,7 @@ def variable_of(name: str) -> str:
 
 
 def link_to(screen: str = "", **parameters: str | None) -> str:
-    base = os.environ.get("CASEWISE_PUBLIC_URL", "http://localhost:8501").rstrip("/")
+    base = (os.environ.get("CASEWISE_PUBLIC_URL") or "http://localhost:8501").rstrip("/")
     return f"{base}/{screen}?{urlencode({name: value for name, value in parameters.items() if value})}"
 
 

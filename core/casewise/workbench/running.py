@@ -26,14 +26,14 @@ from casewise.model.run import Run
 from casewise.model.triage import Fix
 from casewise.store import jobs as stored_jobs
 from casewise.store import runs as stored
-from casewise.store import versions
 from casewise.store.database import Session
 from casewise.store.tables import JobRow, PlanRow, RunRow
 from casewise.wording import term
 from casewise.workbench import agents, datasets, grading, jobs, proposals
 from casewise.workbench.library import Version
-from casewise.workbench.naming import checked_name, find_run, free_name
+from casewise.workbench.naming import checked_name, free_name
 from casewise.workbench.shards import Shard
+from casewise.workbench.sharing import check_may_run, find_run
 from casewise.workbench.trials import Setup
 from casewise.workbench.workspace import Workspace
 
@@ -151,15 +151,6 @@ def _hand_over(ws: Workspace, db: Session, job: JobRow, detach: bool = False) ->
         jobs.claim(job, jobs.this_process())
 
 
-def check_may_run(ws: Workspace, db: Session, run: Run) -> None:
-    """Seeing a dataset is not the right to run it."""
-    entry = versions.entry(db, datasets.KIND, run.dataset or "") if run.dataset_version else None
-    if entry and not ws.user.may("lead") and ws.user.name not in (entry.owner, *entry.runners):
-        raise ForbiddenError(
-            _("Ask {owner} for the right to run “{name}”.", owner=entry.owner, name=entry.name)
-        )
-
-
 def _check_limit(ws: Workspace, db: Session) -> None:
     if not (most := os.environ.get(LIMIT_VARIABLE, "2").strip()).isdecimal():
         raise CasewiseError(f"{LIMIT_VARIABLE}: " + _("“{value}” is not a whole number.", value=most))
@@ -188,7 +179,7 @@ def resume(ws: Workspace, name: str, errors_only: bool = False) -> RunRow:
     """Run what is missing, and the errors again. Earlier errors stay on record."""
     jobs.end_stalled(ws.database)
     with ws.writing("analyse") as db:
-        row = find_run(db, name)
+        row = find_run(ws, db, name)
         job = _job(db, row)
         unserved = job.seen_at is None and not ws.remote and not jobs.live_workers(db)
         if job.active and not unserved:
@@ -211,7 +202,7 @@ def resume(ws: Workspace, name: str, errors_only: bool = False) -> RunRow:
 def cancel(ws: Workspace, name: str) -> RunRow:
     """A row in the database, so it cannot be lost. No result is added after it."""
     with ws.writing("read") as db:
-        row = find_run(db, name)
+        row = find_run(ws, db, name)
         job = db.get(JobRow, row.id)
         if job and job.creator != ws.user.name:
             raise ForbiddenError(_("Only {who}, who started this run, can cancel it.", who=job.creator))
@@ -226,7 +217,7 @@ def cancel(ws: Workspace, name: str) -> RunRow:
 def progress(ws: Workspace, name: str) -> tuple[RunRow, jobs.Progress | None]:
     jobs.end_stalled(ws.database)
     with ws.reading() as db:
-        row = find_run(db, name)
+        row = find_run(ws, db, name)
         return row, jobs.progress_of(db, row)
 
 
@@ -239,7 +230,7 @@ def follow(
     """Wait for the run to end, and carry it out here if this process holds it. An interrupt cancels it."""
     draining, interrupted = draining or threading.Event(), threading.Event()
     with ws.reading() as db:
-        job = _job(db, find_run(db, name))
+        job = _job(db, find_run(ws, db, name))
     shard = Shard(ws.database, job.run_id, job.attempt, abandoned=interrupted)
     held = job.holder == jobs.this_process()
     with ThreadPoolExecutor(1) as thread:

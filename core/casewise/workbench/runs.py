@@ -24,10 +24,13 @@ from casewise.store import decisions
 from casewise.store import runs as stored
 from casewise.store.tables import JobRow, RunRow
 from casewise.wording import listing
+from casewise.workbench import audit
 from casewise.workbench.importing import Draft, read_drafts
 from casewise.workbench.jobs import end_stalled
-from casewise.workbench.naming import find_run
+from casewise.workbench.sharing import find_run, visible_runs
 from casewise.workbench.workspace import Workspace
+
+LAST_KEPT = "@kept"
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,7 @@ class OpenRun:
 
     def results(self, case_ids: Collection[str] | None = None) -> Iterator[Result]:
         """As this user may see them."""
-        hide = not self.ws.user.may("review")
-        return (r.without_text() if r.holdout and hide else r for r in self.whole_results(case_ids))
+        return _as_seen(self.ws, self.whole_results(case_ids))
 
     def whole_results(self, case_ids: Collection[str] | None = None) -> Iterator[Result]:
         """With a holdout's text: for grading, never for showing."""
@@ -68,19 +70,33 @@ class OpenRun:
 
     def search(self, words: str) -> list[str]:
         with self.ws.reading() as db:
-            return stored.search(db, find_run(db, self.run.name).id, words, self.ws.user.may("review"))
+            return stored.search(
+                db, find_run(self.ws, db, self.run.name).id, words, self.ws.user.may("review")
+            )
+
+
+def _as_seen(ws: Workspace, results: Iterator[Result]) -> Iterator[Result]:
+    hide = not ws.user.may("review")
+    return (result.without_text() if result.holdout and hide else result for result in results)
+
+
+def page_of_results(ws: Workspace, name: str, rows: slice) -> tuple[list[Result], int]:
+    """And how many the run has."""
+    with ws.reading() as db:
+        row = find_run(ws, db, name)
+        return list(_as_seen(ws, stored.results_of(db, row.id, rows=rows))), stored.count_results(db, row.id)
 
 
 def list_runs(ws: Workspace) -> list[RunRow]:
     """The latest added first."""
     end_stalled(ws.database)
     with ws.reading() as db:
-        return stored.all_runs(db)
+        return visible_runs(ws, db)
 
 
 def run_names(ws: Workspace) -> list[str]:
     with ws.reading() as db:
-        return stored.run_names(db)
+        return stored.run_names(db) if ws.user.may("lead") else [row.name for row in visible_runs(ws, db)]
 
 
 def matching(rows: list[RunRow], words: str) -> list[RunRow]:
@@ -99,7 +115,7 @@ def started_at(row: RunRow) -> datetime:
 def open_run(ws: Workspace, name: str) -> OpenRun:
     end_stalled(ws.database)
     with ws.reading() as db:
-        row = find_run(db, name)
+        row = find_run(ws, db, name)
         active = row.run.status in ACTIVE  # and so its stored summary lags behind its results
         kept = [] if active else remembered(f"{ws.database.url} {row.id} {row.summary.evidence}")
         if not kept:
@@ -138,6 +154,27 @@ def open_one(ws: Workspace, reference: str | Path, reading: Reading | None = Non
         )
         raise CasewiseError(message)
     return first
+
+
+def baseline_named(candidate: OpenRun, reference: str) -> str:
+    """`@kept` is the run of the candidate's agent that was kept last, on its dataset if there is one such."""
+    if reference != LAST_KEPT:
+        return reference
+    ws, run = candidate.ws, candidate.run
+    kept = {key: decision.at for key, decision in latest_decisions(ws).items() if decision.choice == "keep"}
+    rows = [
+        row
+        for row in list_runs(ws)
+        if row.key in kept and row.run.agent == run.agent and row.key != candidate.key
+    ]
+    if not rows:
+        raise NotFoundError(
+            _(
+                "No run of the agent “{name}” has been kept yet. Name a baseline, and keep a run against it.",
+                name=run.agent or _("unnamed"),
+            )
+        )
+    return max(rows, key=lambda row: (row.run.dataset == run.dataset, kept[row.key])).name
 
 
 def likely_pair(ws: Workspace, baseline: str, candidate: str) -> tuple[str, str]:
@@ -194,9 +231,10 @@ def export_run(run: OpenRun, file_name: str = "run.json") -> bytes:
 def delete_run(ws: Workspace, name: str) -> None:
     """Decisions about the run stay on record. Only its owner or a lead deletes it."""
     with ws.writing("analyse") as db:
-        row = find_run(db, name)
+        row = find_run(ws, db, name)
         if row.owner != ws.user.name:
             ws.require("lead")
         if (job := db.get(JobRow, row.id)) and job.active:
             raise ConflictError(_("“{name}” is still running.", name=row.name))
         stored.delete_run(db, row.id)
+        audit.record(ws, db, "deleted", f"run {row.name}")

@@ -25,7 +25,7 @@ from casewise.store import traces as stored
 from casewise.store.database import Session
 from casewise.store.tables import ItemRow, TraceRow
 from casewise.wording import clip, listing
-from casewise.workbench import masking
+from casewise.workbench import audit, masking
 from casewise.workbench.conflicts import Conflict, find_conflicts
 from casewise.workbench.items import subject_of
 from casewise.workbench.notifying import link_to, notify, variable_of
@@ -314,5 +314,8 @@ def delete_traces(ws: Workspace, trace_id: str | None = None, before: datetime |
             _find(ws, db, trace_id)
         count = stored.delete_traces(db, [trace_id or ""], before)
         find_conflicts(db)
-    redaction.erase_leftovers(ws.database)
+        audit.record(
+            ws, db, "deleted", f"traces before {before}" if before else f"trace {trace_id}", str(count)
+        )
+    redaction.erase_leftovers(ws.database, ["trace", "item", "triage", "draft"])
     return count

@@ -16,6 +16,7 @@ from casewise.store.database import Session
 from casewise.store.tables import ItemRow, RunRow
 from casewise.workbench import datasets, proposals
 from casewise.workbench.library import Version
+from casewise.workbench.sharing import sees_run, visible_runs
 from casewise.workbench.workspace import Workspace
 
 RUNS_SEARCHED = 200
@@ -48,7 +49,7 @@ def trail_of(ws: Workspace, case_id: str, dataset: str | None) -> Trail | None:
             return None
         rows = [
             row
-            for row in stored.runs_with_cases(db, [case_id], RUNS_SEARCHED)
+            for row in filter(sees_run(ws, db), stored.runs_with_cases(db, [case_id], RUNS_SEARCHED))
             if row.run.dataset in (None, dataset)
         ]
         decided = decisions.latest(db)
@@ -77,7 +78,7 @@ def proposals_for(ws: Workspace, dataset: str) -> list[tuple[Proposal, list[tupl
             for proposal in proposals.proposals_in(db).values()
             if proposal.dataset in (None, dataset)
         ]
-        rows, decided = stored.all_runs(db) if found else [], decisions.latest(db)
+        rows, decided = visible_runs(ws, db) if found else [], decisions.latest(db)
     return [
         (p, [(row.name, decided.get(row.key)) for row in rows if row.run.proposal == p.name]) for p in found
     ]

@@ -13,7 +13,7 @@ from casewise.model.triage import Triage
 from casewise.store import traces
 from casewise.store.database import Session
 from casewise.store.tables import DraftRow, ItemRow, TraceRow, TriageRow
-from casewise.workbench import conflicts, masking
+from casewise.workbench import audit, conflicts, masking
 from casewise.workbench.items import find_item, subjects_of
 from casewise.workbench.workspace import Workspace
 
@@ -91,6 +91,7 @@ def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage) -> None:
             if any(row.by == ws.user.name for row in earlier):
                 continue
             db.add(TriageRow(item_id=item.id, by=ws.user.name, triage=triage))
+            audit.record(ws, db, "triaged", f"item {item.id}", triage.kind)
             differing = [
                 row.by
                 for row in earlier
@@ -162,6 +163,7 @@ def undo_triage(ws: Workspace, item_ids: Sequence[int]) -> None:
                 raise ConflictError(_("A case has been approved from this, so it cannot be undone."))
             for row in own:
                 db.delete(row)
+            audit.record(ws, db, "undid", f"item {item.id}")
             last = next((row for row in reversed(rows) if row not in own), None)
             _apply(db, item, last.triage if last else None, last.by if last else "")
 
@@ -174,6 +176,7 @@ def settle_dispute(ws: Workspace, item_id: int, triage_id: int) -> None:
         if not row or item.state != "disputed":
             raise ConflictError(_("This has been ruled on already."))
         _apply(db, item, row.triage, row.by)
+        audit.record(ws, db, "ruled", f"item {item.id}", row.triage.kind)
 
 
 def end_security_review(ws: Workspace, item_id: int, cleared: bool) -> None:
@@ -182,6 +185,7 @@ def end_security_review(ws: Workspace, item_id: int, cleared: bool) -> None:
         item = find_item(ws, db, item_id)
         if item.state != "security":
             raise ConflictError(_("This has been ruled on already."))
+        audit.record(ws, db, "ruled", f"item {item.id}", "cleared" if cleared else "security")
         if cleared:
             for row in traces.triages_of(db, item.id):
                 db.delete(row)

@@ -20,6 +20,16 @@ CALLS_A_SLOT, MOST_SHARDS = 4, 500
 log = logging.getLogger(__name__)
 
 
+def keep_working(database: Database, draining: threading.Event) -> None:
+    """Also if the database is out of reach at first."""
+    while not draining.is_set():
+        try:
+            asyncio.run(Worker(database, draining).work())
+        except DatabaseError as error:
+            log.warning("%s", error)
+            draining.wait(BEAT_SECONDS)
+
+
 class Worker:
     def __init__(self, database: Database, draining: threading.Event) -> None:
         self.database, self.draining, self.name = database, draining, jobs.this_process()

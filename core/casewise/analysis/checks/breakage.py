@@ -36,7 +36,7 @@ def regression(e: Evidence) -> Finding:
 
 def _detail(shift: Shift) -> str:
     return _(
-        "Change {delta} points over {cases:,} cases; 95% interval {low} to {high}; p of a drop {p:.2g}.",
+        "Change {delta} points over {cases:,} cases; 95% CI {low} to {high}; p of a drop {p:.2g}.",
         delta=points(shift.delta),
         cases=shift.cases,
         low=points(shift.low),

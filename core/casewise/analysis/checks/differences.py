@@ -73,7 +73,7 @@ def judge(e: Evidence) -> Finding:
     if agreement and agreement.interval and agreement.labels >= ENOUGH_LABELS:
         values = {"agreed": agreement.agreed, "labels": agreement.labels}
         detail = _(
-            "Kappa {kappa:.2f}, 95% interval {low:.2f} to {high:.2f}.",
+            "Kappa {kappa:.2f}, 95% CI {low:.2f} to {high:.2f}.",
             kappa=agreement.kappa,
             low=agreement.interval[0],
             high=agreement.interval[1],

@@ -59,6 +59,12 @@ def _read(source: Source, columns: dict[str, str]) -> tuple[list[Trace], list[st
     )
     if not name:
         return corrections.read(source, columns)
+    return read_records(source, name, records, place)
+
+
+def read_records(
+    source: Source, name: str, records: dict[int, Record], place: Callable[[int], str]
+) -> tuple[list[Trace], list[str]]:
     pieces, faults, habits = list[Trace](), list[str](), Habits()
     for number, record in (langsmith.merged(records) if name == "LangSmith" else records).items():
         try:

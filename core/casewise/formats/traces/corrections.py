@@ -1,12 +1,16 @@
 """A table of users' corrections."""
 
 from contextlib import suppress
+from typing import Any, Self
+
+from pydantic import Field, model_validator
 
 from casewise.formats import cells
 from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
 from casewise.formats.source import Source, parse_json
 from casewise.formats.table import Row, read_tables
 from casewise.i18n import _
+from casewise.model.base import Time, Written
 from casewise.model.event import Event
 from casewise.model.trace import Trace
 
@@ -44,6 +48,41 @@ def correction_of(values: Row) -> Trace:
         with suppress(ValueError, TypeError):
             stated["output"] = parse_json(stated.get("output", ""))
     return Trace(id=values["trace_id"], events=[Event(type="user_corrected", **stated)])
+
+
+class Posted(Written):
+    """A correction as an application sends it."""
+
+    trace_id: str = Field(min_length=1, max_length=300)
+    new: Any = None
+    old: Any = None
+    field: str | None = Field(
+        None, description="What was wrong, such as refund.amount; by default the answer."
+    )
+    comment: str | None = None
+    time: Time | None = None
+    source: str | None = None
+    role: str | None = None
+    approved: bool | None = None
+    agent: str | None = None
+    question: str | None = None
+    answer: str | None = None
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if self.new is None and not self.comment:
+            raise ValueError(_("Give the right value."))
+        return self
+
+    def as_trace(self) -> Trace:
+        """With no time stated, none is added, so that sending it twice counts once."""
+        trace = correction_of(self.model_dump(exclude_none=True, include=set(FIELDS)))
+        if self.question:
+            trace.events[:0] = [
+                Event(type="run_started", input=self.question),
+                Event(type="run_finished", output=self.answer),
+            ]
+        return trace.model_copy(update={"agent": self.agent})
 
 
 def read(source: Source, chosen: dict[str, str]) -> tuple[list[Trace], list[str]]:

@@ -27,17 +27,11 @@ def overview(board: Board) -> None:
         lists["trend"] = Figure(_("Runs on the line"), len(chosen.kept), "", "", chosen.kept, others)
     if _behind(board, figures | lists):
         return
-    answers = st.container()
-    if chosen:  # first, so that the browser loads its chart library while the rest is counted
-        trend_charts(chosen)
     troubled = troubled_cases(board, series)
-    with answers:
-        found: dict[str, Any] = {
-            "waiting": waiting_in(board, series),
-            "recurrences": Loop(board).recurrences,
-            "troubled": troubled,
-        }
-        view("overview.html", board=board, series=series, chosen=chosen, **found)
+    found: dict[str, Any] = {"waiting": waiting_in(board, series), "recurrences": Loop(board).recurrences}
+    view("overview.html", board=board, series=series, chosen=chosen, troubled=troubled, **found)
+    if chosen:
+        trend_charts(chosen)
     view("totals.html", figures=figures, troubled=troubled)
 
 

@@ -9,6 +9,7 @@ from casewise.i18n import _
 from casewise.ui import link
 from casewise.ui.forms import model_fields, parsed
 from casewise.ui.settings.listed import kind_and_name, listed
+from casewise.ui.settings.people import sharing_form
 from casewise.ui.widgets import attempt, done, view
 from casewise.workbench import agents
 from casewise.workbench.workspace import Workspace
@@ -18,6 +19,7 @@ def agent_settings(ws: Workspace) -> None:
     left, right = st.columns([1, 3])
     with left:
         chosen = listed(ws, agents.KIND, _("New agent"))
+        sharing_form(ws, agents.KIND, chosen or "")
     stored = agents.open_agent(ws, chosen) if chosen else None
     values: dict[str, Any] = (
         stored.value.model_dump(mode="json", exclude_defaults=True) | {"kind": stored.value.kind}

@@ -28,7 +28,7 @@ def policy(ws: Workspace) -> None:
     values, key = stored.value.model_dump(exclude_none=True), f"policy {agent} {stored.label}"
     with right, st.form(key, enter_to_submit=False):
         conditions = model_fields(Conditions, values["conditions"], key, 3, skip=["budget"])
-        text(_("Budget: a number limits the candidate's figure, and +20% limits its rise."), "strong")
+        text(_("Budget: a number limits the candidate's figure, and +20% bounds its rise."), "strong")
         budget = model_fields(Budget, values["conditions"]["budget"], key, 5)
         text(_("Triggers and notifications"), "strong")
         top = model_fields(Policy, values, key, 1, skip=["conditions", "notifications"])

@@ -70,7 +70,11 @@ class Board:
         mine = {agents.open_agent(ws, name).value.name or name for name in owned if scope.mine}
         mine |= {row.run.agent or "" for row in rows if row.owner == ws.user.name}
         with ws.reading() as db:
-            return cls(ws, scope, rows, decisions.decisions(db), mine)
+            hidden = set(stored.run_keys(db)) - {row.key for row in rows}
+            said = [
+                row for row in decisions.decisions(db) if not hidden & {row.baseline_key, row.candidate_key}
+            ]
+        return cls(ws, scope, rows, said, mine)
 
     def between(self, since: datetime | None, until: datetime | None) -> "Board":
         return replace(self, scope=replace(self.scope, since=since, until=until))

@@ -1,0 +1,11 @@
+"""Which column holds a field, as a person says it."""
+
+from casewise.errors import CasewiseError
+from casewise.i18n import _
+
+
+def column_choices(given: list[str] | None) -> dict[str, str]:
+    pairs = [pair.partition("=") for pair in given or []]
+    if wrong := [field for field, equals, _column in pairs if not equals]:
+        raise CasewiseError(_("Write --map as FIELD=COLUMN, not “{value}”.", value=wrong[0]))
+    return {field.strip(): column for field, _equals, column in pairs}

@@ -1,0 +1,29 @@
+"""The body of an OTLP request."""
+
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import DecodeError
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+from casewise.formats.source import Source, json_of, unpack
+from casewise.formats.traces import read_records
+from casewise.i18n import _
+from casewise.model.base import storable
+from casewise.model.trace import Trace
+
+
+def read_request(data: bytes, is_json: bool, most_bytes: int) -> list[Trace]:
+    """An empty batch is no error."""
+    source = Source("OTLP", data)
+    if data.startswith(b"\x1f\x8b"):
+        source = next(iter(unpack([source], most_bytes)), source)
+    try:
+        request = (
+            json_of(source)
+            if is_json
+            else storable(MessageToDict(ExportTraceServiceRequest.FromString(source.data)))
+        )
+    except DecodeError as error:
+        raise source.fault(
+            _("This is not a whole {format} record: {cause}.", format="OTLP", cause=error)
+        ) from error
+    return read_records(source, "OTLP", {0: request}, lambda _number: "resourceSpans")[0]

@@ -1,0 +1,58 @@
+"""A backup is a SQLite database of casewise's, with the masking key in a file beside it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from casewise.errors import ConflictError, FileError
+from casewise.i18n import _
+from casewise.store import copying
+from casewise.store.database import Database
+from casewise.workbench import audit, keys
+from casewise.workbench.workspace import Workspace
+
+
+@contextmanager
+def _scratch(beside: Path | None = None) -> Iterator[Database]:
+    with TemporaryDirectory(dir=beside) as folder:
+        database = Database(f"sqlite:///{folder}/casewise.db")
+        try:
+            yield database
+        finally:
+            database.engine.dispose()
+
+
+def back_up(ws: Workspace, file: Path) -> dict[str, int]:
+    """One consistent view, while others go on working. The file appears only once it is whole."""
+    if file.exists():
+        raise ConflictError(_("Nothing was written, since these exist: {names}.", names=file))
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with ws.reading("lead") as source, _scratch(file.parent) as copy:
+            with copy.writing() as target:
+                counts = copying.copy_all(source, target)
+            copy.engine.dispose()
+            keys.copy_key(keys.file_of(ws.database), keys.file_beside(file))
+            copy.file.chmod(0o600)
+            copy.file.rename(file)
+    except OSError as error:
+        raise FileError(str(file), [_("This cannot be written: {cause}.", cause=error.strerror)]) from error
+    return counts
+
+
+def restore(ws: Workspace, file: Path) -> dict[str, int]:
+    """Into an empty database, whole or not at all. A copy of the file is migrated, never the file."""
+    ws.require("lead")
+    with _scratch() as copy:
+        if not file.is_file() or not copying.snapshot(file, copy.file):
+            raise FileError(str(file), [_("This is not a backup or a database of casewise.")])
+        with copy.reading() as source, ws.writing("lead") as target:
+            if not copying.is_empty(target):
+                raise ConflictError(
+                    _("The database {url} is not empty. Restore into a new one.", url=ws.database.url)
+                )
+            counts = copying.copy_all(source, target)
+            audit.record(ws, target, "restored", file.name)
+            keys.copy_key(keys.file_beside(file), keys.file_of(ws.database))
+    return counts
