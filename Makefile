@@ -32,8 +32,8 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet -e '.[dev,notify,team]'
 	touch $@ .venv/run-ready
 
-# The tests sign in against this server. It pins another Authlib, so it has an environment of its own.
+# The tests sign in against this server. It needs an older Authlib, so it has an environment of its own.
 .venv/oidc/ready: | $(BIN)/python
 	$(PYTHON) -m venv .venv/oidc
-	.venv/oidc/bin/python -m pip install --quiet 'oidc-provider-mock>=0.3,<0.4'
+	.venv/oidc/bin/python -m pip install --quiet 'oidc-provider-mock>=0.3,<0.4' 'authlib<1.6'
 	touch $@

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from casewise.ui.shell import SCREENS
 from casewise.workbench import people
-from tests.browser.driving import Server, click, fill, main, visit
+from tests.browser.driving import Server, click, fill, main, settle, visit
 from tests.helpers import answers, store, unavailable, until
 
 SECRET = "the hidden question"
@@ -87,6 +87,7 @@ def test_a_lead_gives_a_role_and_one_persons_view_never_reaches_another(ws, serv
     expect(main(analyst)).to_contain_text("You have no role here yet")
     lead = sign_in(new_page, server, "lead", "settings?tab=people")
     lead.get_by_role("cell", name="ana@example.com").click()
+    settle(lead)
     expect(lead.get_by_label("E-mail address")).to_have_value("ana@example.com")
     lead.get_by_text("also imports").click()
     click(lead, "Save")

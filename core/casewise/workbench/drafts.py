@@ -221,11 +221,11 @@ def approve(ws: Workspace, item_id: int, dataset_name: str) -> list[str]:
         datasets.store_dataset(ws, db, name, dataset.with_cases(*(draft.case for draft in fresh)), reason)
         for draft in fresh:
             draft.dataset, draft.approved_by, draft.approved_at = name, ws.user.name, now()
-            audit.record(
-                ws,
-                db,
-                "approved",
-                f"item {item.id}",
-                f"{name}: {listing([draft.case_id for draft in fresh])}",
-            )
+        audit.record(
+            ws,
+            db,
+            "approved",
+            f"item {item.id}",
+            f"{name}: {listing([draft.case_id for draft in fresh])}",
+        )
     return [draft.case_id for draft in fresh]
