@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from casewise.i18n import n_
 
 FAULTS_SHOWN = 20
+EXIT_CODES = {"pass": 0, "block": 1, "hold": 3}  # by verdict; any error ends in 2
 
 
 class CasewiseError(Exception):

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import sys
+import uuid
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextvars import copy_context
@@ -16,6 +17,14 @@ from casewise.errors import CallError, CasewiseError
 from casewise.i18n import _
 
 NAME_PATTERN = r"^[\w.]+:[\w.]+$"
+_given: dict[str, Callable[..., Any]] = {}
+
+
+def named(function: Callable[..., Any]) -> str:
+    """A name under which this process finds this very function, even one from a notebook that is redefined later."""
+    name = f"given:f{uuid.uuid4().hex}"
+    _given[name] = function
+    return name
 
 
 @cache
@@ -23,7 +32,7 @@ def load(name: str, folder: str | None) -> Callable[..., Any]:
     """Modules are looked for beside the file that named the function, then in the current folder."""
     sys.path[:0] = [path for path in (folder, str(Path.cwd())) if path and path not in sys.path]
     try:
-        function: Callable[..., Any] = resolve_name(name)
+        function: Callable[..., Any] = _given.get(name) or resolve_name(name)
     except (Exception, SystemExit) as error:  # importing runs the team's code
         raise CasewiseError(_("{name} cannot be loaded: {cause}", name=name, cause=repr(error))) from error
     if not callable(function):

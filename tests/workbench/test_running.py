@@ -167,7 +167,7 @@ def test_the_limit_and_the_key_hold_when_requests_come_together(any_ws, cli):
 
     def start(key):
         try:
-            return running.start_file(any_ws, file, key, detach=True).name
+            return running.start(any_ws, running.evaluation_in(file), key, detach=True).name
         except LimitError as error:
             return error
 

@@ -50,16 +50,12 @@ MEASURES = {
     "time_to_first_token_ms": Measure(
         N_("time to first token"), "ms", lambda o: o["time_to_first_token_ms"], _mean, True
     ),
-    "tokens": Measure(N_("tokens"), "", lambda o: _either(o["token_input"], o["token_output"]), _total, True),
+    "tokens": Measure(N_("tokens"), "", lambda o: o["tokens"], _total, True),
     "token_input": Measure(N_("input tokens"), "", lambda o: o["token_input"], _total),
     "token_output": Measure(N_("output tokens"), "", lambda o: o["token_output"], _total),
     "estimated_cost": Measure(N_("cost"), "$", lambda o: o["estimated_cost"], _total, True),
-    "tool_calls": Measure(N_("tool calls"), "", lambda o: o.call_counts, _total, True),
+    "tool_calls": Measure(N_("tool calls"), "", lambda o: o["calls"], _total, True),
 }
-
-
-def _either(first: Numbers, second: Numbers) -> Numbers:
-    return np.where(np.isnan(first) & np.isnan(second), np.nan, np.nan_to_num(first) + np.nan_to_num(second))
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,8 @@ def outcome_of(result: Result, graded_by: GradedBy) -> Outcome:
         time_to_first_token_ms=result.time_to_first_token_ms if measured else None,
         token_input=result.token_input if measured else None,
         token_output=result.token_output if measured else None,
+        tokens=result.tokens if measured else None,
+        calls=result.tool_call_count if steps is None else len(calls),
         estimated_cost=result.estimated_cost if measured else None,
         judge_cost=result.judge_cost,
     )

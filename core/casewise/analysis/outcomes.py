@@ -59,11 +59,6 @@ class Outcomes:
     def counted(self) -> Mask:
         return self.usable & self.planned
 
-    @cached_property
-    def call_counts(self) -> Numbers:
-        counts = {text: len(decoded(text)) if text else np.nan for text in set(self["tools"])}
-        return np.array([counts[text] for text in self["tools"]], float)
-
     def evidence(self, rows: slice = slice(None)) -> str:
         """A hash of what was asked, answered and graded in these rows."""
         names = ("round", "follow_up", "score", "passed", "question_hash", "reference_hash", "response_hash")

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Exit, Option, Typer, confirm
 
 from casewise.cli.options import (
-    EXIT_CODES,
     AsJson,
     Base,
     Cand,
@@ -22,6 +21,7 @@ from casewise.cli.options import (
 from casewise.cli.remote import Server
 from casewise.cli.runs import opened
 from casewise.cli.terminal import print_json, save, say, warn
+from casewise.errors import EXIT_CODES
 from casewise.i18n import _
 
 if TYPE_CHECKING:

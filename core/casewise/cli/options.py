@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from casewise.workbench.workspace import Workspace
 
 BAD_INPUT = 2
-EXIT_CODES = {"pass": 0, "block": 1, "hold": 3}
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else.")]
 RunName = Annotated[str, Argument(metavar="RUN", help="A stored run's name, or a path.")]

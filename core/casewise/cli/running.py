@@ -13,7 +13,6 @@ from casewise.cli import remote
 from casewise.cli.compare import compared_runs
 from casewise.cli.options import (
     BAD_INPUT,
-    EXIT_CODES,
     AsJson,
     Base,
     Cand,
@@ -25,7 +24,7 @@ from casewise.cli.options import (
 from casewise.cli.remote import Server
 from casewise.cli.runs import report_runs
 from casewise.cli.terminal import print_json, progress, report, save, warn
-from casewise.errors import CasewiseError
+from casewise.errors import EXIT_CODES, CasewiseError
 from casewise.i18n import _, n_
 
 app = Typer()
@@ -100,14 +99,9 @@ def run(
     from casewise.workbench import running
 
     with redirect_stdout(sys.stderr):
-        row = running.start_file(
-            workspace(even_with_a_server=not detach),
-            file,
-            key,
-            detach,
-            name=name,
-            trials=trials,
-            proposal=proposal,
+        evaluation = running.evaluation_in(file, name=name, trials=trials, proposal=proposal)
+        row = running.start(
+            workspace(even_with_a_server=not detach), evaluation, key, file.resolve().parent, detach
         )
     if detach:
         report_runs([(row.run, row.summary)], as_json)

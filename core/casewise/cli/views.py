@@ -25,7 +25,7 @@ def show_reading(draft: Draft) -> None:
     """How a file was read, on standard error."""
     if file := draft.file:
         renamed = [name if name == column else f"{name}={column}" for name, column in file.mapping.items()]
-        how = ", ".join(renamed) or file.format
+        how = ", ".join([file.format] * (file.format != "table") + renamed)
         warn(
             _(
                 "{name} was read as: {how}; {scale}.",

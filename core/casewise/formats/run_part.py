@@ -15,6 +15,12 @@ class RunPart:
     columns: list[str] = field(default_factory=list)
     mapping: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    default_name: str | None = None
+
+    def on_its_own(self, name: str) -> "RunPart":
+        """A whole run, which is joined to no other file's, and goes by this name unless it is given one."""
+        self.default_name = name
+        return self
 
 
 @dataclass(frozen=True)

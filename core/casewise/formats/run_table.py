@@ -26,13 +26,13 @@ def _as_milliseconds(value: Any, habits: cells.Habits, seconds_per_unit: float =
     return None if seconds is None else round(seconds * 1000, 6)
 
 
-def _as_calls(value: Any, habits: cells.Habits) -> list[Any] | None:
-    """A list of calls or of their names. A bare count of calls is no trajectory."""
+def _as_calls(value: Any, habits: cells.Habits) -> list[Any] | int | None:
+    """A list of calls or of their names, or a bare count, which is no trajectory."""
     value = json_or_text(value)
     if isinstance(value, list):
         return value
     if isinstance(value, int | float) or cells.is_blank(value) or str(value).strip().isdigit():
-        return None
+        return cells.as_count(value, habits)
     return list(cells.as_names(value))
 
 
@@ -82,6 +82,8 @@ FIELDS = CASE_FIELDS | {
     "time_to_first_token_ms": Column(_as_milliseconds, "ttft_ms ttft time_to_first_token ttft_seconds", True),
     "token_input": Column(cells.as_count, "input_tokens prompt_tokens tokens_in 입력토큰"),
     "token_output": Column(cells.as_count, "output_tokens completion_tokens tokens_out 출력토큰"),
+    "token_total": Column(cells.as_count, "total_tokens tokens 토큰"),
+    "tool_call_count": Column(cells.as_count),
     "estimated_cost": Column(cells.as_number, "cost cost_usd total_cost 비용", numeric=True),
     "trace_id": Column(cells.as_id),
     "created_at": Column(cells.as_time, "timestamp 생성일시 일시"),
@@ -137,7 +139,18 @@ TOTALS = {
 BARE_ANSWERS = ("answer", "답변", "답")
 
 
+def recognises(_source: Source) -> bool:
+    """It is tried last."""
+    return True
+
+
 def read(source: Source, reading: Reading) -> list[RunPart]:
+    if "datasetRunItems" in source.headings:
+        raise source.fault(
+            _(
+                "A Langfuse dataset run holds only links to traces. Export its items with their scores as a table."
+            )
+        )
     return [read_table(table, reading) for table in _tables(source, reading)]
 
 
@@ -203,6 +216,8 @@ def _result(values: Row, others: Row) -> Result:
     if "case_id" not in values and "question" not in values:
         raise ValueError(_("A result needs a case_id or a question."))
     messages, calls = values.pop("messages", None), values.pop("tool_calls", None)
+    if isinstance(calls, int):
+        values["tool_call_count"], calls = calls, None
     if "events" not in values and messages is not None:
         values["events"] = events_of(messages)
         values.setdefault("agent_answer", final_answer(messages))

@@ -1,16 +1,28 @@
 """Files to runs: recognise each file's format, join the parts of a run, and settle its score range."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Protocol
 
 from pydantic import ValidationError
 
 from casewise.errors import CasewiseError, FileError
-from casewise.formats import agentdojo, run_table, tau2_bench, tau_bench
+from casewise.formats import run_table
 from casewise.formats.identity import drop_copies, number_trials, split_by_content
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, unpack
+from casewise.formats.tools import (
+    agentdojo,
+    braintrust,
+    deepeval,
+    inspect_ai,
+    langsmith,
+    lm_eval,
+    mlflow,
+    phoenix,
+    promptfoo,
+    tau2_bench,
+    tau_bench,
+)
 from casewise.i18n import _, n_
 from casewise.model.base import faults_of
 from casewise.model.result import Result
@@ -18,16 +30,24 @@ from casewise.model.run import Run
 from casewise.wording import listing, suggestion
 
 
-class Format(NamedTuple):
-    recognises: Callable[[Source], bool]
-    read: Callable[[Source, Reading], list[RunPart]]
+class Format(Protocol):
+    def recognises(self, source: Source, /) -> bool: ...
+    def read(self, source: Source, reading: Reading, /) -> list[RunPart]: ...
 
 
-FORMATS = {
-    "tau-bench": Format(tau_bench.recognises, tau_bench.read),
-    "tau2-bench": Format(tau2_bench.recognises, tau2_bench.read),
-    "agentdojo": Format(agentdojo.recognises, agentdojo.read),
-    "table": Format(lambda _source: True, run_table.read),
+FORMATS: dict[str, Format] = {
+    "inspect": inspect_ai,
+    "tau-bench": tau_bench,
+    "tau2-bench": tau2_bench,
+    "agentdojo": agentdojo,
+    "promptfoo": promptfoo,
+    "deepeval": deepeval,
+    "langsmith": langsmith,
+    "braintrust": braintrust,
+    "lm-eval": lm_eval,
+    "phoenix": phoenix,
+    "mlflow": mlflow,
+    "table": run_table,
 }
 
 
@@ -41,6 +61,7 @@ class RunFile:
     columns: list[str]
     mapping: dict[str, str]
     notices: list[str]
+    default_name: str | None
 
 
 def read_runs(label: str, sources: list[Source], reading: Reading) -> list[RunFile]:
@@ -53,7 +74,7 @@ def read_runs(label: str, sources: list[Source], reading: Reading) -> list[RunFi
         name = reading.format or format_of(source)
         for part in _read(source, name, reading):
             part.notices += drop_copies(part.results)
-            groups.setdefault((name, part.run.get("name")), []).append(part)
+            groups.setdefault((name, part.run.get("name") or part.default_name), []).append(part)
     if not groups:
         raise FileError(label, [_("There is no JSON, JSON Lines, CSV, TSV or XLSX file in it.")])
     return [_join(label, name, parts, reading) for (name, _run), parts in groups.items()]
@@ -68,7 +89,7 @@ def _read(source: Source, name: str, reading: Reading) -> list[RunPart]:
         return FORMATS[name].read(source, reading)
     except ValidationError as error:
         raise FileError(source.name, faults_of(error)) from error
-    except (LookupError, TypeError, AttributeError, ValueError) as error:
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
         cause = _("the key {key} is missing", key=error) if isinstance(error, KeyError) else error
         raise source.fault(
             _("This is not a whole {format} file: {cause}.", format=name, cause=cause)
@@ -84,7 +105,8 @@ def _join(label: str, name: str, parts: list[RunPart], reading: Reading) -> RunF
         _check_one_run(label, parts)
         notices.append(_("{count:,} files were read as one run.", count=len(parts)))
     notices += split_by_content(results) + number_trials(results)
-    stated = _stated(parts[0].run, reading)
+    first = next(part for part in parts if part.results)
+    stated = _stated({key: value for part in (*parts, first) for key, value in part.run.items()}, reading)
     if not reading.grade:
         _check_range(label, stated["evaluator"], results)
     try:
@@ -94,7 +116,7 @@ def _join(label: str, name: str, parts: list[RunPart], reading: Reading) -> RunF
     for result in results:
         if result.score is None and result.passed is not None:
             result.score = run.evaluator.score_max if result.passed else run.evaluator.score_min
-    return RunFile(run, results, name, parts[0].columns, parts[0].mapping, notices)
+    return RunFile(run, results, name, first.columns, first.mapping, notices, first.default_name)
 
 
 def _check_one_run(label: str, parts: list[RunPart]) -> None:

@@ -8,6 +8,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -21,7 +22,8 @@ from casewise.i18n import _
 
 MAX_BYTES = 2 * 1024**3
 ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
-DATA_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".xls", ".ods"}
+DATA_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".eval"}
+_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
 _PACKING = re.compile(r"(\.(tar|tgz|gz|zip))+$", re.IGNORECASE)
 _FENCE = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
 _JSON_START = re.compile(r'\s*((//|#).*\s+){0,9}(\{\s*["}]|\[\s*[\[{\]"])')
@@ -61,14 +63,41 @@ class Source:
         old_excel = self.data.startswith(b"\xd0\xcf\x11\xe0")
         return old_excel or bool({"xl/workbook.xml", "content.xml"} & set(self.zip_names))
 
+    @property
+    def is_eval_log(self) -> bool:
+        return bool({"header.json", "_journal/start.json"} & set(self.zip_names))
+
+    @property
+    def is_packed_whole(self) -> bool:
+        """An archive that is one file to its reader."""
+        return self.is_spreadsheet or self.is_eval_log
+
+    @contextmanager
+    def unpacking(self, *others: type[Exception]) -> Iterator[None]:
+        damage: tuple[type[Exception], ...] = (*_DAMAGE, *others)
+        try:
+            yield
+        except damage as error:
+            raise self.fault(_("The archive is damaged or cut short: {cause}", cause=error)) from error
+
+    @cached_property
+    def headings(self) -> set[str]:
+        """The keys of the first record, or the words at the top of a table: enough to tell a format by."""
+        if not self.is_json:
+            return (
+                set()
+                if self.is_packed_whole
+                else set(re.findall(r"[^,;\t\r\n\"]+", self.text[:4000].lstrip().partition("\n")[0]))
+            )
+        first = self.document[0] if isinstance(self.document, list) and self.document else self.document
+        return set(first) if isinstance(first, dict) else set()
+
     @cached_property
     def zip_names(self) -> list[str]:
         if not self.data.startswith(b"PK\x03\x04"):
             return []
-        try:
+        with self.unpacking():
             return zipfile.ZipFile(io.BytesIO(self.data)).namelist()
-        except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-            raise self.fault(_("The archive is damaged or cut short: {cause}", cause=error)) from error
 
     @cached_property
     def text(self) -> str:
@@ -84,7 +113,7 @@ class Source:
 
     @cached_property
     def is_json(self) -> bool:
-        return not self.is_spreadsheet and bool(_JSON_START.match(self.text[:10_000]))
+        return not self.is_packed_whole and bool(_JSON_START.match(self.text[:10_000]))
 
     @cached_property
     def documents(self) -> dict[int, Any]:
@@ -110,7 +139,7 @@ class Source:
             raise FileError(self.name, faults)
         return documents
 
-    @property
+    @cached_property
     def document(self) -> Any:
         """The file's one JSON value, the list of its JSON lines, or None."""
         values = list(self.documents.values())
@@ -136,7 +165,7 @@ def is_file(name: str | Path) -> bool:
 def read_file(path: Path) -> Source:
     try:
         with path.open("rb") as stream:
-            return Source(path.name, _read_within_limit(stream, path.name, MAX_BYTES, MAX_BYTES))
+            return Source(path.name, read_within_limit(stream, path.name, MAX_BYTES, MAX_BYTES))
     except OSError as error:
         raise FileError(str(path), [_("This cannot be read: {cause}.", cause=error.strerror)]) from error
 
@@ -156,15 +185,13 @@ def unpack(sources: Iterable[Source], most: int | None = None) -> list[Source]:
     files, room = [], most
     pending = [(source, 0) for source in sources]
     for source, depth in pending:
-        try:
-            packed = False
+        packed = False
+        with source.unpacking():
             for name, stream in _members(source) if depth < 4 else ():
-                pending.append((Source(name, _read_within_limit(stream, source.name, room, most)), depth + 1))
+                pending.append((Source(name, read_within_limit(stream, source.name, room, most)), depth + 1))
                 room -= len(pending[-1][0].data)
                 packed = True
-        except (OSError, EOFError, RuntimeError, zlib.error, tarfile.TarError, zipfile.BadZipFile) as error:
-            raise source.fault(_("The archive is damaged or cut short: {cause}", cause=error)) from error
-        if not packed and (source.is_spreadsheet or not (source.zip_names or _is_tar(source))):
+        if not packed and (source.is_packed_whole or not (source.zip_names or _is_tar(source))):
             files.append(source)
     return sorted(files, key=lambda file: file.name)
 
@@ -178,7 +205,7 @@ def _members(source: Source) -> Iterator[tuple[str, IO[bytes] | gzip.GzipFile]]:
             for member in tar:
                 if member.isfile() and _is_data(member.name) and (file := tar.extractfile(member)):
                     yield f"{source.name}/{member.name}", file
-    elif source.zip_names and not source.is_spreadsheet:
+    elif source.zip_names and not source.is_packed_whole:
         with zipfile.ZipFile(stream) as archive:
             yield from ((f"{source.name}/{n}", archive.open(n)) for n in source.zip_names if _is_data(n))
 
@@ -193,7 +220,7 @@ def _is_data(name: str) -> bool:
     return not hidden and path.suffix.lower() in DATA_SUFFIXES
 
 
-def _read_within_limit(stream: IO[bytes] | gzip.GzipFile, name: str, room: int, most: int) -> bytes:
+def read_within_limit(stream: IO[bytes] | gzip.GzipFile, name: str, room: int, most: int) -> bytes:
     buffer = io.BytesIO()
     while chunk := stream.read(1 << 22):
         buffer.write(chunk)

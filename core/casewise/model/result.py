@@ -43,6 +43,8 @@ class Result(Model):
     time_to_first_token_ms: Measure | None = None
     token_input: Count | None = None
     token_output: Count | None = None
+    token_total: Count | None = None  # needed only where the two are not given apart
+    tool_call_count: Count | None = None  # needed only where the calls are not recorded
     estimated_cost: Measure | None = None
     trace_id: str | None = None
     tier: Tier | None = None
@@ -72,6 +74,12 @@ class Result(Model):
             control=case.control or None,
             variant_of=case.variant_of,
         )
+
+    @property
+    def tokens(self) -> int | None:
+        if self.token_input is None and self.token_output is None:
+            return self.token_total
+        return (self.token_input or 0) + (self.token_output or 0)
 
     def without_text(self) -> "Result":
         """What someone who may not read a holdout case sees of its result."""
@@ -108,5 +116,7 @@ class Outcome(NamedTuple):
     time_to_first_token_ms: float | None
     token_input: int | None
     token_output: int | None
+    tokens: int | None
+    calls: int | None
     estimated_cost: float | None
     judge_cost: float | None

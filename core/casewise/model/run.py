@@ -117,6 +117,7 @@ class Summary(Model):
     unstable_cases: int
     declined: int
     tool_calls: int | None
+    tokens: int | None
     token_input: int | None
     token_output: int | None
     estimated_cost: float | None

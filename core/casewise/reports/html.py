@@ -76,7 +76,9 @@ def in_utc_text(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M} UTC"
 
 
-def html_report(compared: Compared, when: Callable[[datetime], str] = in_utc_text) -> str:
+def html_report(
+    compared: Compared, when: Callable[[datetime], str] = in_utc_text, template: str = "report.html"
+) -> str:
     """One file that needs nothing else, and can load nothing."""
     comparison = compared.comparison
     failing = comparison.mask([case for check in comparison.reasons for case in check.cases])
@@ -84,7 +86,7 @@ def html_report(compared: Compared, when: Callable[[datetime], str] = in_utc_tex
     worst = comparison.cases(order[(comparison.pairs.regressed | failing)[order]])
     return (
         environment()
-        .get_template("report.html")
+        .get_template(template)
         .render(
             compared=compared,
             comparison=comparison,

@@ -133,7 +133,9 @@ def run_facts(run: Run, summary: Summary) -> dict[str, str]:
     facts |= {
         _("Tool calls"): summary.tool_calls is not None and f"{summary.tool_calls:,}",
         _("Mean latency"): amount(summary.latency_seconds, "s"),
-        _("Tokens in / out"): f"{amount(summary.token_input)} / {amount(summary.token_output)}",
+        _("Tokens"): summary.token_input is None and amount(summary.tokens),
+        _("Tokens in / out"): summary.token_input is not None
+        and f"{amount(summary.token_input)} / {amount(summary.token_output)}",
         _("Cost"): amount(summary.estimated_cost, "$"),
         _("Judge's cost"): run.evaluator.is_judge and amount(summary.judge_cost, "$"),
     }
@@ -141,7 +143,7 @@ def run_facts(run: Run, summary: Summary) -> dict[str, str]:
 
 
 def result_line(result: Result) -> str:
-    tokens = (result.token_input or 0) + (result.token_output or 0)
+    tokens = result.tokens
     parts = [
         result.score not in (None, 0, 1) and _("score {score}", score=amount(result.score)),
         result.latency_seconds is not None and amount(result.latency_seconds, "s"),

@@ -115,6 +115,8 @@ class OutcomeRow(SQLModel, table=True):
     time_to_first_token_ms: float | None = Field(sa_type=Double)
     token_input: int | None
     token_output: int | None
+    tokens: int | None = Field(sa_type=BigInteger)
+    calls: int | None
     estimated_cost: float | None = Field(sa_type=Double)
     judge_cost: float | None = Field(sa_type=Double)
 

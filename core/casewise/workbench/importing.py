@@ -13,7 +13,7 @@ from casewise.analysis.trends import case_figures
 from casewise.errors import CasewiseError, ConflictError
 from casewise.formats import run_table
 from casewise.formats.run_part import Reading
-from casewise.formats.runs import RunFile, read_runs
+from casewise.formats.runs import RunFile, format_of, read_runs
 from casewise.formats.source import Source, read_path, unpack
 from casewise.formats.written import validate
 from casewise.grading.assertions import violations_of
@@ -73,7 +73,8 @@ def read_drafts(ws: Workspace, files: Path | Sequence[Source], reading: Reading 
 def columns_of(files: Sequence[Source], reading: Reading) -> tuple[list[str], dict[str, str]]:
     """The columns of a table that could not be read as a run, and the fields matched to them so far."""
     try:
-        return run_table.columns_of(unpack(files)[0], reading)
+        source = unpack(files)[0]
+        return run_table.columns_of(source, reading) if format_of(source) == "table" else ([], {})
     except (CasewiseError, IndexError):
         return [], {}
 
@@ -93,7 +94,7 @@ def _draft(file: RunFile, default_name: str, reading: Reading, several: bool) ->
     ) in file.results:  # a benchmark's expected calls explain its failures, and undo none of its passes
         if result.assertions and not result.violations and result.score == run.evaluator.score_min:
             result.violations = violations_of(result.assertions, result.events, result.agent_answer) or None
-    run.name = plain(stated_name or default_name)[:NAME_LENGTH] or "run"
+    run.name = plain(stated_name or (several and file.default_name) or default_name)[:NAME_LENGTH] or "run"
     if reading.name is not None:
         run.name = checked_name(f"{reading.name}-{run.name}" if several else reading.name)
     return Draft(run, file.results, stated_name, reading.name is not None, file.notices, file)

@@ -4,9 +4,10 @@ import asyncio
 import os
 import threading
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,14 +41,12 @@ from casewise.workbench.workspace import Workspace
 LIMIT_VARIABLE = "EVALUATION_MAX_CONCURRENT_RUNS"
 
 
-def start_file(
-    ws: Workspace, path: Path, key: str | None = None, detach: bool = False, **given: Any
-) -> RunRow:
-    """Start the evaluation in a file. What is given wins over the file."""
+def evaluation_in(path: Path, **given: Any) -> Evaluation:
+    """What is given wins over the file."""
     document = read_document(read_file(path))
     if isinstance(document, dict):
         document |= {name: value for name, value in given.items() if value is not None}
-    return start(ws, validate(Evaluation, document, path.name), key, path.resolve().parent, detach)
+    return validate(Evaluation, document, path.name)
 
 
 def start(
@@ -56,10 +55,14 @@ def start(
     key: str | None = None,
     folder: Path | None = None,
     detach: bool = False,
+    only: Collection[str] | None = None,
 ) -> RunRow:
     """A pending run. The same `key` gives the same run again. Unless detached, a command must then `follow` it."""
     ws.require("analyse")
     dataset = datasets.dataset_to_use(ws, evaluation.dataset, folder or Path())
+    if only is not None:
+        cases = [case for case in dataset.value.cases if case.id in only]
+        dataset = replace(dataset, value=dataset.value.model_copy(update={"cases": cases}))
     if isinstance(evaluation.agent, str):
         agent = agents.open_agent(ws, evaluation.agent).value
     else:

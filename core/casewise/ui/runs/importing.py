@@ -123,7 +123,9 @@ def _reading(key: str) -> Reading:
 def _options(key: str, files: list[UploadedFile], reading: Reading, drafts: list[Draft]) -> None:
     file = drafts[0].file if drafts else None
     columns, mapping = (file.columns, file.mapping) if file else columns_of(sources(files), reading)
-    if columns:
+    if columns and (file and file.format != "table"):
+        _column_picker(key, "score", columns, mapping.get("score"))
+    elif columns:
         every = st.toggle(_("Show every field"), key=f"{key} every")
         with st.grid(4):
             for field in (name for name in FIELDS if every or name in MAIN_FIELDS or name in mapping):

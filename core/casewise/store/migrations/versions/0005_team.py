@@ -45,6 +45,10 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("run_id", name=op.f("pk_case_figures")),
     )
+    with op.batch_alter_table("outcome", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("tokens", sa.BigInteger(), nullable=True))
+        batch_op.add_column(sa.Column("calls", sa.Integer(), nullable=True))
+
     with op.batch_alter_table("trace", schema=None) as batch_op:
         batch_op.drop_index(batch_op.f("ix_trace_agent"))
         batch_op.create_index(

@@ -1,0 +1,1 @@
+"""The runs of other tools, one module a format."""

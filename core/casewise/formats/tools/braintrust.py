@@ -1,0 +1,108 @@
+"""Braintrust: the rows that its screen downloads, or its API's spans. A case is its input."""
+
+from typing import Any
+
+from casewise.formats.cells import as_error
+from casewise.formats.run_part import Reading, RunPart
+from casewise.formats.source import Source
+from casewise.formats.table import Row
+from casewise.formats.tools.scores import (
+    Mark,
+    Marked,
+    id_of,
+    number_of,
+    parsed,
+    rows_of,
+    scored,
+    total,
+    whole,
+    words_of,
+)
+from casewise.model.event import Event
+from casewise.model.result import Result
+
+USAGE = ("prompt_tokens", "completion_tokens", "estimated_cost")
+
+
+def _spans(source: Source) -> list[Row]:
+    spans: Any = source.document.get("events") if isinstance(source.document, dict) else source.document
+    first = next(iter(spans), None) if isinstance(spans, list) else None
+    return spans if isinstance(first, dict) and {"root_span_id", "span_attributes"} <= first.keys() else []
+
+
+def recognises(source: Source) -> bool:
+    return {"input", "scores", "metrics"} <= source.headings or bool(_spans(source))
+
+
+def read(source: Source, reading: Reading) -> list[RunPart]:
+    traces: dict[str, list[Row]] = {}
+    for span in {
+        span["span_id"]: span for span in reversed(_spans(source))
+    }.values():  # the latest version comes first
+        traces.setdefault(span["root_span_id"], []).append(span)
+    rows = [row for spans in traces.values() for row in _joined(spans)] or rows_of(
+        source, "input", "scores", "metrics"
+    )
+    if not source.is_json:
+        rows = [{key: parsed(cell) for key, cell in row.items()} for row in rows]
+    return [scored({}, list(map(_result, rows)), reading).on_its_own(source.stem)]
+
+
+def _joined(spans: list[Row]) -> list[Row]:
+    """The root as a row, with the scores, usage and calls of the spans under it. A scorer's calls are not the agent's."""
+    by_id = {span["span_id"]: span for span in spans}
+
+    def kinds(span: Row | None) -> list[Any]:
+        found: list[Any] = []
+        while span and len(found) < 100:
+            found.append((span.get("span_attributes") or {}).get("type"))
+            span = by_id.get(next(iter(span.get("span_parents") or []), ""))
+        return found
+
+    own = sorted(
+        (s for s in spans if "score" not in kinds(s)),
+        key=lambda s: (s.get("metrics") or {}).get("start") or 0,
+    )
+    usage = {
+        key: total((s.get("metrics") or {}).get(key) for s in own if kinds(s)[0] == "llm") for key in USAGE
+    }
+    events = [
+        Event(type=kind, name=span["span_attributes"].get("name"), **{key: span.get(key) for key in keys})
+        for span in own
+        if kinds(span)[0] == "tool"
+        for kind, keys in (("tool_requested", ["input"]), ("tool_returned", ["output"]))
+    ]
+    scores = {
+        name: score
+        for span in spans
+        for name, score in (span.get("scores") or {}).items()
+        if score is not None
+    }
+    roots = (span for span in spans if not span.get("span_parents"))
+    return [
+        root | {"scores": scores, "events": events, "metrics": usage | (root.get("metrics") or {})}
+        for root in roots
+    ]
+
+
+def _result(row: Row) -> Marked:
+    metrics, timed = row.get("metrics") or {}, (row.get("metrics") or {}).keys() >= {"start", "end"}
+    first_token = number_of(metrics.get("time_to_first_token"))
+    result = Result(
+        case_id=id_of(row["input"]),
+        question=words_of(row["input"]),
+        reference_answer=words_of(row.get("expected")),
+        agent_answer=words_of(row.get("output")),
+        error=as_error(row.get("error")),
+        latency_seconds=metrics.get("duration")
+        or (metrics["end"] - metrics["start"] if timed and metrics["end"] else None),
+        time_to_first_token_ms=None if first_token is None else first_token * 1000,
+        token_input=whole(metrics.get("prompt_tokens")),
+        token_output=whole(metrics.get("completion_tokens")),
+        estimated_cost=metrics.get("estimated_cost"),
+        tool_call_count=whole(metrics.get("tool_calls")),
+        events=row.get("events"),
+        tags=row.get("tags") or (),
+        metadata=row.get("metadata") or None,
+    )
+    return result, {name: Mark(number_of(score)) for name, score in (row.get("scores") or {}).items()}

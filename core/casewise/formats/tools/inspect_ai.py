@@ -1,0 +1,197 @@
+"""Inspect AI's logs: `.json`, or `.eval`, which is a zip of the same."""
+
+import copy
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from casewise.formats.messages import events_of, said_by, text_of
+from casewise.formats.run_part import Reading, RunPart
+from casewise.formats.source import MAX_BYTES, Source, parse_json, read_within_limit
+from casewise.formats.tools.scores import Mark, Marked, number_of, scored, total
+from casewise.i18n import _
+from casewise.model.result import Result
+
+Record = dict[str, Any]
+LETTERS = {"C": 1, "P": 0.5, "I": 0, "N": 0}
+ZSTANDARD = 93
+
+
+def recognises(source: Source) -> bool:
+    return source.is_eval_log or (
+        isinstance(source.document, dict) and {"eval", "status"} <= source.document.keys()
+    )
+
+
+def read(source: Source, reading: Reading) -> list[RunPart]:
+    samples: Iterable[Record]
+    if source.is_eval_log:
+        archive = _Archive(source)
+        log, samples = archive.header(), archive.samples()
+    else:
+        log, samples = source.document, source.document.get("samples") or []
+    spec, plan, status = log["eval"], log.get("plan") or {}, log.get("status", "started")
+    marked = sorted((_result(sample, spec.get("model")) for sample in samples), key=_place)
+    config = {
+        "solvers": [{step["solver"]: step.get("params")} for step in plan.get("steps") or []],
+        "task_args": spec.get("task_args"),
+        **(plan.get("config") or {}),
+    }
+    results = log.get("results") or {}
+    planned = results.get("total_samples", 0) // ((spec.get("config") or {}).get("epochs") or 1)
+    run = {
+        "model": spec.get("model"),
+        "dataset": spec.get("task"),
+        "config": {key: value for key, value in config.items() if value not in (None, [], {})},
+        "status": "error" if status == "started" else status,
+        "error": _("The log is unfinished.")
+        if status == "started"
+        else (log.get("error") or {}).get("message"),
+        "total_cases": len((spec.get("dataset") or {}).get("sample_ids") or []) or planned or None,
+        "created_at": spec.get("created"),
+        "completed_at": (log.get("stats") or {}).get("completed_at") or None,
+    }
+    return [scored(run, marked, reading, _headline(log)).on_its_own(source.stem)]
+
+
+def _place(marked: Marked) -> tuple[int, str, int]:
+    return len(marked[0].case_id), marked[0].case_id, marked[0].trial
+
+
+def _headline(log: Record) -> str | None:
+    results = log.get("results") or {}
+    first: Record = results.get("headline") or next(
+        iter(results.get("scores") or log["eval"].get("scorers") or []), {}
+    )
+    name = first.get("score") or first.get("name")
+    return name if first.get("scorer", name) == name else f"{first['scorer']}.{name}"
+
+
+class _Archive:
+    def __init__(self, source: Source) -> None:
+        self.source, self.room = source, 4 * MAX_BYTES  # samples are read one at a time
+        self.zip = zipfile.ZipFile(io.BytesIO(source.data))
+        self.members = {info.filename: info for info in self.zip.infolist()}  # of duplicates, the last
+
+    def header(self) -> Record:
+        return self.member("header.json" if "header.json" in self.members else "_journal/start.json")
+
+    def member(self, name: str) -> Any:
+        import zstandard
+
+        info = copy.copy(self.members[name])
+        packed = info.compress_type == ZSTANDARD
+        if packed:  # take its bytes as they are: zipfile cannot read several frames
+            info.compress_type, info.file_size = zipfile.ZIP_STORED, info.compress_size
+            del info.CRC
+        with self.source.unpacking(zstandard.ZstdError), self.zip.open(info) as raw:
+            stream = (
+                zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True) if packed else raw
+            )
+            data = read_within_limit(stream, self.source.name, min(self.room, MAX_BYTES), MAX_BYTES)
+        self.room -= len(data)
+        return parse_json(data.decode())
+
+    def samples(self) -> Iterator[Record]:
+        chunks: dict[str, list[int]] = {}
+        for chunk in filter(None, (re.fullmatch(r"(samples/.*)/(\d+)\.json", name) for name in self.members)):
+            chunks.setdefault(chunk[1], []).append(int(chunk[2]))
+        for name in self.members:
+            if re.fullmatch(r"samples/.*_epoch_\d+\.json", name):
+                yield self.member(name)
+            elif match := re.fullmatch(r"(samples/.*_epoch_\d+)/sample\.json", name):
+                shell = self.member(name)
+                pool, events, texts = (
+                    [
+                        item
+                        for start in sorted(chunks.get(folder, []))
+                        for item in self.member(f"{folder}/{start}.json")
+                    ]
+                    for folder in (f"{match[1]}/{part}" for part in ("messages", "events", "attachments"))
+                )
+                messages = [
+                    message for start, stop in shell.get("message_refs") or [] for message in pool[start:stop]
+                ]
+                yield shell | {
+                    "messages": messages,
+                    "events": events,
+                    "attachments": {str(i): t for i, t in enumerate(texts)},
+                }
+
+
+def _resolved(value: Any, attachments: Record) -> Any:
+    if isinstance(value, dict):
+        return {key: _resolved(item, attachments) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_resolved(item, attachments) for item in value]
+    is_link = isinstance(value, str) and value.startswith("attachment://")
+    return attachments.get(value.removeprefix("attachment://"), value) if is_link else value
+
+
+def _result(sample: Record, model: str | None) -> Marked:
+    texts = [sample.get(key) for key in ("input", "target", "output", "messages", "scores")]
+    given, target, output, messages, scores = _resolved(texts, sample.get("attachments") or {})
+    choice: Record = next(iter((output or {}).get("choices") or []), {})
+    answer = (output or {}).get("completion") or text_of((choice.get("message") or {}).get("content"))
+    replies = [
+        m | {"error": m["error"].get("message")} if isinstance(m.get("error"), dict) else m
+        for m in messages or []
+    ]
+    result = Result(
+        case_id=str(sample["id"]),
+        trial=sample.get("epoch", 1) - 1,
+        question=given if isinstance(given, str) else "\n\n".join(said_by("user", given)),
+        reference_answer=("\n".join(target) if isinstance(target, list) else target) or None,
+        agent_answer=answer,
+        error=(sample.get("error") or {}).get("message"),
+        latency_seconds=sample.get("total_time"),
+        events=events_of(replies) if replies else None,
+        metadata=(sample.get("metadata") or {}) | ({"limit": sample["limit"]} if sample.get("limit") else {})
+        or None,
+        **_usage(sample, model),
+    )
+    return result, dict(_marks(scores or {}))
+
+
+def _marks(scores: Record) -> Iterator[tuple[str, Mark]]:
+    for scorer, score in scores.items():
+        value = dict(enumerate(score["value"])) if isinstance(score["value"], list) else score["value"]
+        named = (
+            {f"{scorer}.{key}": part for key, part in value.items()}
+            if isinstance(value, dict)
+            else {scorer: value}
+        )
+        for name, part in named.items():
+            yield (
+                name,
+                Mark(
+                    number_of(LETTERS.get(part, part) if isinstance(part, str) else part),
+                    score.get("explanation"),
+                ),
+            )
+
+
+def _usage(sample: Record, model: str | None) -> Record:
+    """The log adds the judge's calls to the agent's, and counts cached input apart."""
+    used, events = sample.get("model_usage") or {}, sample.get("events") or []
+    scoring = next(
+        (i for i, event in enumerate(events) if event.get("type") in ("scorer", "scorers")), len(events)
+    )
+    judged = [
+        (e.get("output") or {}).get("usage") or {} for e in events[scoring:] if e.get("event") == "model"
+    ]
+    own = list(used.values()) if events or model not in used else [used[model]]
+
+    def net(*keys: str) -> Any:
+        both, judges = (total(usage.get(key) for usage in usages for key in keys) for usages in (own, judged))
+        return None if both is None else max(both - (judges or 0), 0)
+
+    return {
+        "token_input": net("input_tokens", "input_tokens_cache_read", "input_tokens_cache_write"),
+        "token_output": net("output_tokens"),
+        "estimated_cost": net("total_cost"),
+        "judge_tokens": total(usage.get("total_tokens") for usage in judged),
+        "judge_cost": total(usage.get("total_cost") for usage in judged),
+    }

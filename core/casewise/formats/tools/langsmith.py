@@ -1,0 +1,51 @@
+"""LangSmith's experiment CSV: its own columns, then one for each feedback key."""
+
+from casewise.formats.cells import as_error
+from casewise.formats.run_part import Reading, RunPart
+from casewise.formats.source import Source
+from casewise.formats.table import Row
+from casewise.formats.tools.scores import Mark, Marked, number_of, parsed, rows_of, scored, whole, words_of
+from casewise.model.result import Result
+
+OWN = "id inputs reference_outputs session_name repetition outputs run status error latency tokens total_cost".split()
+
+
+def recognises(source: Source) -> bool:
+    return {"id", "inputs", "session_name"} <= source.headings
+
+
+def read(source: Source, reading: Reading) -> list[RunPart]:
+    runs: dict[str, list[Row]] = {}
+    for row in rows_of(source, *OWN):
+        runs.setdefault(row["session_name"], []).append(row)
+    return [
+        scored({"name": name, "model": _model(rows[0])}, list(map(_result, rows)), reading)
+        for name, rows in runs.items()
+    ]
+
+
+def _model(row: Row) -> str | None:
+    stated = ((parsed(row.get("run")) or {}).get("extra") or {}).get("metadata") or {}
+    return words_of(stated.get("model") or stated.get("ls_model_name"))
+
+
+def _result(row: Row) -> Marked:
+    status, feedback = (
+        row.get("status") or "success",
+        {key: value for key, value in row.items() if key not in OWN},
+    )
+    result = Result(
+        case_id=row["id"],
+        trial=(whole(row.get("repetition")) or 1) - 1,
+        question=words_of(parsed(row["inputs"])),
+        reference_answer=words_of(parsed(row.get("reference_outputs")) or None),
+        agent_answer=words_of(parsed(row.get("outputs"))),
+        error=as_error(row.get("error")) or (status if status != "success" else None),
+        latency_seconds=number_of(row.get("latency")),
+        token_total=whole(row.get("tokens")),
+        estimated_cost=number_of(row.get("total_cost")),
+        trace_id=(parsed(row.get("run")) or {}).get("id"),
+        metadata={key: value for key, value in feedback.items() if value and number_of(value) is None}
+        or None,
+    )
+    return result, {key: Mark(number_of(value)) for key, value in feedback.items()}

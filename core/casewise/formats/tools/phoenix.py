@@ -1,0 +1,49 @@
+"""Phoenix's experiment, as JSON or CSV."""
+
+import re
+
+from casewise.formats.cells import as_error
+from casewise.formats.run_part import Reading, RunPart
+from casewise.formats.source import Source, json_or_text
+from casewise.formats.table import Row
+from casewise.formats.tools.scores import Mark, Marked, number_of, rows_of, scored, whole, words_of
+from casewise.model.result import Result
+
+HEADINGS = ("example_id", "repetition_number", "reference_output")
+
+
+def recognises(source: Source) -> bool:
+    return set(HEADINGS) <= source.headings
+
+
+def read(source: Source, reading: Reading) -> list[RunPart]:
+    return [scored({}, list(map(_result, rows_of(source, *HEADINGS))), reading).on_its_own(source.stem)]
+
+
+def _result(row: Row) -> Marked:
+    annotations = {annotation["name"]: annotation for annotation in row.get("annotations") or []}
+    for key, value in row.items():
+        if match := re.fullmatch(r"annotation_(.+)_(label|score|explanation|error)", key):
+            annotations.setdefault(match[1], {})[match[2]] = None if value == "" else value
+    latency_ms = number_of(row.get("latency_ms"))
+    result = Result(
+        case_id=row["example_id"],
+        trial=(whole(row["repetition_number"]) or 1) - 1,
+        question=words_of(json_or_text(row.get("input"))),
+        reference_answer=words_of(json_or_text(row["reference_output"]) or None),
+        agent_answer=words_of(json_or_text(row.get("output"))),
+        error=as_error(row.get("error")),
+        latency_seconds=None if latency_ms is None else latency_ms / 1000,
+        token_input=whole(row.get("prompt_token_count")),
+        token_output=whole(row.get("completion_token_count")),
+        trace_id=row.get("trace_id") or None,
+        created_at=row.get("start_time") or None,
+    )
+    return result, {
+        name: Mark(
+            number_of(a.get("label") if a.get("score") is None else a["score"]),
+            a.get("explanation"),
+            a.get("error"),
+        )
+        for name, a in annotations.items()
+    }

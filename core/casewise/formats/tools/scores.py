@@ -1,0 +1,122 @@
+"""What other tools' results share: free-form inputs, and several scores of which one decides."""
+
+import json
+import math
+import re
+from ast import literal_eval
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from casewise.errors import CasewiseError
+from casewise.formats import cells
+from casewise.formats.run_part import Reading, RunPart
+from casewise.formats.source import Source, parse_json
+from casewise.formats.table import Row, key_of, read_tables
+from casewise.i18n import _
+from casewise.model.base import fingerprint
+from casewise.model.result import Result
+from casewise.wording import listing, suggestion
+
+_LIKELY = re.compile(r"^(exact|correct|acc(uracy)?\b|pass|match)", re.IGNORECASE)
+
+
+class Mark(NamedTuple):
+    score: float | None
+    reason: str | None = None
+    error: str | None = None
+    passed: bool | None = None
+
+
+Marked = tuple[Result, dict[str, Mark]]
+
+
+def number_of(value: Any) -> float | None:
+    """None for a label that says neither pass nor fail."""
+    with suppress(ValueError):
+        number = None if isinstance(value, dict | list) else cells.as_score(value, cells.Habits())
+        return number if number is not None and math.isfinite(number) else None
+    return None
+
+
+def whole(value: Any) -> int | None:
+    return None if (number := number_of(value)) is None else round(number)
+
+
+def total(values: Iterable[Any]) -> Any:
+    known = [value for value in values if value is not None]
+    return sum(known) if known else None
+
+
+def words_of(value: Any) -> str | None:
+    """A mapping of one key is its value. Others are JSON, in an order that is the same in every run."""
+    while isinstance(value, dict) and len(value) == 1:
+        [value] = value.values()
+    return (
+        value
+        if value is None or isinstance(value, str)
+        else json.dumps(value, ensure_ascii=False, sort_keys=True)
+    )
+
+
+def id_of(inputs: Any) -> str:
+    return f"q-{fingerprint([inputs]):012x}"
+
+
+def parsed(cell: Any) -> Any:
+    """A table's cell that holds JSON, or a list or mapping as Python prints it."""
+    if not isinstance(cell, str):
+        return cell
+    with suppress(ValueError):
+        return parse_json(cell)
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return literal_eval(cell) if cell[:1] in ("{", "[") else cell or None
+    return cell
+
+
+def rows_of(source: Source, *headings: str) -> list[Row]:
+    if source.is_json:
+        return source.document if isinstance(source.document, list) else [source.document]
+    return [row for table in read_tables(source, set(map(key_of, headings))) for row in table.rows.values()]
+
+
+def scored(
+    run: dict[str, Any],
+    marked: Sequence[Marked],
+    reading: Reading,
+    usual: str | None = None,
+    own_verdict: bool = False,
+) -> RunPart:
+    """Every score is kept. The one chosen decides; else the tool's own verdict, its usual score, or the likeliest."""
+    results = [result for result, _marks in marked]
+    graded = {
+        name for _r, marks in marked for name, mark in marks.items() if mark.score is not None or mark.error
+    }
+    unbounded = {
+        name for _r, marks in marked for name, mark in marks.items() if not 0 <= (mark.score or 0) <= 1
+    }
+    names = sorted(
+        graded, key=lambda name: (name != usual, name in unbounded, not _LIKELY.search(name), name)
+    )
+    chosen = reading.map.get("score") or (None if own_verdict else next(iter(names), None))
+    if chosen and chosen not in names:
+        raise CasewiseError(
+            _("There is no score “{name}”. {hint}", name=chosen, hint=suggestion(chosen, names))
+        )
+    for result, marks in marked:
+        result.scores = {name: marks[name].score for name in names if name in marks} or None
+        if chosen and (not result.error or result.grading_failed):
+            result.score, result.judge_reasoning, result.error, result.passed = marks.get(chosen, Mark(None))
+            result.grading_failed = bool(result.error) or None
+    part = RunPart(run, results, names, {"score": chosen} if chosen else {})
+    if chosen:
+        run["evaluator"] = {"model": run.get("evaluator", {}).get("model"), "name": chosen}
+        run.pop("totals", None)
+    if chosen and names[1:] and "score" not in reading.map:
+        message = _(
+            "Of the scores ({names}), “{name}” decides. Choose another with --map score=NAME.",
+            names=listing(names, 8),
+            name=chosen,
+        )
+        part.notices.append(message)
+    return part

@@ -1,0 +1,174 @@
+"""casewise for notebooks and scripts: import, run and compare, with DataFrames back."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from casewise import functions
+from casewise.analysis.outcome import passes
+from casewise.formats.run_export import flat
+from casewise.formats.run_part import Reading
+from casewise.formats.source import Source
+from casewise.formats.written import validate
+from casewise.model.decision import Verdict
+from casewise.model.plan import Evaluation
+from casewise.model.policy import Policy
+from casewise.reports.as_json import comparison_json, run_json
+from casewise.reports.html import html_report
+from casewise.reports.lines import tally_line
+from casewise.workbench import comparing, confirming, importing, policies, running
+from casewise.workbench import runs as stored
+from casewise.workbench.workspace import local_workspace
+
+File = str | PathLike[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    _opened: stored.OpenRun
+
+    @property
+    def name(self) -> str:
+        return self._opened.run.name
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """As `casewise show --json`."""
+        return run_json(self._opened.run, self._opened.side.summary)
+
+    @property
+    def results(self) -> pd.DataFrame:
+        """A row for each trial. `passed` is missing where the result is not usable."""
+        scale = self._opened.run.evaluator
+        rows = [flat(result) | {"passed": passes(result, scale)} for result in self._opened.results()]
+        return pd.DataFrame(rows).astype({"passed": "boolean"} if rows else {})
+
+    def __repr__(self) -> str:
+        return f"<Run {self.name}: {tally_line(self._opened.side.summary)}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    _compared: comparing.Compared
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._compared.comparison.verdict
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `casewise compare --json`."""
+        return comparison_json(self._compared)
+
+    @property
+    def cases(self) -> pd.DataFrame:
+        """The worst first."""
+        return pd.json_normalize(self.to_dict()["cases"], sep="_")
+
+    @property
+    def checks(self) -> pd.DataFrame:
+        return self._table("checks")
+
+    @property
+    def slices(self) -> pd.DataFrame:
+        return self._table("slices")
+
+    @property
+    def tools(self) -> pd.DataFrame:
+        return self._table("tools")
+
+    def _table(self, key: str) -> pd.DataFrame:
+        return pd.DataFrame(comparison_json(self._compared, slice(0))[key])
+
+    def confirm(self, max_calls: int | None = None) -> "Comparison":
+        """Run again only what is undecided."""
+        return Comparison(confirming.confirm(local_workspace(), self._compared, max_calls)[0])
+
+    def __repr__(self) -> str:
+        return f"<Comparison {self.verdict}: {self._compared.comparison.sentence}>"
+
+    def _repr_html_(self) -> str:
+        return html_report(self._compared, template="notebook.html")
+
+
+def _drafts(source: File | pd.DataFrame, reading: Reading) -> list[importing.Draft]:
+    if not isinstance(source, pd.DataFrame):
+        return importing.read_drafts(local_workspace(), Path(source), reading)
+    table = source.reset_index() if any(source.index.names) else source
+    text = table.to_json(orient="records", date_format="iso", double_precision=15, default_handler=str)
+    return importing.read_drafts(local_workspace(), [Source("DataFrame", text.encode())], reading)
+
+
+def import_runs(source: File | pd.DataFrame, name: str | None = None, **options: Any) -> list[Run]:
+    """Store each run in a file, folder, archive or DataFrame. The options are those of `casewise import`."""
+    drafts = _drafts(source, Reading(name=name, **options))
+    imported = importing.import_runs(local_workspace(), drafts)
+    for notice in chain(*(draft.notices for draft in drafts), *(one.notices for one in imported)):
+        warnings.warn(notice, stacklevel=2)
+    return [open_run(one.row.name) for one in imported]
+
+
+def open_run(source: "Run | File | pd.DataFrame", **options: Any) -> Run:
+    """A stored run by its name; or a file or DataFrame, which is not stored."""
+    if isinstance(source, Run):
+        return source
+    if isinstance(source, pd.DataFrame):
+        draft = _drafts(source, Reading(**options))[0]
+        opened = stored.OpenRun(local_workspace(), draft.side, draft)
+    else:
+        opened = stored.open_one(
+            local_workspace(), source if isinstance(source, str) else Path(source), Reading(**options)
+        )
+    for notice in opened.source.notices if isinstance(opened.source, importing.Draft) else ():
+        warnings.warn(notice, stacklevel=2)
+    return Run(opened)
+
+
+def list_runs() -> pd.DataFrame:
+    return pd.DataFrame([run_json(row.run, row.summary) for row in stored.list_runs(local_workspace())])
+
+
+def run(
+    agent: Callable[[dict[str, Any]], Any] | Mapping[str, Any] | str,
+    dataset: File,
+    evaluator: Mapping[str, Any] | str = "exact",
+    **options: Any,
+) -> Run:
+    """Run a function, an agent's settings or a stored agent, and store the run. The options are an evaluation's keys."""
+    if callable(agent):
+        agent = {
+            "kind": "python",
+            "function": functions.named(agent),
+            "name": getattr(agent, "__name__", None),
+        }
+    given = {"agent": agent, "dataset": str(dataset), "evaluator": evaluator} | options
+    ws = local_workspace()
+    row = running.start(ws, validate(Evaluation, given, "run"), folder=Path.cwd())
+    return Run(stored.open_run(ws, running.follow(ws, row.name).name))
+
+
+def compare(
+    baseline: "Run | File | pd.DataFrame | None",
+    candidate: "Run | File | pd.DataFrame",
+    *,
+    shared_cases: bool = False,
+    policy: Mapping[str, Any] | File | None = None,
+    **options: Any,
+) -> Comparison:
+    """`policy` is a file, or what one holds under `evaluation`. The options say how files are read."""
+    new = open_run(candidate, **options)._opened
+    named = stored.baseline_named(new, baseline) if isinstance(baseline, str) else baseline
+    old = None if named is None else open_run(named, **options)._opened
+    rules: Policy | None = None
+    if policy is not None:
+        rules = (
+            validate(Policy, policy, "policy")
+            if isinstance(policy, Mapping)
+            else policies.policy_from_file(Path(policy))
+        )
+    return Comparison(comparing.compare(new.ws, old, new, shared_cases=shared_cases, policy=rules))

@@ -1,0 +1,117 @@
+"""The commands and files in the manual work as they are written."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from typer.main import get_command
+
+from casewise.cli import app
+from casewise.formats.source import Source
+from casewise.formats.written import read_policy
+from casewise.workbench import datasets
+from tests.helpers import ROOT, read
+
+PAGES = [ROOT / "README.md", ROOT / "README.ko.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, kind):
+    return re.findall(rf"(?ms)^```{kind}\n(.*?)^```", (ROOT / "docs" / page).read_text())
+
+
+@pytest.fixture(autouse=True)
+def _the_files_that_the_manual_names():
+    for name, lost in {"before": None, "after": 7}.items():
+        Path(f"{name}.csv").write_text(
+            "case_id,score\n" + "".join(f"refund-{i},{int(i != lost)}\n" for i in range(40))
+        )
+    Path("questions.csv").write_text("question,answer\nHow long do refunds take?,7 days\n")
+    Path("traces.jsonl").write_text(blocks("triage.md", "json")[0])
+
+
+@pytest.mark.parametrize("page", [page.name for page in PAGES if "```console" in page.read_text()])
+def test_each_session_runs(cli, page):
+    for line in "".join(blocks(page, "console")).splitlines():
+        command = shlex.split(line.removeprefix("$ casewise "), comments=True)
+        ran = cli(*command)
+        assert ran.code in ((0, 1, 3) if command[0] in ("gate", "confirm") else (0,)), (line, ran.err)
+
+
+def test_the_sample_files_are_read(ws, cli):
+    assert read(blocks("formats.md", "json")[0], "run.json").side.summary.passed == 1
+    assert datasets.import_dataset(ws, Source("d.yaml", blocks("datasets.md", "yaml")[0].encode()), "d")[
+        0
+    ].value.cases
+    for page in ("verdict.md", "dashboard.md"):
+        assert read_policy(Source("p.yaml", blocks(page, "yaml")[0].encode())).triggers
+    exec(blocks("python.md", "python")[0], {})
+
+
+def test_every_command_is_in_the_reference_and_every_link_leads_somewhere():
+    reference = (ROOT / "docs" / "cli.md").read_text()
+    for name, command in get_command(app).commands.items():
+        assert all(
+            re.search(rf"[`| ]{word}\b", reference) for word in (name, *getattr(command, "commands", ()))
+        ), name
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower(), (
+                page.name,
+                anchor,
+            )
+
+
+def job(trigger, evaluation):
+    """The workflow's own scripts, in a fresh database. Returns the gate's exit code."""
+    steps = {
+        step.get("name"): step.get("run")
+        for step in yaml.safe_load(blocks("ci.md", "yaml")[0])["jobs"]["evaluate"]["steps"]
+    }
+    Path("eval.yaml").write_text(evaluation)
+    settings = {
+        "TRIGGER": trigger,
+        "GITHUB_STEP_SUMMARY": "summary.md",
+        "CASEWISE_DB": f"sqlite:///{trigger}.db",
+    }
+    settings["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    names = [
+        "Run the agent",
+        "Gate",
+        "Write the job summary",
+        *["Record the next baseline"] * (trigger == "merge_to_main"),
+    ]
+    codes = [
+        subprocess.run(
+            ["bash", "-e", "-c", steps[name]], env=os.environ | settings, capture_output=True
+        ).returncode
+        for name in names
+    ]
+    assert not any(codes[:1] + codes[2:])
+    return codes[1]
+
+
+def test_the_ci_recipe_records_a_baseline_and_blocks_a_worse_agent(cli):
+    cli("init")
+    good, bad = (Path(name).read_text() for name in ("eval.yaml", "candidate.yaml"))
+    assert job("merge_to_main", good) in (0, 1)
+    assert job("pull_request", bad) == 1
+    assert (
+        "check_permission" in Path("summary.md").read_text()
+        and "<failure" in Path("casewise.xml").read_text()
+    )
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
+def test_the_ci_recipe_passes_actionlint():
+    linted = subprocess.run(
+        ["actionlint", "-"], input=blocks("ci.md", "yaml")[0], text=True, capture_output=True
+    )
+    assert linted.returncode == 0, linted.stdout
