@@ -29,7 +29,7 @@ def blocks(page, kind):
 def _the_files_that_the_manual_names():
     for name, lost in {"before": None, "after": 7}.items():
         Path(f"{name}.csv").write_text(
-            "case_id,score\n" + "".join(f"refund-{i},{int(i != lost)}\n" for i in range(40))
+            "case_id,score,output\n" + "".join(f"refund-{i},{int(i != lost)},7 days\n" for i in range(40))
         )
     Path("questions.csv").write_text("question,answer\nHow long do refunds take?,7 days\n")
     Path("traces.jsonl").write_text(blocks("triage.md", "json")[0])

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
@@ -11,6 +12,7 @@ from pydantic_core import to_json
 
 from casewise.formats.source import json_or_text
 from casewise.i18n import _
+from casewise.model.base import keyword
 from casewise.wording import clip, suggestion
 
 BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "none", "nil", "없음"}
@@ -83,7 +85,7 @@ def as_error(value: Any, _habits: Habits | None = None) -> str | None:
 def as_flag(value: Any, _habits: Habits | None = None) -> bool | None:
     if is_blank(value):
         return None
-    word = as_text(value).strip().lower()
+    word = keyword(as_text(value))
     if word not in TRUE and word not in FALSE:
         raise ValueError(_("“{value}” is not true or false.", value=clip(word, 40)))
     return word in TRUE
@@ -164,7 +166,7 @@ def as_structure(value: Any, _habits: Habits | None = None) -> Any:
 
 def one_of(*words: str, **other_spellings: str) -> Converter:
     def convert(value: Any, _habits: Habits) -> str | None:
-        word = as_text(value).strip().lower()
+        word = keyword(as_text(value))
         word = other_spellings.get(word, word)
         if word in words or word in BLANKS:
             return word if word in words else None
@@ -178,7 +180,9 @@ class _AmbiguousError(ValueError):
 
 
 def _bare(text: str) -> str:
-    return _DECORATION.sub("", text.lower()).replace("−", "-").removesuffix("%")
+    return (
+        _DECORATION.sub("", unicodedata.normalize("NFKC", text).lower()).replace("−", "-").removesuffix("%")
+    )
 
 
 def _decimal_mark(text: str) -> str | None:

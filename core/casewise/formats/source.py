@@ -38,6 +38,10 @@ def parse_json(text: str) -> Any:
     return from_json(text, cache_strings="keys")
 
 
+def snake_case(heading: str) -> str:
+    return re.sub(r"[\s-]+", "_", heading.strip().lower())
+
+
 def json_or_text(value: Any) -> Any:
     """What a text holds if it is a JSON object or list; any other value as it is."""
     if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
@@ -84,11 +88,8 @@ class Source:
     def headings(self) -> set[str]:
         """The keys of the first record, or the words at the top of a table: enough to tell a format by."""
         if not self.is_json:
-            return (
-                set()
-                if self.is_packed_whole
-                else set(re.findall(r"[^,;\t\r\n\"]+", self.text[:4000].lstrip().partition("\n")[0]))
-            )
+            top = "" if self.is_packed_whole else self.text[:2000]
+            return set(map(snake_case, re.findall(r'[^,;\t\r\n"]+', top)))
         first = self.document[0] if isinstance(self.document, list) and self.document else self.document
         return set(first) if isinstance(first, dict) else set()
 

@@ -33,7 +33,9 @@ def now() -> datetime:
 
 
 def keyword(value: Any) -> Any:
-    return unicodedata.normalize("NFKC", value).strip(" .").lower() if isinstance(value, str) else value
+    return (
+        unicodedata.normalize("NFKC", value).strip().rstrip(".").lower() if isinstance(value, str) else value
+    )
 
 
 AnyCase = BeforeValidator(keyword)

@@ -41,7 +41,7 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
     }.values():  # the latest version comes first
         traces.setdefault(span["root_span_id"], []).append(span)
     rows = [row for spans in traces.values() for row in _joined(spans)] or rows_of(
-        source, "input", "scores", "metrics"
+        source, *"input output expected error scores metrics tags".split()
     )
     if not source.is_json:
         rows = [{key: parsed(cell) for key, cell in row.items()} for row in rows]

@@ -5,6 +5,7 @@ from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source
 from casewise.formats.table import Row
 from casewise.formats.tools.scores import Mark, Marked, number_of, parsed, rows_of, scored, whole, words_of
+from casewise.model.base import keyword
 from casewise.model.result import Result
 
 OWN = "id inputs reference_outputs session_name repetition outputs run status error latency tokens total_cost".split()
@@ -31,7 +32,7 @@ def _model(row: Row) -> str | None:
 
 def _result(row: Row) -> Marked:
     status, feedback = (
-        row.get("status") or "success",
+        keyword(row.get("status")) or "success",
         {key: value for key, value in row.items() if key not in OWN},
     )
     result = Result(

@@ -18,7 +18,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, reading: Reading) -> list[RunPart]:
-    rows = rows_of(source, "trace_id", "request", "response")
+    rows = rows_of(source, *"trace_id trace request response state execution_duration assessments".split())
     return [scored({}, list(map(_result, rows)), reading).on_its_own(source.stem)]
 
 

@@ -10,6 +10,7 @@ from casewise.formats.tools.scores import Mark, Marked, number_of, rows_of, scor
 from casewise.model.result import Result
 
 HEADINGS = ("example_id", "repetition_number", "reference_output")
+OTHERS = "input output error latency_ms start_time trace_id prompt_token_count completion_token_count".split()
 
 
 def recognises(source: Source) -> bool:
@@ -17,7 +18,9 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, reading: Reading) -> list[RunPart]:
-    return [scored({}, list(map(_result, rows_of(source, *HEADINGS))), reading).on_its_own(source.stem)]
+    return [
+        scored({}, list(map(_result, rows_of(source, *HEADINGS, *OTHERS))), reading).on_its_own(source.stem)
+    ]
 
 
 def _result(row: Row) -> Marked:

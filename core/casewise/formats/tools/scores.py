@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from casewise.errors import CasewiseError
 from casewise.formats import cells
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source, parse_json
+from casewise.formats.source import Source, parse_json, snake_case
 from casewise.formats.table import Row, key_of, read_tables
 from casewise.i18n import _
 from casewise.model.base import fingerprint
@@ -75,9 +75,19 @@ def parsed(cell: Any) -> Any:
 
 
 def rows_of(source: Source, *headings: str) -> list[Row]:
+    """These headings are found in any letter case. Others, which may name scores, stay as they are."""
     if source.is_json:
         return source.document if isinstance(source.document, list) else [source.document]
-    return [row for table in read_tables(source, set(map(key_of, headings))) for row in table.rows.values()]
+    rows = []
+    for table in read_tables(source, set(map(key_of, headings))):
+        names = {
+            column: snake_case(column) if snake_case(column) in headings else column
+            for column in table.columns
+        }
+        rows += [{names[column]: cell for column, cell in row.items()} for row in table.rows.values()]
+    if not rows:
+        raise source.fault(_("There are no results in this file."))
+    return rows
 
 
 def scored(
