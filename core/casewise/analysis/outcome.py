@@ -15,6 +15,7 @@ from casewise.model.result import Outcome, Result
 from casewise.model.run import GradedBy
 
 NO_REPLY, FAILED_REPLY = "0" * 8, "!"
+_MAY_DECLINE = re.compile("i[ '’]|없|어렵|모르")  # many times quicker
 _DECLINES = re.compile(
     r"\bi(?: ca(?:nno|n.)t| a?m (?:unable|not able) to|.m (?:unable|not able) to| won.t be able to) "
     r"(?:help|assist|answer|provide|do that|comply)|\bi do(?: not|n.t) know\b|"
@@ -47,7 +48,8 @@ def declines(result: Result) -> bool | None:
     """As the result states it, or as the start of its answer shows it in English or Korean."""
     if result.declined is not None or result.agent_answer is None:
         return result.declined
-    return bool(_DECLINES.search(result.agent_answer[:120].lower()))
+    start = result.agent_answer[:120].lower()
+    return bool(_MAY_DECLINE.search(start) and _DECLINES.search(start))
 
 
 def outcome_of(result: Result, graded_by: GradedBy) -> Outcome:

@@ -1,8 +1,8 @@
 """A run's outcomes as columns, so that a run of any size is counted in a few array operations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
-from operator import itemgetter
+from itertools import chain, islice
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +23,14 @@ def decoded(text: str | None) -> Any:
     return from_json(text) if text else ()
 
 
+def _column(values: Numbers, name: str) -> Numbers:
+    if name in TEXT_FIELDS:
+        return values.copy()
+    return (
+        np.full(len(values), np.nan) if values.tolist().count(None) == len(values) else values.astype(float)
+    )
+
+
 class Outcomes:
     """`outcomes["score"]` is a column, in the order of case id and trial. Unknown is NaN, or None for text."""
 
@@ -30,10 +38,17 @@ class Outcomes:
         self._columns = columns
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[Any]]) -> Self:
-        table = np.array(sorted(rows, key=itemgetter(0, 1)), object).reshape(len(rows), len(Outcome._fields))
-        kinds = (object if name in TEXT_FIELDS else float for name in Outcome._fields)
-        return cls({name: table[:, i].astype(next(kinds)) for i, name in enumerate(Outcome._fields)})
+    def of(cls, rows: Iterable[Sequence[Any]]) -> Self:
+        """Rows are taken a batch at a time, since they need several times the memory of columns."""
+        waiting, parts = iter(rows), {name: list[Numbers]() for name in Outcome._fields}
+        for batch in chain([[]], iter(lambda: list(islice(waiting, 20_000)), [])):
+            table = np.array(batch, object).reshape(len(batch), len(parts))
+            for i, name in enumerate(parts):
+                parts[name].append(_column(table[:, i], name))
+        columns = {name: np.concatenate(parts.pop(name)) for name in Outcome._fields}
+        order = np.argsort(columns["trial"], kind="stable")
+        order = order[np.argsort(columns["case_id"][order], kind="stable")]
+        return cls({name: columns.pop(name)[order] for name in Outcome._fields})
 
     def __len__(self) -> int:
         return len(self["case_id"])

@@ -57,18 +57,17 @@ def import_(
 ) -> None:
     """Store a file, folder or archive as a run."""
     from casewise.cli.views import show_reading
-    from casewise.workbench.importing import import_into, import_runs, read_drafts
+    from casewise.workbench.importing import import_into
+    from casewise.workbench.large_imports import import_path
 
     if server := Server.named():
         remote.report_runs(server.import_path(path, replace(reading, name=name), into), as_json)
         return
-    ws = workspace()
     with working(_("Reading {name}", name=path)):
-        drafts = [] if into else read_drafts(ws, path, replace(reading, name=name))
-    for draft in drafts:
+        found = [] if into else import_path(workspace(), path, replace(reading, name=name))
+        imported = [import_into(workspace(), into, path, reading)] if into else [one for _draft, one in found]
+    for draft, _one in found:
         show_reading(draft)
-    with working(_("Storing the results")):
-        imported = [import_into(ws, into, path, reading)] if into else import_runs(ws, drafts)
     for notice in (notice for run in imported for notice in run.notices):
         warn(notice)
     report_runs([(run.row.run, run.row.summary) for run in imported], as_json)

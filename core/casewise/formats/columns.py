@@ -10,7 +10,7 @@ from casewise.errors import FAULTS_SHOWN, CasewiseError, FileError
 from casewise.formats import cells
 from casewise.formats.table import Row, Table, key_of
 from casewise.i18n import _
-from casewise.model.base import faults_of
+from casewise.model.base import LONGEST_TEXT, faults_of, too_long
 from casewise.wording import listing, suggestion
 
 ROW_NUMBER = "#"
@@ -92,6 +92,8 @@ def read_rows(
         try:
             for name, column, convert in plan:
                 value = count if column == ROW_NUMBER else row.get(column)
+                if type(value) is str and len(value) > LONGEST_TEXT:
+                    raise ValueError(too_long())
                 if value is not None and (value := convert(value, habits)) is not None:
                     values[name] = value
             column = next((column for column in needed if column not in row and column != ROW_NUMBER), "")

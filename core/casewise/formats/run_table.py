@@ -137,6 +137,7 @@ TOTALS = {
     "mean_score": "mean_score avg_score average_score",
 }
 BARE_ANSWERS = ("answer", "답변", "답")
+HEADINGS = headings_of(FIELDS, {}) | set(BARE_ANSWERS)
 
 
 def recognises(_source: Source) -> bool:
@@ -160,7 +161,7 @@ def columns_of(source: Source, reading: Reading) -> tuple[list[str], dict[str, s
 
 
 def _tables(source: Source, reading: Reading) -> list[Table]:
-    return read_tables(source, headings_of(FIELDS, reading.map) | set(BARE_ANSWERS))
+    return read_tables(source, HEADINGS | headings_of({}, reading.map))
 
 
 def read_table(table: Table, reading: Reading) -> RunPart:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -38,6 +39,15 @@ def parse_json(text: str) -> Any:
     return from_json(text, cache_strings="keys")
 
 
+def lines_of(text: str) -> Iterator[str]:
+    """With their ends, one at a time. `splitlines` would also break at characters that a JSON string may hold."""
+    end, start = "\n" if "\n" in text[:100_000] or "\r" not in text else "\r", 0
+    while stop := text.find(end, start) + 1:
+        yield text[start:stop]
+        start = stop
+    yield text[start:]
+
+
 def snake_case(heading: str) -> str:
     return re.sub(r"[\s-]+", "_", heading.strip().lower())
 
@@ -56,6 +66,7 @@ def json_or_text(value: Any) -> Any:
 class Source:
     name: str
     data: bytes
+    lines_before: int = 0  # in the file that this is a piece of
 
     @property
     def stem(self) -> str:
@@ -98,7 +109,10 @@ class Source:
         if not self.data.startswith(b"PK\x03\x04"):
             return []
         with self.unpacking():
-            return zipfile.ZipFile(io.BytesIO(self.data)).namelist()
+            members = zipfile.ZipFile(io.BytesIO(self.data)).infolist()
+        if sum(member.file_size for member in members) > MAX_BYTES:
+            raise too_large(self.name, MAX_BYTES)
+        return [member.filename for member in members]
 
     @cached_property
     def text(self) -> str:
@@ -121,16 +135,18 @@ class Source:
         """The JSON values by line number: one for a JSON file, many for JSON Lines, none for a table."""
         if not self.is_json:
             return {}
-        try:
-            return {1: parse_json(self.text)}
-        except ValueError as error:
-            lines = [
-                (n, line) for n, line in enumerate(io.StringIO(self.text, newline=None), 1) if line.strip()
-            ]
-            if len(lines) < 2 or not all(line.startswith("{") for _n, line in lines[:2]):
+        first_two = [line for _number, line in islice(self._lines(), 2)]
+        if (
+            len(first_two) < 2
+            or first_two[0].rstrip()[-1] != "}"
+            or not all(line[0] == "{" for line in first_two)
+        ):
+            try:
+                return {1 + self.lines_before: parse_json(self.text)}
+            except ValueError as error:
                 raise self.fault(_("This is not valid JSON: {cause}.", cause=error)) from error
         documents, faults = {}, []
-        for number, line in lines:
+        for number, line in self._lines():
             try:
                 documents[number] = parse_json(line)
             except ValueError as error:
@@ -139,6 +155,13 @@ class Source:
         if faults:
             raise FileError(self.name, faults)
         return documents
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        return (
+            (number, line)
+            for number, line in enumerate(lines_of(self.text), 1 + self.lines_before)
+            if line.strip()
+        )
 
     @cached_property
     def document(self) -> Any:
@@ -222,9 +245,18 @@ def _is_data(name: str) -> bool:
 
 
 def read_within_limit(stream: IO[bytes] | gzip.GzipFile, name: str, room: int, most: int) -> bytes:
+    """What is long is measured before it is kept, so that a refusal takes little memory."""
     buffer = io.BytesIO()
     while chunk := stream.read(1 << 22):
         buffer.write(chunk)
+        if buffer.tell() == 1 << 28 and stream.seekable():
+            if stream.seek(room) and stream.read(1):
+                raise too_large(name, most)
+            stream.seek(buffer.tell())
         if buffer.tell() > room:
-            raise FileError(name, [_("This holds more than the limit of {limit:,} MiB.", limit=most >> 20)])
+            raise too_large(name, most)
     return buffer.getvalue()
+
+
+def too_large(name: str, most: int) -> FileError:
+    return FileError(name, [_("This holds more than the limit of {limit:,} MiB.", limit=most >> 20)])

@@ -79,7 +79,7 @@ def _delimited(source: Source, headings: Collection[str]) -> Table:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         start = 1
         for cells in reader:
-            yield start, cells
+            yield start + source.lines_before, cells
             start = reader.line_num + 1
 
     head = source.text[:100_000]

@@ -22,9 +22,17 @@ from pydantic import (
 from casewise.i18n import N_, _
 from casewise.wording import clip, suggestion
 
+LONGEST_TEXT = 16 * 1024**2
+
+
+def too_long() -> str:
+    return _("A text passes the limit of {limit:,} characters.", limit=LONGEST_TEXT)
+
 
 def in_utc(time: datetime) -> datetime:
     """The same moment in UTC. A time with no zone is taken to be in UTC."""
+    if not 1 < time.year < 9999:  # it could not be shown in every zone
+        raise ValueError(_("“{value}” is not a date and time.", value=time))
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 

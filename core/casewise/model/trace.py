@@ -1,5 +1,6 @@
 """One production request: what happened in it, and what users said of it afterwards."""
 
+import json
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -42,6 +43,11 @@ class Trace(Model):
     events: list[Event] = Field(default_factory=list)
     spans: list[Span] = Field(default_factory=list)
     hints: list[Any] = Field(default_factory=list, exclude=True)  # never stored: masking learns names from it
+
+    @classmethod
+    def stored(cls, body: str) -> "Trace":
+        """Its values may be nested past the limit of pydantic's own parser."""
+        return cls.model_validate(json.loads(body))
 
     @property
     def timeline(self) -> list[Event]:

@@ -15,6 +15,7 @@ import regex
 
 from casewise.errors import CasewiseError
 from casewise.i18n import _
+from casewise.model.base import LONGEST_TEXT, too_long
 from casewise.model.masking import Masking
 from casewise.privacy.keys import is_person, kind_of
 from casewise.privacy.patterns import AMOUNT, NOT_NAMES, found_in
@@ -86,6 +87,8 @@ class Masker:
 
         def learn(leaf: Any, kind: str | None) -> Any:
             if isinstance(leaf, str):
+                if len(leaf) > LONGEST_TEXT:
+                    raise CasewiseError(too_long())
                 texts.append(leaf := unicodedata.normalize("NFC", leaf))
             if kind and kind != "key":
                 self.learn(kind, str(leaf))

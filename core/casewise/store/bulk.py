@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Executable, func
+from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session, SQLModel
 
 T = TypeVar("T")
@@ -17,15 +18,24 @@ def insert_rows(
         return
     connection = db.connection()
     quote = connection.dialect.identifier_preparer.quote
-    marks = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * len(columns))
     into = f"{quote(str(table.__tablename__))} ({', '.join(map(quote, columns))})"
-    connection.exec_driver_sql(f"INSERT INTO {into} VALUES ({marks})", list(rows))
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(f"INSERT INTO {into} VALUES ({', '.join('?' * len(columns))})", list(rows))
+        return
+    statement, failure = f"COPY {into} FROM STDIN", connection.dialect.loaded_dbapi.Error
+    try:
+        with connection.connection.cursor().copy(statement) as copy:
+            for row in rows:
+                copy.write_row(row)
+    except failure as error:
+        raise DBAPIError.instance(statement, None, error, failure) from error
 
 
-def fetch_rows(db: Session, query: Executable) -> list[tuple[Any, ...]]:
+def fetch_rows(db: Session, query: Executable) -> Iterator[tuple[Any, ...]]:
     """As the driver gives them: a flag may be 0 or 1, and no column type converts its value."""
     with db.connection().execute(query) as result:
-        return list(result.cursor.fetchall())
+        while rows := result.cursor.fetchmany(20_000):
+            yield from rows
 
 
 def batches(items: Sequence[T], size: int = 5000) -> Iterator[list[T]]:

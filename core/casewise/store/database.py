@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url, text
@@ -19,7 +20,7 @@ __all__ = ["Database", "Session", "database_at"]
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 REVISIONS = sorted(file.name[:4] for file in (MIGRATIONS / "versions").glob("0*.py"))
-BUSY_SECONDS = 120
+BUSY_SECONDS = 600
 WRITE_LOCK = 0x63617365
 
 
@@ -151,6 +152,16 @@ class DatabaseError(CasewiseError):
     """The database is out of reach, full or damaged."""
 
 
+@contextmanager
+def scratch_database(inside: Path | None = None) -> Iterator[Database]:
+    with TemporaryDirectory(dir=inside) as folder:
+        database = Database(f"sqlite:///{folder}/casewise.db")
+        try:
+            yield database
+        finally:
+            database.engine.dispose()
+
+
 @cache
 def database_at(url: str) -> Database:
     return Database(url)
@@ -159,5 +170,11 @@ def database_at(url: str) -> Database:
 def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # transactions are opened by name, as BEGIN or BEGIN IMMEDIATE
     connection.create_function("lower", 1, lambda value: value and value.lower(), deterministic=True)
-    for pragma in ("journal_mode = WAL", "foreign_keys = ON", "secure_delete = ON", "cache_size = -16000"):
+    for pragma in (
+        "journal_mode = WAL",
+        "foreign_keys = ON",
+        "secure_delete = ON",
+        "cache_size = -16000",
+        "journal_size_limit = 67108864",
+    ):
         connection.execute(f"PRAGMA {pragma}")

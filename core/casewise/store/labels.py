@@ -1,6 +1,6 @@
 """People's labels of results."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from sqlalchemy import delete
@@ -18,7 +18,7 @@ def all_labels(db: Session) -> list[LabelRow]:
     return list(db.exec(select(LabelRow).order_by(col(LabelRow.id))))
 
 
-def graded(db: Session, run_ids: Collection[int], only_labelled: bool = False) -> list[tuple[Any, ...]]:
+def graded(db: Session, run_ids: Collection[int], only_labelled: bool = False) -> Iterator[tuple[Any, ...]]:
     """The usable results of these runs, as `_NAMES`."""
     query = select_columns(*(getattr(OutcomeRow, name) for name in _NAMES))
     query = query.where(col(OutcomeRow.run_id).in_(run_ids), col(OutcomeRow.passed).is_not(None))

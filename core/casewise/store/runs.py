@@ -1,6 +1,8 @@
 """Runs and their results."""
 
-from collections.abc import Collection, Iterator, Sequence
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from pydantic_core import from_json
@@ -48,29 +50,43 @@ def rest_of(result: Result) -> str:
     return result.__pydantic_serializer__.to_json(result, exclude=_OWN_COLUMNS, exclude_none=True).decode()
 
 
-def add_results(db: Session, run_id: int, results: Sequence[Result], outcomes: Sequence[Outcome]) -> None:
+def add_results(
+    db: Session,
+    run_id: int,
+    results: Sequence[Result],
+    outcomes: Sequence[Outcome],
+    rests: Iterable[str] = (),
+) -> None:
+    """`rests` spares working out `rest_of` each result again."""
     last = db.scalar(select(func.max(OutcomeRow.position)).where(OutcomeRow.run_id == run_id))
     start = 0 if last is None else last + 1
     narrow = [(run_id, position, *outcome) for position, outcome in enumerate(outcomes, start)]
     insert_rows(db, OutcomeRow, ("run_id", "position", *Outcome._fields), narrow)
     wide = [
-        (run_id, position, r.question, r.agent_answer, rest_of(r))
-        for position, r in enumerate(results, start)
+        (run_id, position, r.question, r.agent_answer, rest)
+        for position, (r, rest) in enumerate(zip(results, rests or map(rest_of, results), strict=True), start)
     ]
     insert_rows(db, ResultRow, ("run_id", "position", "question", "agent_answer", "rest"), wide)
 
 
-def outcomes_of(db: Session, run_id: int, case_ids: Sequence[str] | None = None) -> list[tuple[Any, ...]]:
-    query = select_columns(*(getattr(OutcomeRow, name) for name in Outcome._fields)).where(
-        col(OutcomeRow.run_id) == run_id
+def copy_results(source: Session, target: Session, run_id: int) -> None:
+    """All that the source has, as those of this run."""
+    for half in (OutcomeRow, ResultRow):
+        names = [name for name in half.model_fields if name != "run_id"]
+        rows = source.connection().execute(select_columns(*(getattr(half, name) for name in names)))
+        for some in rows.partitions(5000):
+            insert_rows(target, half, ["run_id", *names], [(run_id, *row) for row in some])
+
+
+def outcomes_of(db: Session, run_id: int, case_ids: Sequence[str] | None = None) -> Iterator[tuple[Any, ...]]:
+    query = select_columns(*(getattr(OutcomeRow, name) for name in Outcome._fields))
+    query = query.where(col(OutcomeRow.run_id) == run_id)
+    queries = (
+        [query]
+        if case_ids is None
+        else [query.where(col(OutcomeRow.case_id).in_(some)) for some in batches(case_ids)]
     )
-    if case_ids is None:
-        return fetch_rows(db, query)
-    return [
-        row
-        for some in batches(case_ids)
-        for row in fetch_rows(db, query.where(col(OutcomeRow.case_id).in_(some)))
-    ]
+    return chain.from_iterable(fetch_rows(db, one) for one in queries)
 
 
 def count_results(db: Session, run_id: int) -> int:
@@ -119,7 +135,7 @@ def number_after(db: Session, run_id: int, results: Sequence[Result]) -> None:
         result.trial = last[result.case_id] = last.get(result.case_id, -1) + 1
 
 
-def first_trials(db: Session, run_id: int) -> list[tuple[Any, ...]]:
+def first_trials(db: Session, run_id: int) -> Iterator[tuple[Any, ...]]:
     """The case, the number, and whether it is usable, of each stored trial but the follow-ups."""
     query = select_columns(
         col(OutcomeRow.case_id), col(OutcomeRow.trial), col(OutcomeRow.passed).is_not(None)
@@ -166,7 +182,9 @@ def results_of(
         query = query.where(col(ResultRow.position).in_(select(OutcomeRow.position).where(wanted)))
     query = query.order_by(col(ResultRow.position)).execution_options(yield_per=2000)
     for question, answer, rest in db.exec(query.slice(rows.start, rows.stop) if rows else query):
-        yield Result(question=question, agent_answer=answer, **from_json(rest))
+        yield Result(
+            question=question, agent_answer=answer, **json.loads(rest)
+        )  # it may be nested past pydantic's limit
 
 
 def question_starts(

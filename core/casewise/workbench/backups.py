@@ -1,26 +1,13 @@
 """A backup is a SQLite database of casewise's, with the masking key in a file beside it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from casewise.errors import ConflictError, FileError
 from casewise.i18n import _
 from casewise.store import copying
-from casewise.store.database import Database
+from casewise.store.database import scratch_database
 from casewise.workbench import audit, keys
 from casewise.workbench.workspace import Workspace
-
-
-@contextmanager
-def _scratch(beside: Path | None = None) -> Iterator[Database]:
-    with TemporaryDirectory(dir=beside) as folder:
-        database = Database(f"sqlite:///{folder}/casewise.db")
-        try:
-            yield database
-        finally:
-            database.engine.dispose()
 
 
 def back_up(ws: Workspace, file: Path) -> dict[str, int]:
@@ -29,7 +16,7 @@ def back_up(ws: Workspace, file: Path) -> dict[str, int]:
         raise ConflictError(_("Nothing was written, since these exist: {names}.", names=file))
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with ws.reading("lead") as source, _scratch(file.parent) as copy:
+        with ws.reading("lead") as source, scratch_database(file.parent) as copy:
             with copy.writing() as target:
                 counts = copying.copy_all(source, target)
             copy.engine.dispose()
@@ -44,7 +31,7 @@ def back_up(ws: Workspace, file: Path) -> dict[str, int]:
 def restore(ws: Workspace, file: Path) -> dict[str, int]:
     """Into an empty database, whole or not at all. A copy of the file is migrated, never the file."""
     ws.require("lead")
-    with _scratch() as copy:
+    with scratch_database() as copy:
         if not file.is_file() or not copying.snapshot(file, copy.file):
             raise FileError(str(file), [_("This is not a backup or a database of casewise.")])
         with copy.reading() as source, ws.writing("lead") as target:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from pydantic_core import to_json
-
 from casewise.analysis.evidence import Evidence, Side
 from casewise.analysis.outcome import outcome_of
 from casewise.analysis.outcomes import Outcomes
@@ -48,9 +46,9 @@ class Draft:
     def __post_init__(self) -> None:
         self.outcomes: list[Outcome] = [outcome_of(result, self.run.evaluator) for result in self.results]
         self.side = Side.of(self.run, Outcomes.of(self.outcomes))
-        self.content = digest(
-            self.run.model_dump_json(exclude={"name"}), to_json(self.results, exclude_none=True)
-        )
+        self.rests = list(map(stored.rest_of, self.results))
+        texts = (text or "" for result in self.results for text in (result.question, result.agent_answer))
+        self.content = digest(self.run.model_dump_json(exclude={"name"}), *self.rests, *texts)
 
 
 @dataclass(frozen=True)
@@ -64,9 +62,10 @@ def read_drafts(ws: Workspace, files: Path | Sequence[Source], reading: Reading 
     """The runs in a path or an upload. Nothing is stored."""
     ws.require("read")
     label = files.resolve().name if isinstance(files, Path) else files[0].name
-    sources = read_path(files) if isinstance(files, Path) else list(files)
     reading = reading or Reading()
-    found = read_runs(label, sources, reading)
+    found = read_runs(
+        label, read_path(files) if isinstance(files, Path) else [replace(file) for file in files], reading
+    )
     return [_draft(file, Source(label, b"").stem, reading, several=len(found) > 1) for file in found]
 
 
@@ -107,15 +106,13 @@ def import_runs(ws: Workspace, drafts: Sequence[Draft]) -> list[Imported]:
 
 
 @in_bulk()
-def store_draft(ws: Workspace, db: Session, draft: Draft) -> Imported:
+def store_draft(ws: Workspace, db: Session, draft: Draft, staged: Session | None = None) -> Imported:
+    """`staged` is a scratch database that holds the results, where they are too many for the draft."""
     wanted = draft.run.name
     for row in filter(sees_run(ws, db), stored.runs_with_content(db, draft.content)):
         if row.name == wanted or (not draft.named and draft.stated_name in (None, row.stated_name)):
             return Imported(row, [_("This is already stored, as “{name}”.", name=row.name)])
     free = free_name(db, wanted, insist=draft.named)
-    renamed = [_("“{taken}” is taken, so this run is named “{name}”.", taken=wanted, name=free)] * (
-        free != wanted
-    )
     row = RunRow(
         name=free,
         key=digest(free, draft.content),
@@ -127,9 +124,13 @@ def store_draft(ws: Workspace, db: Session, draft: Draft) -> Imported:
     )
     db.add(row)
     db.flush()
-    stored.add_results(db, row.id, draft.results, draft.outcomes)
+    if staged:
+        stored.copy_results(staged, db, row.id)
+    else:
+        stored.add_results(db, row.id, draft.results, draft.outcomes, draft.rests)
     stored.keep_case_figures(db, row.id, case_figures(draft.side.outcomes, draft.run.evaluator).tobytes())
-    return Imported(row, renamed)
+    renamed = _("“{taken}” is taken, so this run is named “{name}”.", taken=wanted, name=free)
+    return Imported(row, [renamed] * (free != wanted))
 
 
 def import_files(

@@ -41,7 +41,7 @@ def subjects_of(db: Session, items: Sequence[ItemRow]) -> list[Subject]:
         traces.traces_by_id(db, list({item.trace_id for item in items})),
         list(policies_in(db).values()),
     )
-    stories = {trace_id: Story(Trace.model_validate_json(row.body)) for trace_id, row in rows.items()}
+    stories = {trace_id: Story(Trace.stored(row.body)) for trace_id, row in rows.items()}
     return [subject_of(stories[item.trace_id], item.correction, item.added_at, policies) for item in items]
 
 

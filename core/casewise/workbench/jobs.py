@@ -94,13 +94,14 @@ class Progress:
     total: int
     creator: str
     waiting_for: str | None
+    unserved: bool
 
 
 def progress_of(db: Session, row: RunRow) -> Progress | None:
     """None for a run that was imported."""
     if not (job := db.get(JobRow, row.id)):
         return None
-    why = None
+    why, unserved = None, job.active and job.seen_at is None and not live_workers(db)
     if row.run.status == "pending" and not job.holder:
         ahead = sum(other.run_id < job.run_id for other in jobs.active_jobs(db))
         why = (
@@ -109,4 +110,4 @@ def progress_of(db: Session, row: RunRow) -> Progress | None:
             else _("It is about to start.")
         )
         why = why if live_workers(db) else _("No worker is alive. Start one with: casewise worker")
-    return Progress(row.run.status, job.total - job.left, job.total, job.creator, why)
+    return Progress(row.run.status, job.total - job.left, job.total, job.creator, why, unserved)

@@ -3,9 +3,11 @@
 import asyncio
 import os
 import threading
+import time
 import uuid
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import replace
 from pathlib import Path
@@ -23,11 +25,11 @@ from casewise.i18n import _
 from casewise.model.base import digest, now
 from casewise.model.case import Dataset
 from casewise.model.plan import Evaluation, Limits, Plan
-from casewise.model.run import Run
+from casewise.model.run import ACTIVE, Run
 from casewise.model.triage import Fix
 from casewise.store import jobs as stored_jobs
 from casewise.store import runs as stored
-from casewise.store.database import Session
+from casewise.store.database import DatabaseError, Session
 from casewise.store.tables import JobRow, PlanRow, RunRow
 from casewise.wording import term
 from casewise.workbench import agents, datasets, grading, jobs, proposals
@@ -35,7 +37,7 @@ from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name, free_name
 from casewise.workbench.shards import Shard
 from casewise.workbench.sharing import check_may_run, find_run
-from casewise.workbench.trials import Setup
+from casewise.workbench.trials import OUTAGE_SECONDS, Setup
 from casewise.workbench.workspace import Workspace
 
 LIMIT_VARIABLE = "EVALUATION_MAX_CONCURRENT_RUNS"
@@ -224,6 +226,15 @@ def progress(ws: Workspace, name: str) -> tuple[RunRow, jobs.Progress | None]:
         return row, jobs.progress_of(db, row)
 
 
+def _patiently(ws: Workspace, name: str) -> jobs.Progress | None:
+    """The database may be restarting."""
+    for _second in range(OUTAGE_SECONDS):
+        with suppress(DatabaseError):
+            return progress(ws, name)[1]
+        time.sleep(1)
+    return progress(ws, name)[1]
+
+
 def follow(
     ws: Workspace,
     name: str,
@@ -239,8 +250,10 @@ def follow(
     with ThreadPoolExecutor(1) as thread:
         work = thread.submit(copy_context().run, asyncio.run, shard.run(draining)) if held else None
         try:
-            while (state := progress(ws, name)[1]) and state.status in ("pending", "running"):
+            while (state := _patiently(ws, name)) and state.status in ACTIVE:
                 tell(state.done, state.total)
+                if state.unserved and not ws.remote:  # its workers left before they took it
+                    return follow(ws, resume(ws, name).name, tell, draining)
                 if work and wait([work], 0.5).done:
                     work.result()
                     shard.end("drained")

@@ -159,7 +159,7 @@ class _Joined:
         memory = json.loads(row.memory) if row else {"vault": {}, "seen": []}
         self.row, self.seen = row, set(memory["seen"])
         self.masker: Masker = new_masker(memory["vault"])
-        self.trace = Trace.model_validate_json(row.body) if row else Trace(id=trace_id)
+        self.trace = Trace.stored(row.body) if row else Trace(id=trace_id)
         self.before = (len(self.trace.timeline), len(self.trace.corrections)) if row else (0, 0)
 
     def add(self, batches: list[list[Trace]], agent: str | None) -> bool:
@@ -273,7 +273,7 @@ def send_result(ws: Workspace, run: OpenRun, case_id: str, trial: int) -> int:
 def _sent(db: Session, row: TraceRow) -> int:
     item = next((item for item in stored.items_of(db, [row.id]) if item.correction == WHOLE_TRACE), None)
     if not item:
-        group = subject_of(Story(Trace.model_validate_json(row.body)), WHOLE_TRACE, now()).group
+        group = subject_of(Story(Trace.stored(row.body)), WHOLE_TRACE, now()).group
         db.add(
             item := ItemRow(
                 trace_id=row.id, correction=WHOLE_TRACE, origin="sent", agent=row.agent, likeness=group
@@ -299,7 +299,7 @@ def open_trace(ws: Workspace, trace_id: str) -> tuple[Story, list[ItemRow]]:
             drafts = [draft for item in items for draft in stored.drafts_of(db, item.id)]
             if not any(draft.dataset and not draft.case.holdout for draft in drafts):
                 raise ForbiddenError(_("This takes the reviewer or lead role."))
-        return Story(Trace.model_validate_json(row.body)), items
+        return Story(Trace.stored(row.body)), items
 
 
 def find_traces(ws: Workspace, words: str, failed: bool, rows: slice) -> tuple[list[Any], int]:

@@ -15,9 +15,10 @@ Record = dict[str, Any]
 
 
 def _test_run(source: Source) -> Record:
-    return (
-        (source.document.get("testRunData") or source.document) if isinstance(source.document, dict) else {}
+    stated = (
+        source.document.get("testRunData", source.document) if isinstance(source.document, dict) else None
     )
+    return stated if isinstance(stated, dict) else {}
 
 
 def recognises(source: Source) -> bool:

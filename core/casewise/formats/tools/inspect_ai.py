@@ -71,7 +71,7 @@ def _headline(log: Record) -> str | None:
 
 class _Archive:
     def __init__(self, source: Source) -> None:
-        self.source, self.room = source, 4 * MAX_BYTES  # samples are read one at a time
+        self.source, self.room = source, MAX_BYTES
         self.zip = zipfile.ZipFile(io.BytesIO(source.data))
         self.members = {info.filename: info for info in self.zip.infolist()}  # of duplicates, the last
 
@@ -90,7 +90,7 @@ class _Archive:
             stream = (
                 zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True) if packed else raw
             )
-            data = read_within_limit(stream, self.source.name, min(self.room, MAX_BYTES), MAX_BYTES)
+            data = read_within_limit(stream, self.source.name, self.room, MAX_BYTES)
         self.room -= len(data)
         return parse_json(data.decode())
 

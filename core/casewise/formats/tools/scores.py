@@ -116,7 +116,9 @@ def scored(
     for result, marks in marked:
         result.scores = {name: marks[name].score for name in names if name in marks} or None
         if chosen and (not result.error or result.grading_failed):
-            result.score, result.judge_reasoning, result.error, result.passed = marks.get(chosen, Mark(None))
+            mark = marks.get(chosen, Mark(None))
+            result.score, result.passed = mark.score, cells.as_flag(mark.passed)
+            result.judge_reasoning, result.error = words_of(mark.reason or None), cells.as_error(mark.error)
             result.grading_failed = bool(result.error) or None
     part = RunPart(run, results, names, {"score": chosen} if chosen else {})
     if chosen:
