@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+PORT = 18500
 WORDS = "parcel refund invoice store late please order my the a is was for on 환불 배송 주문".split()
 
 
@@ -61,8 +62,8 @@ def browsing(database: str) -> Iterator[Callable[[str, str], None]]:
     """A server and a browser. `show(link, selector)` opens the link, and returns once that is visible."""
     from playwright.sync_api import sync_playwright
 
-    port, settings = 18500, {"CASEWISE_DB": database, "STREAMLIT_SERVER_HEADLESS": "true"}
-    command = [sys.executable, "-m", "casewise", "serve", "--port", str(port)]
+    settings = {"CASEWISE_DB": database, "STREAMLIT_SERVER_HEADLESS": "true"}
+    command = [sys.executable, "-m", "casewise", "serve", "--port", str(PORT)]
     with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.DEVNULL) as server:
         try:
             time.sleep(5)
@@ -71,7 +72,7 @@ def browsing(database: str) -> Iterator[Callable[[str, str], None]]:
                 page = browser.new_page(viewport={"width": 1440, "height": 900}, locale="en-US")
 
                 def show(link: str, selector: str) -> None:
-                    page.goto(f"http://127.0.0.1:{port}/{link}", wait_until="commit")
+                    page.goto(f"http://127.0.0.1:{PORT}/{link}", wait_until="commit")
                     while not page.locator(selector).count():
                         time.sleep(0.02)
 

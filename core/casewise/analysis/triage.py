@@ -6,8 +6,6 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from rapidfuzz.distance import Indel
-
 from casewise.i18n import N_, _
 from casewise.model.base import canonical, digest
 from casewise.model.event import Event, Step, calls_of
@@ -176,6 +174,8 @@ def suggest(s: Subject) -> tuple[Triage, str]:
 
 
 def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
+    from rapidfuzz.distance import Indel
+
     def failure(symptom: Any, cause: Any) -> Triage:
         return Triage(kind="failure", label="incorrect", symptoms=(symptom,), root_cause=cause)
 

@@ -5,7 +5,6 @@ import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
-from rapidfuzz.distance import Indel
 
 from casewise.errors import CallError
 from casewise.grading.grader import Grader, Mark, unfenced
@@ -141,6 +140,8 @@ class Similarity(TextMatcher):
     pass_at: float | None = Field(0.8, title=N_("Pass mark"))
 
     async def grade(self, result: Result, labels: tuple[CaseLabel, ...] = ()) -> Mark:
+        from rapidfuzz.distance import Indel
+
         texts = [self.folded(text) for text in (self.answer(result), self.reference(result))]
         if min(map(len, texts)) > SIMILAR_CHARACTERS:
             raise CallError(_("Both texts pass the limit of {limit:,} characters.", limit=SIMILAR_CHARACTERS))

@@ -6,6 +6,7 @@ so neither a worker that was given up for dead nor a reply that comes after a ca
 
 import os
 import socket
+import time
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -80,8 +81,14 @@ def end_stalled(database: Database) -> None:
         return [] if found and live_workers(db) else found
 
     with database.reading() as db:
-        if not stalled(db):
+        if not (found := stalled(db)):
             return
+    if not all(
+        is_gone(job.holder, None) for job in found
+    ):  # it may only have been waiting behind a long import
+        with database.writing():
+            pass
+        time.sleep(1)
     with database.writing() as db:
         for job in stalled(db):
             set_status(db, job, "error", _("Stalled: its worker stopped, and no other is alive. Resume it."))
