@@ -5,7 +5,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from casewise.errors import CasewiseError
-from casewise.store.database import Database
+from casewise.store.database import Database, migrate
 from casewise.store.tables import Row
 from casewise.workbench import runs
 from casewise.workbench.importing import import_runs
@@ -13,8 +13,11 @@ from tests.helpers import called, draft, store
 
 
 def test_the_migrations_build_exactly_the_tables(any_ws):
-    with any_ws.reading() as db:
-        assert compare_metadata(MigrationContext.configure(db.connection()), Row.metadata) == []
+    if any_ws.database.is_sqlite:
+        any_ws.database.file.parent.mkdir()
+    with any_ws.database.engine.connect() as connection:
+        migrate(connection)
+        assert compare_metadata(MigrationContext.configure(connection), Row.metadata) == []
 
 
 def test_a_run_comes_back_as_it_went_in(any_ws):

@@ -71,7 +71,7 @@ def test_a_decision_holds_no_case_text_and_outlives_its_runs(ws):
     decision = deciding.decide(ws, stored_pair(ws), "revert", "worse")
     runs.delete_run(ws, "new")
     assert "secret" not in decision.model_dump_json()
-    assert list(deciding.latest_decisions(ws).values()) == [decision]
+    assert list(runs.latest_decisions(ws).values()) == [decision]
 
 
 def test_a_noted_cause_shows_and_changes_no_check(any_ws, held):

@@ -1,7 +1,7 @@
 """Everything in one database into another, of either kind."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from sqlalchemy import Table, Text, column, func, insert, select, table
@@ -41,12 +41,9 @@ def _count_on(db: Session, one: Table) -> None:
         db.connection().execute(select(func.setval(sequence, func.max(key))))
 
 
-def snapshot(file: Path, copy: Path) -> bool:
-    """Of a SQLite file, which may be in use. False if it is not casewise's."""
-    try:
-        with closing(sqlite3.connect(file)) as live, closing(sqlite3.connect(copy)) as target:
-            live.execute("SELECT version_num, (SELECT count(*) FROM loosening) FROM alembic_version")
-            live.backup(target)
-    except sqlite3.DatabaseError:
-        return False
-    return True
+def is_ours(file: Path) -> bool:
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(file)) as db:
+        return bool(
+            db.execute("SELECT version_num, (SELECT count(*) FROM loosening) FROM alembic_version").fetchone()
+        )
+    return False

@@ -15,6 +15,7 @@ from sqlmodel import Session
 
 from casewise.errors import CasewiseError, ConflictError
 from casewise.i18n import _
+from casewise.store.tables import Row
 
 __all__ = ["Database", "Session", "database_at"]
 
@@ -128,24 +129,37 @@ class Database:
         return found
 
     def _upgrade(self, connection: Connection) -> None:
-        from alembic import command
-        from alembic.config import Config
-
         if self.is_sqlite:
             connection.exec_driver_sql("PRAGMA foreign_keys = OFF")  # a rebuilt table must not cascade
         connection.exec_driver_sql(self._lock)
         revision = self._revision(connection)  # another process may have got there first
-        if self.is_sqlite and revision not in (None, REVISIONS[-1]):
-            with (
-                closing(sqlite3.connect(self.file)) as live,
-                closing(sqlite3.connect(f"{self.file}.{revision}.bak")) as copy,
-            ):
-                live.backup(copy)
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(config, "head")
+        if (
+            revision is None
+        ):  # the same as migrating from nothing, without the time that Alembic takes to load
+            Row.metadata.create_all(connection)
+            connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)"))
+            connection.execute(text("INSERT INTO alembic_version VALUES (:head)"), {"head": REVISIONS[-1]})
+        elif revision != REVISIONS[-1]:
+            if self.is_sqlite:
+                snapshot(self.file, Path(f"{self.file}.{revision}.bak"))
+            migrate(connection)
         connection.commit()
         connection.invalidate()
+
+
+def migrate(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, "head")
+
+
+def snapshot(file: Path, copy: Path) -> None:
+    """Of a SQLite file, which may be in use."""
+    with closing(sqlite3.connect(file)) as live, closing(sqlite3.connect(copy)) as target:
+        live.backup(target)
 
 
 class DatabaseError(CasewiseError):

@@ -5,7 +5,7 @@ from pathlib import Path
 from casewise.errors import ConflictError, FileError
 from casewise.i18n import _
 from casewise.store import copying
-from casewise.store.database import scratch_database
+from casewise.store.database import scratch_database, snapshot
 from casewise.workbench import audit, keys
 from casewise.workbench.workspace import Workspace
 
@@ -31,9 +31,10 @@ def back_up(ws: Workspace, file: Path) -> dict[str, int]:
 def restore(ws: Workspace, file: Path) -> dict[str, int]:
     """Into an empty database, whole or not at all. A copy of the file is migrated, never the file."""
     ws.require("lead")
+    if not file.is_file() or not copying.is_ours(file):
+        raise FileError(str(file), [_("This is not a backup or a database of casewise.")])
     with scratch_database() as copy:
-        if not file.is_file() or not copying.snapshot(file, copy.file):
-            raise FileError(str(file), [_("This is not a backup or a database of casewise.")])
+        snapshot(file, copy.file)
         with copy.reading() as source, ws.writing("lead") as target:
             if not copying.is_empty(target):
                 raise ConflictError(

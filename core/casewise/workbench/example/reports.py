@@ -61,17 +61,11 @@ def add(ws: Workspace, db: Session) -> None:
     run("stricter-evaluator", "m-2", "v2", 1, stricter)
     first, baseline = run("first-model", "m-0", "v1", 27), run("baseline", "m-1", "v1", 9)
     decide(ws, db, first, run("shorter-prompt", "m-0", "v3", 20), "revert", "It is no better in Korean.")
-    decide(ws, db, first, baseline, "keep", "It gets the Korean questions right.")
-    fixed = run("prompt-fix", "m-2", "v2", 3)
     decide(
-        ws,
-        db,
-        baseline,
-        fixed,
-        "keep",
-        "The checks are back, and it is still quicker than m-1.",
-        "It only rounds.",
+        ws, db, first, baseline, "keep", "It gets the Korean questions right.", "One unstable case flipped."
     )
+    fixed = run("prompt-fix", "m-2", "v2", 3)
+    decide(ws, db, baseline, fixed, "keep", "The checks are back, and it is still quicker than m-1.")
     run("shorter-prompt-again", "m-2", "v3", 1, trials=3)
     upgraded = run("model-upgrade", "m-2", "v1", 5)  # last, so that Compare opens on it
     for item in map(labelling.Graded._make, list(labels.graded(db, [upgraded.id]))[:-UNLABELLED]):
