@@ -64,7 +64,10 @@ def test_cases_become_tests_and_the_verdict_sets_the_exit_status():
     assert pytest_run(*plugin, "--casewise-baseline", write("better.json", passing(40, "c")))[0] == 3
     assert pytest_run(*plugin, "--casewise-baseline", "first", "test_other.py")[0] == 1
     assert pytest_run(*plugin, "-k", "c39", "--casewise-name", "some") == (0, "1 passed, 39 deselected")
-    assert casewise.open_run("some").summary["results"] == 1
+    assert (casewise.open_run("some").summary["results"], casewise.compare(None, "some").verdict) == (
+        1,
+        "hold",
+    )
 
 
 def test_the_plugin_loads_nothing_else_for_other_suites():
@@ -73,3 +76,14 @@ def test_the_plugin_loads_nothing_else_for_other_suites():
         f"import sys\ndef test():\n    assert {loaded} == {{'casewise', 'casewise.pytest_plugin'}}"
     )
     assert pytest_run("-p", "no:hypothesispytest") == (0, "1 passed")
+
+
+def test_frames_as_people_have_them():
+    frame = pd.DataFrame(
+        {"case_id": ["a"], "score": [1], "latency": pd.to_timedelta([2], unit="s")}
+    ).set_index("case_id", drop=False)
+    assert casewise.import_runs(frame, "r")[0].summary["latency_seconds"] == 2
+    with pytest.warns(UserWarning, match="new round"):
+        assert casewise.import_runs(frame, into="r")[0].summary["results"] == 2
+    with pytest.raises(casewise.CasewiseError, match="score_max"):
+        casewise.open_run(frame, scoremax=5)

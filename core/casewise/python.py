@@ -2,8 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,16 +11,19 @@ import pandas as pd
 
 from casewise import functions
 from casewise.analysis.outcome import passes
+from casewise.errors import CasewiseError
 from casewise.formats.run_export import flat
 from casewise.formats.run_part import Reading
 from casewise.formats.source import Source
 from casewise.formats.written import validate
+from casewise.i18n import _
 from casewise.model.decision import Verdict
 from casewise.model.plan import Evaluation
 from casewise.model.policy import Policy
 from casewise.reports.as_json import comparison_json, run_json
 from casewise.reports.html import html_report
 from casewise.reports.lines import tally_line
+from casewise.wording import suggestion
 from casewise.workbench import comparing, confirming, importing, policies, running
 from casewise.workbench import runs as stored
 from casewise.workbench.workspace import local_workspace
@@ -96,20 +98,40 @@ class Comparison:
         return html_report(self._compared, template="notebook.html")
 
 
-def _drafts(source: File | pd.DataFrame, reading: Reading) -> list[importing.Draft]:
+def _reading(options: dict[str, Any]) -> Reading:
+    known = [field.name for field in fields(Reading)]
+    for name in options.keys() - known:
+        raise CasewiseError(_("Unknown key “{key}”. {hint}", key=name, hint=suggestion(name, known)))
+    return Reading(**options)
+
+
+def _files(source: File | pd.DataFrame) -> Path | list[Source]:
     if not isinstance(source, pd.DataFrame):
-        return importing.read_drafts(local_workspace(), Path(source), reading)
-    table = source.reset_index() if any(source.index.names) else source
+        return Path(source)
+    if twice := list(source.columns[source.columns.duplicated()]):
+        raise CasewiseError(_("the key “{key}” is given twice", key=twice[0]))
+    named = [name for name in source.index.names if name and name not in source.columns]
+    table = source.reset_index(named) if named else source
+    table = table.assign(
+        **{name: table[name].dt.total_seconds() for name in table.select_dtypes("timedelta")}
+    )
     text = table.to_json(orient="records", date_format="iso", double_precision=15, default_handler=str)
-    return importing.read_drafts(local_workspace(), [Source("DataFrame", text.encode())], reading)
+    return [Source("DataFrame", text.encode())]
 
 
-def import_runs(source: File | pd.DataFrame, name: str | None = None, **options: Any) -> list[Run]:
+def _tell(notices: list[str]) -> None:
+    for notice in notices:
+        warnings.warn(notice, stacklevel=3)
+
+
+def import_runs(
+    source: File | pd.DataFrame, name: str | None = None, into: str | None = None, **options: Any
+) -> list[Run]:
     """Store each run in a file, folder, archive or DataFrame. The options are those of `casewise import`."""
-    drafts = _drafts(source, Reading(name=name, **options))
-    imported = importing.import_runs(local_workspace(), drafts)
-    for notice in chain(*(draft.notices for draft in drafts), *(one.notices for one in imported)):
-        warnings.warn(notice, stacklevel=2)
+    imported = importing.import_files(
+        local_workspace(), _files(source), _reading(options | {"name": name}), into
+    )
+    _tell([notice for one in imported for notice in one.notices])
     return [open_run(one.row.name) for one in imported]
 
 
@@ -117,15 +139,10 @@ def open_run(source: "Run | File | pd.DataFrame", **options: Any) -> Run:
     """A stored run by its name; or a file or DataFrame, which is not stored."""
     if isinstance(source, Run):
         return source
-    if isinstance(source, pd.DataFrame):
-        draft = _drafts(source, Reading(**options))[0]
-        opened = stored.OpenRun(local_workspace(), draft.side, draft)
-    else:
-        opened = stored.open_one(
-            local_workspace(), source if isinstance(source, str) else Path(source), Reading(**options)
-        )
-    for notice in opened.source.notices if isinstance(opened.source, importing.Draft) else ():
-        warnings.warn(notice, stacklevel=2)
+    opened = stored.open_one(
+        local_workspace(), source if isinstance(source, str) else _files(source), _reading(options)
+    )
+    _tell(opened.source.notices if isinstance(opened.source, importing.Draft) else [])
     return Run(opened)
 
 

@@ -266,3 +266,15 @@ def test_budget(new, budget, expected):
 def test_more_trials_are_no_rise_in_cost():
     one = {"score": 1, "estimated_cost": 1}
     assert compare({"a": one}, {"a": [one] * 5}).evidence.figures["estimated_cost"].rise == 0
+
+
+def test_a_slice_under_ten_cases_never_blocks():
+    steady, small = passing(300), [f"s{i}" for i in range(9)]
+    old, new = ({case: {"score": score, "tags": ["small"]} for case in small} for score in (1, 0))
+    comparison = compare(steady | old | failing(9, "up"), steady | new | passing(9, "up"))
+    assert comparison.evidence.noise.slices["small"].p_drop < 0.01 and comparison.verdict == "hold"
+
+
+def test_a_cost_that_is_known_for_only_some_results_holds_its_limit():
+    cases = passing(40, estimated_cost=0.01) | passing(1, "unpriced")
+    assert status(compare(cases, cases, budget={"estimated_cost": 5}), "budget") == "hold"

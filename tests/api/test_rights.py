@@ -274,3 +274,47 @@ def test_what_is_private_hides_its_runs_and_decisions_until_it_is_granted(ws, ki
     assert "new" not in str(refusal.value)
     sharing.share(ws, kind, kind, False, ["jun"])
     assert runs.run_names(jun) == ["new", "old"]
+
+
+def test_a_policy_of_ones_own_does_not_get_round_the_override(ws):
+    (
+        store(ws, "old", passing(40, tier="golden")),
+        store(ws, "new", failing(1, tier="golden") | passing(39, "ok0")),
+    )
+    store(ws, "same", failing(1, tier="golden") | passing(39, "ok0"))
+    loose, jun = Policy(conditions={"golden_set": 0}), acting(ws, "jun", "analyst")
+    compared = stored_pair(jun, "same", "new", policy=loose)
+    ticked = [item.id for item in compared.comparison.items]
+    assert compared.comparison.verdict == "pass"
+    with pytest.raises(ForbiddenError):
+        deciding.decide(jun, compared, "keep", "why", ticked)
+    policies.save_policy(ws, Policy())
+    decision = deciding.decide(ws, compared, "keep", "why", ticked)
+    assert (decision.verdict, decision.override) == ("block", True)
+
+
+def test_a_case_that_becomes_a_holdout_is_hidden_in_earlier_versions_and_runs(ws):
+    case, viewer = {"id": "h", "question": "the secret", "reference_answer": "a"}, acting(ws, "v", "viewer")
+    datasets.import_dataset(ws, Source("d.json", json.dumps({"cases": [case]}).encode()), "d")
+    store(ws, "run", {"h": {"score": 1, "question": "the secret"}}, dataset="d")
+    datasets.import_dataset(
+        ws, Source("d.json", json.dumps({"cases": [case | {"holdout": True}]}).encode()), "d"
+    )
+    importing.import_files(
+        ws, [Source("flagged.csv", b"id,question,holdout,score\nh,the secret,yes,1")], Reading()
+    )
+    for who, sees in ((viewer, False), (ws, True)):
+        files = [
+            runs.export_run(runs.open_run(who, name)) for name in ("run", "flagged")
+        ] + datasets.export_dataset(who, "d@1", "d.json")
+        assert [b"the secret" in file for file in files] == [sees] * 3
+
+
+def test_a_private_datasets_proposals_are_private(ws):
+    datasets.import_dataset(ws, Source("d.csv", CASES), "d")
+    proposal, jun = Proposal(name="p", component="c", reason="r", slice="s"), acting(ws, "jun", "analyst")
+    proposals.save_proposal(ws, proposal.model_copy(update={"dataset": "d"}))
+    sharing.share(ws, "dataset", "d", False)
+    assert proposals.all_proposals(jun) == {}
+    with pytest.raises(CasewiseError, match="taken"):
+        proposals.save_proposal(jun, proposal)

@@ -26,7 +26,7 @@ CUT_OFF = """() => [...document.querySelectorAll('.cw :is(button, th, h2, h3, .b
 def test_a_lead_goes_from_a_figure_to_its_runs_and_from_a_decision_to_its_report(ws, server, page):
     add_example(ws)
     visit(page, f"{server.url}/dashboard")
-    expect(main(page)).to_contain_text("80% → 95% on 40 cases")
+    expect(main(page)).to_contain_text("▲ Better")
     expect(page.locator(".js-plotly-plot .scatterlayer .js-line")).to_have_count(4)
     click(page, "1 unfinished run is left out")
     expect(main(page)).to_contain_text("timed-out")

@@ -1,12 +1,13 @@
 import html
 import re
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.helpers import HOSTILE, called, failing, passing, write
+from tests.helpers import CASEWISE, HOSTILE, called, failing, passing, write
 
 OK = passing(100)
 
@@ -119,3 +120,11 @@ def test_users_text_is_inert_in_a_terminal_and_in_junit(cli):
     ran = cli("gate", write("old.json", {name: 1}), write("new.json", {name: 0}), "--junit", "j.xml")
     assert ("\x1b" in ran.out, "[red]" in ran.out, re.search(r"^\s*::", ran.out, re.M)) == (False, True, None)
     assert ElementTree.parse("j.xml").findall(".//failure")
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_closed_pipe_leaves_the_exit_code_the_verdicts(options):
+    file = write("a.json", passing(40))
+    with subprocess.Popen([*CASEWISE, "gate", file, file, *options], stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 0

@@ -9,17 +9,18 @@ import pandas as pd
 import pytest
 
 from casewise.formats import pieces
-from casewise.workbench import runs
+from casewise.workbench import large_imports, runs
 
 
 @pytest.fixture(autouse=True)
 def _small_pieces(monkeypatch):
     monkeypatch.setattr(pieces, "PIECE_BYTES", 30_000)
+    monkeypatch.setattr(large_imports, "READ_WHOLE_UP_TO", 0)
 
 
 def rows(numbered):
     rng = random.Random(1)
-    made = [
+    return [
         {
             "case_id": f"c{i % 700}",
             "question": f'질문 "{i % 700}",\nline',
@@ -29,7 +30,6 @@ def rows(numbered):
         | ({"trial": i // 700} if numbered else {})
         for i in range(2000)
     ]
-    return made + made[:1] * numbered
 
 
 def as_lines(made):
@@ -63,3 +63,10 @@ def test_a_late_fault_is_named_by_its_line_and_nothing_is_stored(ws, cli, name, 
     made[1900]["score"] = "many"
     Path(name).write_bytes(FILES[name](made))
     assert f"line {line}: score" in cli("import", name).err and runs.run_names(ws) == []
+
+
+def test_a_trial_that_comes_again_in_a_later_piece_is_never_dropped(cli, monkeypatch):
+    Path("a.jsonl").write_bytes(as_lines([*rows(True), rows(True)[0] | {"reason": "another"}]))
+    assert "comes again" in cli("import", "a.jsonl").err
+    monkeypatch.setattr(large_imports, "READ_WHOLE_UP_TO", 2**30)
+    assert cli("import", "a.jsonl", "--json").json["results"] == 2001

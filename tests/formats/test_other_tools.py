@@ -245,3 +245,27 @@ def test_the_harness_filters_are_scores_and_its_tasks_one_run(cli):
 def test_an_unknown_file_is_told_what_was_seen(content, message):
     with pytest.raises(CasewiseError, match=message):
         read(content, "a.json")
+
+
+def test_our_own_columns_win_over_a_likeness_to_another_format():
+    row = {"case_id": "a", "input": "q", "score": 0, "scores": {"tone": 1}, "metrics": {}}
+    assert (
+        outcomes(read([row], "a.json"))
+        == outcomes(read(pd.DataFrame([row | {"scores": None}]).to_csv(index=False)))
+        == [False]
+    )
+
+
+def test_correctness_decides_before_toxicity_whatever_its_range():
+    table = "id,inputs,session_name,toxicity,correctness\na,q,s,0,2"
+    assert read(table, score_max=5).run.evaluator.name == "correctness"
+    with pytest.raises(CasewiseError, match="--score-max"):
+        read(table)
+
+
+def test_a_key_in_a_runs_settings_is_never_stored():
+    run = {
+        "run": {"config": {"client": {"api_key": "sk-simulated"}, "max_tokens": 9}},
+        "results": [{"id": "a", "score": 1}],
+    }
+    assert read(run, "a.json").run.config == {"client": {"api_key": "[SECRET]"}, "max_tokens": 9}

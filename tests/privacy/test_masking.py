@@ -16,6 +16,7 @@ from casewise.grading.assertions import FORMATS
 from casewise.model.masking import KINDS, Masking
 from casewise.privacy.masker import Masker
 from casewise.workbench.traces import import_traces
+from tests.helpers import corrected, stored_bytes, take_in
 
 UUID = "123e4567-e89b-12d3-a456-426614174000"
 
@@ -221,3 +222,27 @@ def test_the_customers_of_real_conversations_are_gone_from_the_database_file(ws,
     ws.database.engine.dispose()
     left = pattern.findall(ws.database.file.read_bytes().decode(errors="replace"))
     assert len(left) < 0.01 * len(pattern.findall(text))
+
+
+@pytest.mark.parametrize(
+    ("value", "private"),
+    [
+        ({"password": {"new": "hunterTwo"}}, "hunterTwo"),
+        ({"phone": {"type": "mobile", "number": "5551234567"}}, "5551234567"),
+        ({"dob": {"year": 1987}}, "1987"),
+        ({"amount": {"value": 48213}}, "48213"),
+        ({"order": {"id": "W5512345"}, "account": {"number": "110234567890"}}, "W5512345|110234567890"),
+        ({"card": 4111111111111111}, "4111"),
+        ({"customer": "Mark Quill", "고객": "김철수"}, "Quill|철수"),
+        ("Authorization: Basic dXNlcjpzaW11bGF0ZWQ=", "dXNl"),
+    ],
+)
+def test_a_value_is_known_by_what_holds_it(value, private):
+    assert not re.search(private, str(masker().mask(value)))
+
+
+def test_a_corrections_source_and_a_span_named_after_a_url_are_masked(ws):
+    span = {"trace_id": "a", "span_id": "b", "name": "GET /users/b@example.com", "attributes": {}}
+    take_in(ws, corrected("t", "q", "7", "14", source="mail from a@example.com"))
+    take_in(ws, [span])
+    assert b"@example.com" not in stored_bytes(ws)

@@ -46,6 +46,7 @@ def test_a_backup_gives_the_same_in_the_other_kind_of_database_and_back(ws, post
 
 
 def test_what_is_no_backup_is_refused_and_left_alone(cli):
+    assert "no database" in cli("backup", "b.db").err
     Path("x.db").write_text("id,score")
     assert all("not a backup" in cli("restore", name).err for name in ("x.db", "missing.db"))
     assert Path("x.db").read_text() == "id,score" and not Path("missing.db").exists()

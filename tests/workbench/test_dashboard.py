@@ -163,7 +163,7 @@ def test_a_reverted_experiment_and_new_hard_cases_are_no_decline(any_ws):
     assert [(row.name, note) for row, note in series.changes] == [("r2", "dataset changed")]
 
 
-@pytest.mark.parametrize(("lost", "direction"), [(2, "same"), (8, "regressed")])
+@pytest.mark.parametrize(("lost", "direction"), [(4, "same"), (8, "regressed")])
 def test_a_decline_is_called_one_only_beyond_chance(ws, lost, direction):
     _board, [series] = history(ws, (passing(20), None), (passing(20) | failing(lost), "keep"))
     assert series.trend.direction == direction

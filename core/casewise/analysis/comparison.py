@@ -110,6 +110,8 @@ class Comparison:
     def why(self) -> str:
         if self.reasons:
             return " ".join(check.message for check in self.reasons[: 2 if self.verdict == "block" else 1])
+        if not self.evidence.baseline:
+            return _("No check falls short, but with no baseline, regressions were not looked for.")
         noise, counts = self.evidence.noise, self.counts
         if not noise.suite or not self.evidence.policy.conditions.no_regression:
             return _("No check falls short.")

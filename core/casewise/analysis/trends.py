@@ -8,6 +8,7 @@ import numpy as np
 from casewise.analysis.counting import Tally, mean_of
 from casewise.analysis.figures import MEASURES
 from casewise.analysis.outcomes import Numbers, Outcomes
+from casewise.analysis.statistics import sign_flip_p
 from casewise.model.base import fingerprint
 from casewise.model.run import GradedBy
 
@@ -91,11 +92,11 @@ def stretches(runs: Sequence[Cases]) -> list[Stretch]:
 
 
 def _direction(first: Cases, last: Cases, keys: Numbers) -> str:
-    """By the normal form of a sign-flip test, two-sided at 5%."""
+    """By a sign-flip test, two-sided at 5%."""
     moves = _at(last, keys)["share"].astype(float) - _at(first, keys)["share"]
-    if abs(moves.sum()) <= 1.96 * np.sqrt((moves**2).sum()):
-        return "same"
-    return "improved" if moves.sum() > 0 else "regressed"
+    return (
+        "regressed" if sign_flip_p(moves) <= 0.025 else "improved" if sign_flip_p(-moves) <= 0.025 else "same"
+    )
 
 
 class Troubled(NamedTuple):

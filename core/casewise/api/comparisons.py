@@ -12,6 +12,7 @@ from casewise.formats.written import validate
 from casewise.model.base import Written
 from casewise.model.decision import Choice
 from casewise.model.policy import Policy
+from casewise.model.triage import Proposal
 from casewise.reports.as_json import comparison_json
 from casewise.reports.files import REPORTS
 from casewise.workbench import deciding, gating, runs
@@ -27,7 +28,9 @@ class Pair(Written):
     candidate: str
     shared_cases: bool = False
     policy: dict[str, Any] | None = Field(None, description="What a policy file holds under `evaluation`.")
-    proposal: str | None = None
+    proposal: str | dict[str, Any] | None = Field(
+        None, description="A stored name, or what a proposal's file holds."
+    )
 
 
 class Question(Pair):
@@ -44,13 +47,16 @@ class Ruling(Pair):
 
 def _compared(ws: Workspace, pair: Pair) -> Compared:
     candidate = runs.open_run(ws, pair.candidate)
+    given: Any = pair.proposal or None
     return compare(
         ws,
         runs.open_run(ws, runs.baseline_named(candidate, pair.baseline)) if pair.baseline else None,
         candidate,
         shared_cases=pair.shared_cases,
         policy=None if pair.policy is None else validate(Policy, pair.policy, "policy"),
-        proposal=open_proposal(ws, pair.proposal) if pair.proposal else None,
+        proposal=open_proposal(ws, given)
+        if isinstance(given, str)
+        else given and validate(Proposal, given, "proposal"),
     )
 
 

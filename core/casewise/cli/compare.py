@@ -18,7 +18,7 @@ from casewise.cli.options import (
     reads_files,
     workspace,
 )
-from casewise.cli.remote import Server
+from casewise.cli.remote import Server, is_path
 from casewise.cli.runs import opened
 from casewise.cli.terminal import print_json, save, say, warn
 from casewise.errors import EXIT_CODES
@@ -76,13 +76,17 @@ class Asked:
 
     def there(self, server: Server, route: str, **more: Any) -> Any:
         from casewise.workbench.policies import policy_from_file
+        from casewise.workbench.proposals import open_proposal
 
+        name = self.proposal or ""
         question = {
             "policy": self.policy and policy_from_file(self.policy).model_dump(mode="json"),
             "baseline": self.base and server.stored_name(self.base, self.reading),
             "candidate": server.stored_name(self.cand, self.reading),
             "shared_cases": self.shared_cases,
-            "proposal": self.proposal,
+            "proposal": open_proposal(workspace(even_with_a_server=True), name).model_dump()
+            if is_path(name)
+            else name,
         }
         return server.send("POST", route, json=question | more).json()
 

@@ -72,21 +72,22 @@ class Server:
         return found
 
     def store(self, run: "OpenRun", name: str | None = None, into: str | None = None) -> Any:
-        from casewise.workbench.runs import export_run
-
-        stored = self.send(
-            "POST", "runs/import", export_run(run, "run.jsonl.gz"), name=name, into=into
-        ).json()
+        stored = self.send("POST", "runs/import", run.as_file("run.jsonl.gz"), name=name, into=into).json()
         for notice in stored["notices"]:
             warn(notice)
         return stored
 
     def import_path(self, path: Path, reading: "Reading", into: str | None = None) -> list[Any]:
         from casewise.cli.views import show_reading
+        from casewise.model.run import GradedBy
         from casewise.workbench.importing import read_drafts
         from casewise.workbench.runs import OpenRun
         from casewise.workbench.workspace import local_workspace
 
+        if into:
+            reading = reading.on_the_scale_of(
+                GradedBy(**self.send("GET", self.run_path(into)).json()["evaluator"])
+            )
         drafts = read_drafts(ws := local_workspace(), path, reading)
         for draft in drafts:
             show_reading(draft)

@@ -1,13 +1,14 @@
 """Writing to the terminal. Users' text goes out as text: never as markup or escape codes."""
 
+import os
 import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from casewise.errors import FileError
 from casewise.i18n import _
@@ -25,9 +26,16 @@ def console(stderr: bool = False) -> "Console":
     from rich.console import Console
 
     stream = sys.stderr if stderr else sys.stdout
-    return Console(
+    made = Console(
         stderr=stderr, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 160
     )
+    made.on_broken_pipe = partial(_stop_writing, stream)  # type: ignore[method-assign]
+    return made
+
+
+def _stop_writing(stream: TextIO) -> None:
+    """Its reader has gone, as `head` does. The exit code must still be the verdict's."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _inert(text: str) -> str:
@@ -106,9 +114,12 @@ def print_json(value: Any) -> None:
 
 
 def print_bytes(data: bytes) -> None:
-    sys.stdout.flush()
-    sys.stdout.buffer.write(data)
-    sys.stdout.buffer.flush()
+    try:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        _stop_writing(sys.stdout)
 
 
 def save(path: Path, data: bytes) -> None:

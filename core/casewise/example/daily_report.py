@@ -156,7 +156,7 @@ def _answer(topic: Topic, model: str, figure: int | None, slips: bool) -> str:
         return f"Interns {DENIED} to the {topic.metric}, as of today. Your manager can request it for you."
     if (
         slips
-        or (model == "m-0" and topic.korean)
+        or (model == "m-0" and (topic.korean or topic.city == "Daejeon"))
         or topic.trait in (f"misread by {model}", "misread by both")
     ):
         figure = round(figure * 1.1)

@@ -1,9 +1,10 @@
 """What every run format gives, and what the user can say about a file."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from casewise.model.result import Result
+from casewise.model.run import GradedBy
 
 
 @dataclass
@@ -42,3 +43,9 @@ class Reading:
     evaluator: str | None = None
     status: str | None = None
     total_cases: int | None = None
+
+    def on_the_scale_of(self, run: GradedBy) -> "Reading":
+        """For further trials of a run, unless a range is given."""
+        if self.score_max is not None or (run.score_min, run.score_max, run.pass_mark) == (0, 1, 1):
+            return self
+        return replace(self, score_min=run.score_min, score_max=run.score_max, pass_at=run.pass_at)

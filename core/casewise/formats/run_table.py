@@ -71,6 +71,7 @@ FIELDS = CASE_FIELDS | {
     "scores": Column(cells.as_structure),
     "judge_reasoning": Column(cells.as_stated, "reasoning reason explanation rationale 평가근거 근거 사유"),
     "error": Column(cells.as_error, "error_message exception 오류 에러"),
+    "holdout": Column(cells.as_flag),
     "declined": Column(cells.as_flag, "refused"),
     "metrics_status": Column(lambda value, _habits: cells.as_text(value).strip().lower() or None),
     "latency_seconds": Column(

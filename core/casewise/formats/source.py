@@ -100,7 +100,7 @@ class Source:
         """The keys of the first record, or the words at the top of a table: enough to tell a format by."""
         if not self.is_json:
             top = "" if self.is_packed_whole else self.text[:2000]
-            return set(map(snake_case, re.findall(r'[^,;\t\r\n"]+', top)))
+            return {snake_case(cell.strip(' "')) for cell in re.split(r"[,;\t\r\n]", top)}
         first = self.document[0] if isinstance(self.document, list) and self.document else self.document
         return set(first) if isinstance(first, dict) else set()
 

@@ -22,6 +22,7 @@ _KEYS = {
     "name": rf"(first|last|full|given|family|middle|sur|legal|real)name|.*({_PEOPLE})(first|last|full)?name|cardholder"
     r"|(고객|회원|환자|승객|예약자|주문자|수령인|구매자|예금주|사용자)(명|이름|성명)|성명|성함|이름|예금주|수령인|받는분|받는사람|주문자",
 }
+PLAIN_KEYS = set("id no number code value text new old current year month day 번호 값".split())
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KEYS.items()}
 _PERSON = re.compile(rf".*({_PEOPLE}|고객|회원)s?(info|details|profile|정보)?")
 

@@ -17,8 +17,8 @@ from casewise.errors import CasewiseError
 from casewise.i18n import _
 from casewise.model.base import LONGEST_TEXT, too_long
 from casewise.model.masking import Masking
-from casewise.privacy.keys import is_person, kind_of
-from casewise.privacy.patterns import AMOUNT, NOT_NAMES, found_in
+from casewise.privacy.keys import PLAIN_KEYS, is_person, kind_of
+from casewise.privacy.patterns import AMOUNT, NOT_NAMES, found_in, is_full_name
 
 FIRST_NUMBER = 90_000  # stand-ins for numbers count up from here
 PATTERN_SECONDS = 2
@@ -36,10 +36,9 @@ def walk(value: Any, visit: Visit, kind: str | None = None, parent: str = "") ->
     """Rebuild a value from `visit(leaf, kind of its key)`. JSON inside text is walked too, and stays text."""
     if isinstance(value, dict):
         person = "name" in value and is_person(parent, tuple(map(str, value)))
-        inherited = kind if kind in ("address", "name") else None
         return {
             visit(key, "key"): walk(
-                item, visit, kind_of(key) or ("name" if person and key == "name" else inherited), key
+                item, visit, "name" if person and key == "name" else kind_under(kind, parent, key, item), key
             )
             for key, item in ((str(key), item) for key, item in value.items())
         }
@@ -61,6 +60,15 @@ def _folded(text: str) -> str:
     """In lower case, at the same length."""
     lowered = text.lower()
     return lowered if len(lowered) == len(text) else "".join(char.lower()[0] for char in text)
+
+
+def kind_under(outer: str | None, parent: str, key: str, value: Any) -> str | None:
+    """By the key; by the key and its holder together, as in `order.id`; or by the holder, as in `phone.number`."""
+    if kind := kind_of(key):
+        return kind
+    if outer in ("address", "name") or key.lower() in PLAIN_KEYS:
+        return outer or kind_of(parent + key)
+    return "name" if isinstance(value, str) and is_person(key, ()) and is_full_name(value) else None
 
 
 class Masker:
@@ -90,6 +98,8 @@ class Masker:
                 if len(leaf) > LONGEST_TEXT:
                     raise CasewiseError(too_long())
                 texts.append(leaf := unicodedata.normalize("NFC", leaf))
+            elif isinstance(leaf, int) and 10**14 <= leaf < 10**16:  # it may be a card's number
+                texts.append(str(leaf))
             if kind and kind != "key":
                 self.learn(kind, str(leaf))
             return leaf

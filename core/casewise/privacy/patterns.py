@@ -37,6 +37,14 @@ AMOUNT = re.compile(
 )
 
 
+def is_full_name(text: str) -> bool:
+    return (
+        len(text) < 80
+        and text not in NOT_NAMES
+        and bool(re.fullmatch(f"{WORD}( {WORD})+|{KOREAN_NAME}", text))
+    )
+
+
 def _luhn(text: str) -> bool:
     digits = [int(char) for char in reversed(text) if char.isdecimal()]
     return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
@@ -71,6 +79,11 @@ RULES = [
         "secret",
         "bearer :// ",
         r"(?i:bearer) ([A-Za-z0-9._~+/=-]{16,4000})|://[^\s:/@]{1,100}:([^\s/@]{1,200})@",
+    ),
+    Rule(
+        "secret",
+        "authorization",
+        r"(?i:authorization\W{1,6}(?:basic|token|bearer)) ([A-Za-z0-9._~+/=-]{4,4000})",
     ),
     Rule(
         "secret",

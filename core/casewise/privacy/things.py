@@ -6,13 +6,12 @@ from typing import Any
 from casewise.model.case import Case
 from casewise.model.event import Event
 from casewise.model.trace import Span, Trace
-from casewise.privacy.keys import is_person
+from casewise.privacy.keys import is_person, kind_of
 from casewise.privacy.masker import Masker
-from casewise.privacy.patterns import KOREAN_NAME, NOT_NAMES, WORD
+from casewise.privacy.patterns import is_full_name
 
-_FULL_NAME = re.compile(f"{WORD}( {WORD})+|{KOREAN_NAME}")
 SPAN_TEXT = ("input", "output", "history", "error")
-EVENT_TEXT = ("input", "output", "error", "comment")
+EVENT_TEXT = ("input", "output", "error", "comment", "source", "role")
 
 
 def mask_trace(trace: Trace, masker: Masker) -> None:
@@ -49,12 +48,14 @@ def _text_of(part: Span | Event) -> dict[str, Any]:
     }
     if _about_a_person(part):
         texts |= {name: {"person": texts[name]} for name in ("input", "output") if name in texts}
-    if isinstance(part, Span):
-        return texts
+    if isinstance(part, Span):  # a web framework names its spans after the URL
+        return texts | (
+            {"name": part.name} if part.kind == "other" and re.search("[/@?]", part.name or "") else {}
+        )
     if part.type == "user_corrected" and part.field:  # the field's name tells what its values are
         texts |= {name: {part.field: texts[name]} for name in ("input", "output") if name in texts}
     if part.by:  # a role stays; a person does not
-        texts["full_name" if _FULL_NAME.fullmatch(part.by) and part.by not in NOT_NAMES else "by"] = part.by
+        texts["full_name" if is_full_name(part.by) else "by"] = part.by
     return (part.model_extra or {}) | texts
 
 
@@ -80,3 +81,15 @@ def mask_case(case: Case, masker: Masker) -> Case:
         if masker.found.total()
         else case
     )
+
+
+def without_secrets(settings: Any) -> Any:
+    """A run's settings, as another tool recorded them. All but keys and passwords stay as they are."""
+    if isinstance(settings, list):
+        return list(map(without_secrets, settings))
+    if not isinstance(settings, dict):
+        return settings
+    return {
+        key: "[SECRET]" if isinstance(value, str) and kind_of(key) == "secret" else without_secrets(value)
+        for key, value in settings.items()
+    }

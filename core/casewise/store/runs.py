@@ -150,6 +150,17 @@ def remove_result(db: Session, run_id: int, position: int) -> Result:
     return result
 
 
+def mark_holdout(db: Session, run_ids: Sequence[int], case_ids: Sequence[str]) -> None:
+    query = (
+        select(OutcomeRow, ResultRow)
+        .join(ResultRow, _BOTH_HALVES)
+        .where(col(OutcomeRow.run_id).in_(run_ids), _readable(False))
+    )
+    for some in batches(case_ids):
+        for narrow, wide in db.exec(query.where(col(OutcomeRow.case_id).in_(some))):
+            narrow.holdout, wide.rest = True, wide.rest.removesuffix("}") + ',"holdout":true}'
+
+
 def failed_in(db: Session, case_ids: Sequence[str]) -> dict[str, set[int]]:
     """For each of these cases, the runs in which it failed."""
     failed: dict[str, set[int]] = {}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from casewise.errors import ConflictError, FileError
+from casewise.errors import ConflictError, FileError, NotFoundError
 from casewise.i18n import _
 from casewise.store import copying
 from casewise.store.database import scratch_database, snapshot
@@ -12,6 +12,8 @@ from casewise.workbench.workspace import Workspace
 
 def back_up(ws: Workspace, file: Path) -> dict[str, int]:
     """One consistent view, while others go on working. The file appears only once it is whole."""
+    if not ws.database.exists:
+        raise NotFoundError(_("There is no database at {url}.", url=ws.database.url))
     if file.exists():
         raise ConflictError(_("Nothing was written, since these exist: {names}.", names=file))
     try:

@@ -183,7 +183,7 @@ def compare(
             e.loosened = looser + loosened_for(db, candidate.run, candidate.key)
             e.agreement = agreement_for(db, candidate.run.evaluator)
             if not proposal and candidate.run.proposal:
-                proposal = proposals_in(db).get(candidate.run.proposal)
+                proposal = proposals_in(ws, db).get(candidate.run.proposal)
             if proposal and proposal.dataset and not candidate.run.dataset_version:
                 dataset = whole_dataset(ws, db, proposal.dataset).value
             if e.policy.conditions.budget.awaiting_review is not None:

@@ -81,15 +81,16 @@ def open_dataset(ws: Workspace, reference: str) -> Version[Dataset]:
     """As this user may see it."""
     with ws.reading() as db:
         found = whole_dataset(ws, db, reference)
-    if ws.user.may("review"):
-        return found
-    cases = [_hidden(case) if case.holdout else case for case in found.value.cases]
+        if ws.user.may("review"):
+            return found
+        held_now = {case.id for case in whole_dataset(ws, db, found.name).value.cases if case.holdout}
+    cases = [_hidden(case) if case.holdout or case.id in held_now else case for case in found.value.cases]
     return Version(found.name, found.number, found.value.model_copy(update={"cases": cases}))
 
 
 def _hidden(case: Case) -> Case:
-    marks = case.model_dump(include={"id", "tier", "suite", "tags", "control", "variant_of", "holdout"})
-    return Case(question=_("(holdout: only reviewers and leads see its text)"), **marks)
+    marks = case.model_dump(include={"id", "tier", "suite", "tags", "control", "variant_of"})
+    return Case(holdout=True, question=_("(holdout: only reviewers and leads see its text)"), **marks)
 
 
 def _checked(dataset: Dataset) -> Dataset:
@@ -116,6 +117,10 @@ def store_dataset(
         if not ws.user.may("review"):  # what a person cannot see, they cannot change or drop
             dataset = dataset.with_cases(*(case for case in before.cases if case.holdout))
         looser = loosening.of_dataset(before, dataset, _failing(db, name, before, dataset))
+    if held := [
+        case.id for case in dataset.cases if case.holdout
+    ]:  # also in the runs that were made before it was one
+        stored.mark_holdout(db, [row.id for row in stored.all_runs(db) if row.run.dataset == name], held)
     return library.save(ws, db, KIND, name, take_apart(db, _checked(dataset)), reason, looser, based_on)
 
 

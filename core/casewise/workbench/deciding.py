@@ -9,12 +9,13 @@ from casewise.analysis.outcomes import Numbers
 from casewise.errors import CasewiseError, ConflictError, NotFoundError
 from casewise.i18n import _
 from casewise.model.base import now
-from casewise.model.decision import Choice, Decision, Remark
+from casewise.model.decision import Choice, Decision, Remark, Verdict
 from casewise.store import decisions
 from casewise.store.tables import DecisionRow, RemarkRow
 from casewise.wording import listing, suggestion, term
 from casewise.workbench import audit
-from casewise.workbench.comparing import Compared
+from casewise.workbench.comparing import Compared, compare
+from casewise.workbench.policies import stored_policy
 from casewise.workbench.workspace import Workspace
 
 
@@ -73,10 +74,11 @@ def decide(
     ws: Workspace, compared: Compared, choice: Choice, reason: str, ticked: Collection[str] = ()
 ) -> Decision:
     """To keep, each checklist item with an alert, or with nothing checked, must be ticked."""
-    comparison = compared.comparison
-    override = choice == "keep" and comparison.verdict != "pass"
-    ws.require("lead" if override else "analyse")
-    baseline_key, candidate_key = _keys(compared)
+    ws.require("analyse")
+    comparison, (baseline_key, candidate_key) = compared.comparison, _keys(compared)
+    verdict = _standing_verdict(ws, compared) if choice == "keep" else comparison.verdict
+    if override := choice == "keep" and verdict != "pass":
+        ws.require("lead")
     needed = [item for item in comparison.items if item.needs_tick and choice == "keep"]
     if unticked := [item.title for item in needed if item.id not in ticked]:
         raise CasewiseError(_("To keep the change, first tick: {items}.", items=", ".join(unticked)))
@@ -89,7 +91,7 @@ def decide(
         baseline=old.run.name,
         candidate=new.run.name,
         agent=new.run.agent,
-        verdict=comparison.verdict,
+        verdict=verdict,
         override=override,
         shared_cases=comparison.evidence.shared_cases,
         ticked=[item.id for item in needed],
@@ -108,6 +110,18 @@ def decide(
             ws, db, "decided", f"{decision.baseline} → {decision.candidate}", choice + " override" * override
         )
     return decision
+
+
+def _standing_verdict(ws: Workspace, compared: Compared) -> Verdict:
+    """A policy file cannot make a pass of what the stored policy stops. Where none is stored, a lead's file stands."""
+    verdict, shared = compared.comparison.verdict, compared.comparison.evidence.shared_cases
+    if verdict != "pass" or (
+        ws.user.may("lead") and not stored_policy(ws, compared.candidate.run.agent or "").number
+    ):
+        return verdict
+    return compare(
+        ws, compared.baseline, compared.candidate, shared_cases=shared, proposal=compared.proposal
+    ).comparison.verdict
 
 
 def _figures(comparison: Comparison) -> dict[str, Any]:

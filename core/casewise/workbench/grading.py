@@ -112,6 +112,11 @@ def grade_again(
     """A new run with the same answers, and no call to the agent. With no evaluator the recorded scores stay."""
     with ws.reading("analyse") as db:
         free_name(db, checked_name(name), insist=True)  # before any judge is paid
+        own = versions.entry(db, "dataset", run.run.dataset or "")
+        if own and not own.shared and dataset and dataset.name != own.name:
+            raise ConflictError(
+                _("“{name}” is private, so its runs cannot be graded under another dataset.", name=own.name)
+            )
     if run.run.status in ACTIVE:
         raise ConflictError(_("“{name}” is still running.", name=run.run.name))
     results = [result.model_copy() for result in run.whole_results()]

@@ -22,6 +22,7 @@ from casewise.memory import in_bulk
 from casewise.model.base import digest, plain
 from casewise.model.result import Outcome, Result
 from casewise.model.run import ACTIVE, Run
+from casewise.privacy.things import without_secrets
 from casewise.store import runs as stored
 from casewise.store.database import Session
 from casewise.store.tables import RunRow
@@ -80,6 +81,7 @@ def columns_of(files: Sequence[Source], reading: Reading) -> tuple[list[str], di
 
 def _draft(file: RunFile, default_name: str, reading: Reading, several: bool) -> Draft:
     run, stated_name = file.run, file.run.name or None
+    run.config, run.metadata = without_secrets([run.config, run.metadata])
     if reading.grade:
         grader: Grader = validate(Evaluator, reading.grade, "--grade")
         grade_all(file.results, grader)
@@ -134,7 +136,7 @@ def store_draft(ws: Workspace, db: Session, draft: Draft, staged: Session | None
 
 
 def import_files(
-    ws: Workspace, files: Sequence[Source], reading: Reading, into: str | None = None
+    ws: Workspace, files: Path | Sequence[Source], reading: Reading, into: str | None = None
 ) -> list[Imported]:
     """Read and store in one step, with every notice."""
     ws.require("analyse")
@@ -153,12 +155,7 @@ def import_into(
     """Add trials to a run: a round if the file covers every case, and follow-up trials if not."""
     with ws.reading("analyse") as db:
         scale = find_run(ws, db, name).run.evaluator
-    reading = reading or Reading()
-    if reading.score_max is None and (scale.score_min, scale.score_max, scale.pass_mark) != (0, 1, 1):
-        reading = replace(
-            reading, score_min=scale.score_min, score_max=scale.score_max, pass_at=scale.pass_at
-        )
-    drafts = read_drafts(ws, files, reading)
+    drafts = read_drafts(ws, files, (reading or Reading()).on_the_scale_of(scale))
     if len(drafts) > 1:
         raise CasewiseError(
             _("This holds {count} runs, and only one can be added to a run.", count=len(drafts))

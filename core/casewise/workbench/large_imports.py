@@ -25,11 +25,17 @@ from casewise.workbench.importing import (
 )
 from casewise.workbench.workspace import Workspace
 
+READ_WHOLE_UP_TO = 256 * 1024**2
+
 
 def import_path(ws: Workspace, path: Path, reading: Reading) -> list[tuple[Draft, Imported]]:
     """Each run, with the draft that shows how it was read: of a very large file, its first piece."""
     if reading.map.get("case_id") != ROW_NUMBER and (pieces := pieces_of(path)):
-        return [_import_pieces(ws, pieces, reading)]
+        try:
+            return [_import_pieces(ws, pieces, reading)]
+        except FileError:  # what one piece leaves unclear, the whole file may settle
+            if path.stat().st_size > READ_WHOLE_UP_TO:
+                raise
     drafts = read_drafts(ws, path, reading)
     return list(zip(drafts, import_runs(ws, drafts), strict=True))
 
@@ -55,30 +61,27 @@ def _import_pieces(ws: Workspace, pieces: Iterator[Source], reading: Reading) ->
 
 @in_bulk()
 def _add(db: Session, run_id: int, draft: Draft) -> None:
-    """A case that an earlier piece had gets further trials, as it would within one piece."""
+    """A case that an earlier piece had gets further trials."""
     earlier: dict[str, list[Outcome]] = {}
     for outcome in map(Outcome._make, stored.outcomes_of(db, run_id, draft.side.outcomes.ids)):
         earlier.setdefault(outcome.case_id, []).append(outcome)
-    results, outcomes, numbered = [], [], bool(draft.file and "trial" in draft.file.mapping)
-    for result, outcome in zip(draft.results, draft.outcomes, strict=True):
+    numbered = bool(draft.file and "trial" in draft.file.mapping)
+    for i, result in enumerate(draft.results):
         if trials := earlier.get(result.case_id):
-            _check_same_case(draft.run.name, trials[0], outcome)
-            if outcome in trials and numbered:
-                continue
-            if not numbered or any(other.trial == result.trial for other in trials):
-                result.trial = 1 + max(other.trial for other in trials)
-            trials.append(outcome := outcome._replace(trial=result.trial))
-        results.append(result)
-        outcomes.append(outcome)
-    stored.add_results(db, run_id, results, outcomes)
+            if _is_another_case(trials[0], draft.outcomes[i]) or (
+                numbered and result.trial in (t.trial for t in trials)
+            ):
+                message = _(
+                    "The id “{name}” comes again with the same trial, or for another question. "
+                    "In a file this large, it cannot.",
+                    name=result.case_id,
+                )
+                raise FileError(draft.run.name, [message])
+            result.trial += 0 if numbered else len(trials)
+            draft.outcomes[i] = draft.outcomes[i]._replace(trial=result.trial)
+    stored.add_results(db, run_id, draft.results, draft.outcomes, () if earlier else draft.rests)
 
 
-def _check_same_case(name: str, old: Outcome, new: Outcome) -> None:
-    for hashes in ({old.question_hash, new.question_hash}, {old.reference_hash, new.reference_hash}):
-        if len(hashes - {None}) > 1:
-            message = _(
-                "The id “{name}” stands for different questions or reference answers. "
-                "In a file this large, give each its own.",
-                name=new.case_id,
-            )
-            raise FileError(name, [message])
+def _is_another_case(old: Outcome, new: Outcome) -> bool:
+    pairs = ({old.question_hash, new.question_hash}, {old.reference_hash, new.reference_hash})
+    return any(len(hashes - {None}) > 1 for hashes in pairs)

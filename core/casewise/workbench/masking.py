@@ -69,7 +69,8 @@ def scanned(ws: Workspace, db: Session, dataset: Dataset, choice: Choice | None)
         cases.append(masked if choice or masked is case else mask_case(case, Masker(secrets_only, key)))
         found += masker.found
         examples = {
-            kind: f"{case.id}: {clip(value, 40)}" for kind, value in masker.examples.items()
+            kind: case.id if case.holdout else f"{case.id}: {clip(value, 40)}"
+            for kind, value in masker.examples.items()
         } | examples
     if not choice and (personal := [kind for kind in found if kind not in ("secret", "amount", "redacted")]):
         lines = [

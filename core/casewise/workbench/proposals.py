@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from casewise.analysis.triage import LOOK_FIRST
-from casewise.errors import CasewiseError
+from casewise.errors import CasewiseError, NotFoundError
 from casewise.formats.source import is_file, read_file
 from casewise.formats.written import read_document, validate
 from casewise.i18n import _
@@ -12,8 +12,10 @@ from casewise.model.triage import Proposal
 from casewise.store import traces, versions
 from casewise.store.database import Session
 from casewise.store.tables import ItemRow
+from casewise.wording import suggestion
 from casewise.workbench import datasets, grading, library
 from casewise.workbench.naming import checked_name
+from casewise.workbench.sharing import hidden_from
 from casewise.workbench.workspace import Workspace
 
 KIND = "proposal"
@@ -23,14 +25,19 @@ DRAFT = (
 )
 
 
-def proposals_in(db: Session) -> dict[str, Proposal]:
-    rows = (versions.version_of(db, KIND, entry.name) for entry in versions.entries(db, KIND))
-    return {row.name: Proposal.model_validate_json(row.body) for row in rows if row}
+def proposals_in(ws: Workspace, db: Session) -> dict[str, Proposal]:
+    """One is as private as its dataset."""
+    rows, hidden = (
+        (versions.version_of(db, KIND, e.name) for e in versions.entries(db, KIND)),
+        hidden_from(ws, db, "dataset"),
+    )
+    found = {row.name: Proposal.model_validate_json(row.body) for row in rows if row}
+    return {name: proposal for name, proposal in found.items() if proposal.dataset not in hidden}
 
 
 def all_proposals(ws: Workspace) -> dict[str, Proposal]:
     with ws.reading() as db:
-        return proposals_in(db)
+        return proposals_in(ws, db)
 
 
 def open_proposal(ws: Workspace, reference: str) -> Proposal:
@@ -39,8 +46,9 @@ def open_proposal(ws: Workspace, reference: str) -> Proposal:
         source = read_file(Path(reference))
         proposal: Proposal = validate(Proposal, read_document(source), source.name)
         return proposal.model_copy(update={"name": proposal.name or source.stem})
-    with ws.reading() as db:
-        return Proposal.model_validate_json(library.find(ws, db, KIND, reference).body)
+    if (known := all_proposals(ws)).get(reference):
+        return known[reference]
+    raise NotFoundError(_(library.MISSING[KIND], name=reference, hint=suggestion(reference, known)).strip())
 
 
 def save_proposal(ws: Workspace, proposal: Proposal, based_on: int | None = None) -> int:
@@ -50,6 +58,7 @@ def save_proposal(ws: Workspace, proposal: Proposal, based_on: int | None = None
         for target in proposal.targets:
             datasets.case_of(dataset, target)
     with ws.writing("analyse") as db:
+        based_on = based_on if proposal.name in proposals_in(ws, db) else 0
         return library.save(
             ws, db, KIND, proposal.name or "", proposal.model_dump_json(), proposal.reason, based_on=based_on
         ).number

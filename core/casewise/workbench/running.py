@@ -27,6 +27,7 @@ from casewise.model.case import Dataset
 from casewise.model.plan import Evaluation, Limits, Plan
 from casewise.model.run import ACTIVE, Run
 from casewise.model.triage import Fix
+from casewise.privacy.things import without_secrets
 from casewise.store import jobs as stored_jobs
 from casewise.store import runs as stored
 from casewise.store.database import DatabaseError, Session
@@ -62,6 +63,7 @@ def start(
     """A pending run. The same `key` gives the same run again. Unless detached, a command must then `follow` it."""
     ws.require("analyse")
     dataset = datasets.dataset_to_use(ws, evaluation.dataset, folder or Path())
+    total_cases = len(dataset.value.cases)  # a run of only some is no complete one
     if only is not None:
         cases = [case for case in dataset.value.cases if case.id in only]
         dataset = replace(dataset, value=dataset.value.model_copy(update={"cases": cases}))
@@ -92,7 +94,7 @@ def start(
         if key and (job := stored_jobs.job_with_key(db, ws.user.name, key)):
             return db.get_one(RunRow, job.run_id)
         run = new_run(agent, evaluator, dataset)
-        run.proposal = proposal.name if proposal else None
+        run.proposal, run.total_cases = proposal.name if proposal else None, total_cases
         check_may_run(ws, db, run)
         _check_limit(ws, db)
         run.name = free_name(
@@ -120,7 +122,7 @@ def new_run(agent: Agent, evaluator: Version[Grader], dataset: Version[Dataset])
     return Run(
         agent=agent.name,
         model=agent.model,
-        config=agent.config,
+        config=without_secrets(agent.config),
         dataset=dataset.name,
         dataset_version=dataset.number,
         evaluator=graded_by(evaluator.value, evaluator.name, evaluator.number),

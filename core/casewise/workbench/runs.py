@@ -13,7 +13,7 @@ from casewise.analysis.outcomes import Outcomes
 from casewise.errors import CasewiseError, ConflictError, NotFoundError
 from casewise.formats.run_export import write_run
 from casewise.formats.run_part import Reading
-from casewise.formats.source import is_file
+from casewise.formats.source import Source, is_file
 from casewise.i18n import _
 from casewise.memory import in_bulk, remembered
 from casewise.model.base import digest
@@ -67,6 +67,9 @@ class OpenRun:
             return {r.case_id: r.question[:400] for r in self.results(set(case_ids)) if r.question}
         with self.ws.reading() as db:
             return stored.question_starts(db, self.source.id, case_ids, 400, self.ws.user.may("review"))
+
+    def as_file(self, name: str) -> bytes:
+        return write_run(self.run, self.results(), name, partial(passes, graded_by=self.run.evaluator))
 
     def search(self, words: str) -> list[str]:
         with self.ws.reading() as db:
@@ -130,7 +133,9 @@ def first_error(run: OpenRun) -> str | None:
     return next((result.error for result in run.results(cases) if result.error), None)
 
 
-def open_runs(ws: Workspace, reference: str | Path, reading: Reading | None = None) -> list[OpenRun]:
+def open_runs(
+    ws: Workspace, reference: str | Path | list[Source], reading: Reading | None = None
+) -> list[OpenRun]:
     """A stored run by name, or the runs at a path. A file wins over a name, and a name over a folder."""
     if isinstance(reference, str) and not is_file(reference):
         try:
@@ -142,10 +147,11 @@ def open_runs(ws: Workspace, reference: str | Path, reading: Reading | None = No
         except NotFoundError:
             if not os.path.exists(reference):  # noqa: PTH110
                 raise
-    return [OpenRun(ws, draft.side, draft) for draft in read_drafts(ws, Path(reference), reading)]
+    files = Path(reference) if isinstance(reference, str) else reference
+    return [OpenRun(ws, draft.side, draft) for draft in read_drafts(ws, files, reading)]
 
 
-def open_one(ws: Workspace, reference: str | Path, reading: Reading | None = None) -> OpenRun:
+def open_one(ws: Workspace, reference: str | Path | list[Source], reading: Reading | None = None) -> OpenRun:
     first, *others = open_runs(ws, reference, reading)
     if others:
         names = listing([run.run.name for run in (first, *others)])
@@ -225,7 +231,7 @@ def check_exportable(run: OpenRun) -> None:
 
 def export_run(run: OpenRun, file_name: str = "run.json") -> bytes:
     check_exportable(run)
-    return write_run(run.run, run.results(), file_name, partial(passes, graded_by=run.run.evaluator))
+    return run.as_file(file_name)
 
 
 def delete_run(ws: Workspace, name: str) -> None:

@@ -96,7 +96,13 @@ class Shard:
                 and job.total - job.left <= (self._errors or 0)
             ):
                 jobs.set_status(
-                    db, job, "error", _("Every trial so far has an error: {error}", error=fresh[-1].error)
+                    db,
+                    job,
+                    "error",
+                    _(
+                        "Every trial so far has an error: {error}",
+                        error="…" if fresh[-1].holdout else fresh[-1].error,
+                    ),
                 )
             elif (
                 fresh and (start := time.monotonic()) > self._recount_at

@@ -24,6 +24,10 @@ def may_see(ws: Workspace, entry: EntryRow) -> bool:
     return entry.shared or ws.user.name in entry.runners or may_manage(ws, entry)
 
 
+def hidden_from(ws: Workspace, db: Session, kind: str) -> set[str]:
+    return {entry.name for entry in versions.entries(db, kind) if not may_see(ws, entry)}
+
+
 def share(ws: Workspace, kind: str, name: str, shared: bool, runners: Sequence[str] = ()) -> None:
     """`runners` see it though it is private, and may run it."""
     with ws.writing("read") as db:
@@ -51,11 +55,7 @@ def check_may_run(ws: Workspace, db: Session, run: Run) -> None:
 
 def sees_run(ws: Workspace, db: Session) -> Callable[[RunRow], bool]:
     """A run holds its cases and its agent's settings, so it is as private as they are, but to whoever made it."""
-    if ws.user.may("lead"):
-        return lambda _row: True
-    datasets, agents = (
-        {e.name for e in versions.entries(db, kind) if not may_see(ws, e)} for kind in ("dataset", "agent")
-    )
+    datasets, agents = (hidden_from(ws, db, kind) for kind in ("dataset", "agent"))
     latest = filter(None, [versions.version_of(db, "agent", name) for name in agents])
     agents |= {json.loads(row.body)["name"] for row in latest}
     return lambda row: (

@@ -42,7 +42,7 @@ def trail_of(ws: Workspace, case_id: str, dataset: str | None) -> Trail | None:
         tags = draft.case.tags if draft else ()
         names = [
             n
-            for n, p in proposals.proposals_in(db).items()
+            for n, p in proposals.proposals_in(ws, db).items()
             if p.dataset in (None, dataset) and (case_id in p.targets or p.slice in tags)
         ]
         if not draft and not names:
@@ -75,7 +75,7 @@ def proposals_for(ws: Workspace, dataset: str) -> list[tuple[Proposal, list[tupl
     with ws.reading() as db:
         found = [
             proposal
-            for proposal in proposals.proposals_in(db).values()
+            for proposal in proposals.proposals_in(ws, db).values()
             if proposal.dataset in (None, dataset)
         ]
         rows, decided = visible_runs(ws, db) if found else [], decisions.latest(db)

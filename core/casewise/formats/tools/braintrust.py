@@ -31,7 +31,10 @@ def _spans(source: Source) -> list[Row]:
 
 
 def recognises(source: Source) -> bool:
-    return {"input", "scores", "metrics"} <= source.headings or bool(_spans(source))
+    is_download = {"input", "scores", "metrics"} <= source.headings
+    return (is_download and not source.headings & {"case_id", "score", "passed", "tier"}) or bool(
+        _spans(source)
+    )
 
 
 def read(source: Source, reading: Reading) -> list[RunPart]:

@@ -19,6 +19,9 @@ from casewise.model.result import Result
 from casewise.wording import listing, suggestion
 
 _LIKELY = re.compile(r"^(exact|correct|acc(uracy)?\b|pass|match)", re.IGNORECASE)
+_UNLIKELY = re.compile(
+    "toxic|halluc|bias|harm|leak|error|latency|cost|token|length|perplex", re.IGNORECASE
+)  # less is better
 
 
 class Mark(NamedTuple):
@@ -98,15 +101,22 @@ def scored(
     own_verdict: bool = False,
 ) -> RunPart:
     """Every score is kept. The one chosen decides; else the tool's own verdict, its usual score, or the likeliest."""
-    results = [result for result, _marks in marked]
+    results, low, high = [result for result, _marks in marked], reading.score_min or 0, reading.score_max or 1
     graded = {
         name for _r, marks in marked for name, mark in marks.items() if mark.score is not None or mark.error
     }
     unbounded = {
-        name for _r, marks in marked for name, mark in marks.items() if not 0 <= (mark.score or 0) <= 1
+        name for _r, marks in marked for name, mark in marks.items() if not low <= (mark.score or low) <= high
     }
     names = sorted(
-        graded, key=lambda name: (name != usual, name in unbounded, not _LIKELY.search(name), name)
+        graded,
+        key=lambda name: (
+            name != usual,
+            not _LIKELY.search(name),
+            bool(_UNLIKELY.search(name)),
+            name in unbounded,
+            name,
+        ),
     )
     chosen = reading.map.get("score") or (None if own_verdict else next(iter(names), None))
     if chosen and chosen not in names:

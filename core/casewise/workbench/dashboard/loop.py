@@ -22,6 +22,7 @@ from casewise.wording import amount
 from casewise.workbench import labelling
 from casewise.workbench.dashboard.scope import Board, Figure
 from casewise.workbench.proposals import all_proposals
+from casewise.workbench.sharing import hidden_from
 
 FAILURES = ("failure", "stale")
 DEFAULT_PERIOD, KINDS_LISTED = timedelta(days=14), 20
@@ -66,8 +67,11 @@ class Loop:
     def __init__(self, board: Board) -> None:
         self.board, self.proposals = board, all_proposals(board.ws)
         with board.ws.reading() as db:
+            hidden = hidden_from(board.ws, db, "dataset")
             self.every_item = [item for item in loop.item_facts(db) if board.has_agent(item.agent)]
-            self.pinned = [pin for pin in loop.pinned(db) if board.has_agent(pin.agent)]
+            self.pinned = [
+                pin for pin in loop.pinned(db) if board.has_agent(pin.agent) and pin.dataset not in hidden
+            ]
 
     def _attempts(self, rows: list[RunRow]) -> list[Attempt]:
         latest = {row.run.proposal: row for row in rows if row.run.proposal in self.proposals}
