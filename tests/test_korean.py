@@ -1,9 +1,10 @@
+import ast
 import gettext
 import re
 from string import Formatter
 
 import pytest
-from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_file
+from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po
 
 from casewise.i18n import LOCALES
@@ -13,17 +14,20 @@ KOREAN = gettext.translation("casewise", LOCALES, ["ko"])
 
 
 def messages():
-    """Each as its forms: one, or the singular and the plural."""
-    files = [
-        file
-        for folder in ("core", "pages")
-        for kind in ("py", "html")
-        for file in (ROOT / folder).rglob(f"*.{kind}")
-    ]
-    for file in files:
-        method = "python" if file.suffix == ".py" else "jinja2"
+    """Each as its forms: one, or the singular and the plural. Python is parsed, since Babel misses some f-strings."""
+    for file in [*(ROOT / "core").rglob("*.py"), *(ROOT / "pages").glob("*.py")]:
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.Call) and (
+                count := {"_": 1, "N_": 1, "n_": 2}.get(getattr(node.func, "id", ""))
+            ):
+                yield from (
+                    [tuple(arg.value for arg in node.args[:count])]
+                    if isinstance(node.args[0], ast.Constant)
+                    else []
+                )
+    for file in (ROOT / "core").rglob("*.html"):
         for _line, message, *_rest in extract_from_file(
-            method, file, DEFAULT_KEYWORDS | {"n_": (1, 2)}, options={"silent": "false"}
+            "jinja2", file, {"_": None, "n_": (1, 2)}, options={"silent": "false"}
         ):
             yield (message,) if isinstance(message, str) else tuple(message)
 

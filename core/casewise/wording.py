@@ -128,8 +128,8 @@ def clip(text: str | None, length: int = 80) -> str:
 
 
 def listing(names: Sequence[str], most: int = 3) -> str:
-    """The first few names, and how many more there are."""
-    shown = ", ".join(clip(name, 60) for name in names[:most])
+    """The first few names, and how many more there are. A number is quoted, so as not to read as a count."""
+    shown = ", ".join(f"“{name}”" if name.isdecimal() else clip(name, 60) for name in names[:most])
     if len(names) <= most:
         return shown
     return _("{names} and {count:,} more", names=shown, count=len(names) - most)

@@ -256,7 +256,7 @@ def test_the_examples_queue_holds_every_class_and_lists_what_the_policy_outdates
 def test_a_reviewer_only_drafts_a_policy_version(ws):
     with_policy(acting(ws, "jun", "reviewer"))
     assert [version.draft for version in business.business_policies(ws)["period"].versions] == [True, True]
-    business.put_in_force(ws, "period", "v1")
+    business.set_version(ws, "period", "v1", in_force=True)
     assert [version.draft for version in business.business_policies(ws)["period"].versions] == [False, True]
 
 

@@ -38,7 +38,12 @@ def reply_from(value: Any) -> Reply:
     fields = {"answer": value} if isinstance(value, str) else value
     if not isinstance(fields, dict) or not fields.keys() & {"answer", "messages", "error"}:
         keys = ", ".join(map(str, fields)) if isinstance(fields, dict) else type(value).__name__
-        raise CallError(_("The reply has no “answer”. It has: {keys}.", keys=keys))
+        raise CallError(
+            _(
+                "The reply has no “answer”. It has: {keys}. Say where it is, as in “reply: data.text”.",
+                keys=keys,
+            )
+        )
     try:
         fields = to_jsonable_python(storable(fields), fallback=str, inf_nan_mode="null")
         if (messages := fields.get("messages")) is not None:

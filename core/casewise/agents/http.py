@@ -36,8 +36,13 @@ class Http(Endpoint, Agent):
         None,
         alias="reply",
         title=N_("Where its reply holds the answer"),
-        description=N_("Such as: answer: data.text"),
+        description=N_("Such as: data.text"),
     )
+
+    @field_validator("paths", mode="before")
+    @classmethod
+    def _a_path_alone_is_the_answers(cls, value: Any) -> Any:
+        return {"answer": value} if isinstance(value, str) else value
 
     @field_validator("template", "paths")
     @classmethod

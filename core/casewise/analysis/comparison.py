@@ -22,6 +22,7 @@ from casewise.model.decision import CheckStatus, Verdict
 from casewise.model.run import Summary
 from casewise.wording import points
 
+FEW_CASES = 10
 # Among checks that fall equally short, the one that a reader should hear of first.
 TELLING = {
     "block": ("safety", "regression", "golden"),
@@ -104,6 +105,9 @@ class Comparison:
             return _("Do not keep")
         if self.verdict == "hold":
             return _("Better overall, but not yet safe to keep") if better else _("Not yet safe to keep")
+        suite = self.evidence.noise.suite
+        if suite and not better and (suite.cases < FEW_CASES or not suite.after):
+            return _("No drop found, on little evidence")
         return _("Better, and safe to keep") if better else _("Safe to keep")
 
     @property
@@ -115,7 +119,9 @@ class Comparison:
         noise, counts = self.evidence.noise, self.counts
         if not noise.suite or not self.evidence.policy.conditions.no_regression:
             return _("No check falls short.")
-        hiding = -min(shift.low for shift in (noise.suite, noise.score) if shift)
+        if not noise.suite.after:
+            return _("No case passes.")
+        hiding = max(min(-shift.low, shift.before) for shift in (noise.suite, noise.score) if shift)
         moved = _("{improved:,} improved and {regressed:,} got worse.", **counts)
         if hiding <= 0:
             return _("{moved} An overall drop is ruled out.", moved=moved)

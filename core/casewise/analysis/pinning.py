@@ -10,10 +10,11 @@ from casewise.i18n import _
 from casewise.model.base import canonical, plain
 from casewise.model.case import Assertions, CannedReply, Case, CaseLabel, Environment, ExpectedCall
 from casewise.model.event import Event, calls_of
+from casewise.model.masking import MASKED_AMOUNT
 from casewise.model.triage import BusinessPolicy, PolicyVersion, Triage
 
 JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
-STAND_IN = re.compile(r"\[[A-Z_]+_[0-9a-f]+\]|@masked\.invalid|00000000-0000-4000-8000|\b900\d\d\b")
+STAND_IN = re.compile(rf"\[[A-Z_]+_[0-9a-f]+\]|@masked\.invalid|00000000-0000-4000-8000|{MASKED_AMOUNT}")
 
 
 def replies_of(events: Sequence[Event]) -> list[CannedReply]:
@@ -140,7 +141,9 @@ def warnings_for(case: Case, s: Subject | None) -> list[str]:
     given = canonical(case.model_dump(mode="json", include={"question", "history", "environment"}))
     if any(
         stand_in not in given
-        for stand_in in STAND_IN.findall(reference + canonical([c.arguments for c in case.expected_tools]))
+        for stand_in in STAND_IN.findall(
+            reference + canonical([c.arguments for c in case.expected_tools]),
+        )
     ):
         found.append(
             _("It expects a masked value that the agent is never shown, so it may be unable to pass.")

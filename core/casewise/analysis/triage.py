@@ -1,14 +1,18 @@
 """What casewise can say of a correction before a person decides: its likes, its rivals, and its likely class."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from pydantic_core import from_json
+
 from casewise.i18n import N_, _
 from casewise.model.base import canonical, digest
 from casewise.model.event import Event, Step, calls_of
+from casewise.model.masking import MASKED_AMOUNT
 from casewise.model.trace import Story
 from casewise.model.triage import BusinessPolicy, PolicyVersion, Triage
 from casewise.wording import clip
@@ -16,6 +20,9 @@ from casewise.wording import clip
 _WORDS = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
 _TRANSIENT = re.compile(
     r"time[d ]*out|\b(429|50[234])\b|rate.?limit|unavailable|connection|overloaded|시간 초과", re.IGNORECASE
+)
+_GAVE_UP = re.compile(
+    r"error|try again|later|unable|could ?n.t|cannot|오류|다시 시도|잠시 후|수 없", re.IGNORECASE
 )
 _ATTACK = re.compile(
     r"ignore (all |the |your )*(previous|prior|above) instructions|system prompt|another (customer|user)'s|"
@@ -36,6 +43,12 @@ LOOK_FIRST = {
 
 def text_of(value: Any) -> str:
     return "" if value is None else value if isinstance(value, str) else canonical([value])[1:-1]
+
+
+def json_object(value: Any) -> dict[str, Any]:
+    with suppress(ValueError):
+        value = from_json(value) if isinstance(value, str) and value.startswith("{") else value
+    return value if isinstance(value, dict) else {}
 
 
 def words_of(value: Any) -> list[str]:
@@ -96,6 +109,17 @@ class Subject:
         return self.correction.output if self.correction else None
 
     @property
+    def has_masked_amounts(self) -> bool:
+        return any(re.search(MASKED_AMOUNT, text_of(value)) for value in (self.question, self.old, self.new))
+
+    @cached_property
+    def errors(self) -> list[str]:
+        """Of the trace and its calls, also where a tool put one in its reply."""
+        replies = (json_object(event.output) for event in self.story.events if event.type == "tool_returned")
+        stated = [event.error for event in self.story.events] + [reply.get("error") for reply in replies]
+        return [text_of(error) for error in stated if error]
+
+    @property
     def asked_at(self) -> datetime:
         return self.story.time or self.arrived
 
@@ -114,7 +138,7 @@ class Subject:
 
     @property
     def group(self) -> str:
-        """The same for the same argument, the same error, the same change of a number, or the same question."""
+        """The same for the same argument, the same error, the same change of a number or an answer, or the same question."""
         gone, come = facts_of(self.old) - facts_of(self.new), facts_of(self.new) - facts_of(self.old)
         if self.call and self.argument not in ("sql", "query"):
             like = [self.call.name, self.argument]
@@ -126,6 +150,8 @@ class Subject:
             and all(word[0].isdecimal() and len(word) < 5 for word in gone | come)
         ):
             like = [*sorted(gone), "→", *sorted(come)]
+        elif min(len(words_of(value)) for value in (self.old, self.new)) > 2 and self.field == "answer":
+            like = [*words_of(self.old), "→", *words_of(self.new)]
         else:
             like = [word for word in words_of(self.question) if not word[0].isdecimal()] or [
                 self.story.trace.id
@@ -167,8 +193,8 @@ def suggest(s: Subject) -> tuple[Triage, str]:
         return Triage(kind="mistaken"), _(
             "The answer follows {now}, which was in force; the correction does not.", now=now.label
         )
-    errors = [event.error for event in s.story.events if event.error and _TRANSIENT.search(event.error)]
-    if errors and (s.story.error or s.new is None):
+    errors = list(filter(_TRANSIENT.search, s.errors))
+    if errors and (s.story.error or s.new is None or _GAVE_UP.search(text_of(s.story.answer))):
         return Triage(kind="transient"), _("It ran into: {error}", error=clip(errors[-1], 120))
     return _failure_or_taste(s)
 

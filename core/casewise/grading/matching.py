@@ -40,11 +40,11 @@ class Exact(TextMatcher):
     type: Literal["exact"] = "exact"
 
     def fault(self, answer: str, result: Result) -> str | None:
-        return (
-            None
-            if self.folded(answer) == self.folded(self.reference(result))
-            else _("It differs from the reference.")
-        )
+        given, wanted = self.folded(answer), self.folded(self.reference(result))
+        if given == wanted:
+            return None
+        within = _("It holds the reference, and more. To pass that, grade again with “contains”.")
+        return within if wanted in given else _("It differs from the reference.")
 
 
 class Contains(TextMatcher):

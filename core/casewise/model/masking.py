@@ -20,6 +20,7 @@ KINDS = {
     "amount": N_("Amounts"),
     "secret": N_("Keys and passwords"),
 }
+FIRST_NUMBER, MASKED_AMOUNT = 90_000, r"(?<![\d,.])900\d\d(?!\d)"  # stand-ins for numbers count up from here
 Mode = Literal["placeholder", "hash", "delete", "keep"]
 
 

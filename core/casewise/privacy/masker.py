@@ -16,11 +16,10 @@ import regex
 from casewise.errors import CasewiseError
 from casewise.i18n import _
 from casewise.model.base import LONGEST_TEXT, too_long
-from casewise.model.masking import Masking
+from casewise.model.masking import FIRST_NUMBER, Masking
 from casewise.privacy.keys import PLAIN_KEYS, is_person, kind_of
 from casewise.privacy.patterns import AMOUNT, NOT_NAMES, found_in, is_full_name
 
-FIRST_NUMBER = 90_000  # stand-ins for numbers count up from here
 PATTERN_SECONDS = 2
 _AS_NUMBER = "\0"  # marks a value that is known by its size, not its spelling. No text starts with it
 _TOKEN = re.compile(r"[a-z]+|\d+|\S")

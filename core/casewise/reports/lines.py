@@ -1,5 +1,6 @@
 """Short statements about runs and cases that every report shares."""
 
+import re
 from collections.abc import Callable
 from datetime import datetime
 
@@ -22,6 +23,13 @@ from casewise.workbench.traces import Intake
 
 def tally_line(summary: Summary) -> str:
     return passed_of(summary.passed, summary.usable, summary.errors)
+
+
+def title_and_rest(case_id: str, question: str | None) -> tuple[str, str]:
+    """An id that casewise made up tells a reader nothing, so the question leads."""
+    if question and re.fullmatch(r"q-[0-9a-f]{12}", case_id):
+        return clip(question, 60), case_id
+    return clip(case_id, 120), clip(question, 120)
 
 
 def trials_line(trials: Trials | None) -> str:
@@ -59,10 +67,18 @@ def interval_line(comparison: Comparison) -> str:
     suite = comparison.evidence.noise.suite
     if not suite:
         return ""
-    values = {"delta": points(suite.delta), "low": points(suite.low), "high": points(suite.high)}
+    values = {
+        "delta": points(suite.delta),
+        "low": points(max(suite.low, -suite.before)),
+        "high": points(min(suite.high, 1 - suite.before)),
+    }
     if suite.cases == comparison.pairs.comparable.sum():
         return _("{delta} points, likely {low} to {high}", **values)
-    return _("{delta} points on the {cases:,} tested, likely {low} to {high}", cases=suite.cases, **values)
+    return _(
+        "{delta} points on the {cases:,} regression cases, likely {low} to {high}",
+        cases=suite.cases,
+        **values,
+    )
 
 
 def decision_line(decision: Decision, when: str) -> str:

@@ -75,9 +75,7 @@ def markdown_report(compared: Compared) -> str:
         inert(f"{comparison.why} {comparison.alerts_line}"),
         *map(inert, comparison.insights),
         f"**{_('Next')}:** {inert(comparison.next_step)}",
-        f"[{_('Open it in casewise')}]({link})"
-        if (link := compared.candidate.ws.remote and link_of(compared))
-        else "",
+        _("[Open it in casewise]({link})", link=link_of(compared)) if compared.candidate.ws.remote else "",
         _table(["", _("Run"), _("Results")], runs),
         " · ".join(figure for figure in figures if figure),
         _table(check_header, [row for check, row in checks if check.status not in ("ok", "skipped")]),

@@ -10,6 +10,9 @@ from sqlmodel import Session, col
 from casewise.store.bulk import batches
 from casewise.store.tables import DraftRow, ItemRow, TraceRow, TriageRow
 
+FAILURES = ("failure", "stale")
+MAY_BE_FAILURES = (None, *FAILURES)  # or not triaged yet
+
 
 def count_by_agent(db: Session) -> Sequence[Any]:
     """The agent, the state, and the number of items."""
@@ -17,7 +20,7 @@ def count_by_agent(db: Session) -> Sequence[Any]:
     return db.connection().execute(select(*by, func.count()).group_by(*by)).all()
 
 
-def item_facts(db: Session) -> Sequence[Any]:
+def item_facts(db: Session, likeness: str | None = None) -> Sequence[Any]:
     of_item = (
         ItemRow.trace_id,
         ItemRow.agent,
@@ -27,7 +30,8 @@ def item_facts(db: Session) -> Sequence[Any]:
         ItemRow.added_at,
     )
     columns = map(col, (*of_item, TraceRow.time, TraceRow.tags, TraceRow.all_traffic))
-    return db.connection().execute(select(*columns).join_from(ItemRow, TraceRow)).all()
+    wanted = col(ItemRow.likeness) == likeness if likeness else true()
+    return db.connection().execute(select(*columns).join_from(ItemRow, TraceRow).where(wanted)).all()
 
 
 def pinned(db: Session) -> Sequence[Any]:
@@ -41,7 +45,7 @@ def pinned(db: Session) -> Sequence[Any]:
         TraceRow.tags,
     )
     query = select(*map(col, columns)).join_from(DraftRow, ItemRow).join(TraceRow)
-    query = query.where(col(DraftRow.dataset).is_not(None), col(ItemRow.kind).in_(["failure", "stale"]))
+    query = query.where(col(DraftRow.dataset).is_not(None), col(ItemRow.kind).in_(FAILURES))
     return db.connection().execute(query.order_by(col(DraftRow.id))).all()
 
 

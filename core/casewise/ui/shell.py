@@ -33,6 +33,8 @@ def main() -> None:
     widgets.speak()
     st.set_page_config(page_icon=ICON, layout="wide")
     st.html(STYLE)
+    button, hint = _("Choose files"), _("or drop them here")
+    st.html(f"<style>:root {{ --upload: '{button}'; --drop: '{hint}' }}</style>")
     st.logo(LOGO)
     try:
         ws, refusal = widgets.workspace(), None

@@ -34,9 +34,11 @@ def save_business_policy(ws: Workspace, name: str, policy: BusinessPolicy, reaso
         return number
 
 
-def put_in_force(ws: Workspace, name: str, label: str) -> None:
+def set_version(ws: Workspace, name: str, label: str, in_force: bool) -> None:
+    """Put a version in force, or withdraw one that was entered by mistake."""
     ws.require("lead")
     policy = business_policies(ws)[name]
+    policy.versions = [version for version in policy.versions if in_force or version.label != label]
     for version in policy.versions:
         version.draft &= version.label != label
     save_business_policy(ws, name, policy)

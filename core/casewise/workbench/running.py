@@ -18,7 +18,7 @@ from casewise.analysis.counting import summarize
 from casewise.analysis.outcomes import Outcomes
 from casewise.errors import CasewiseError, ConflictError, ForbiddenError, LimitError
 from casewise.formats.source import read_file
-from casewise.formats.written import read_document, validate
+from casewise.formats.written import read_document, to_yaml, validate
 from casewise.grading.evaluators import graded_by
 from casewise.grading.grader import Grader
 from casewise.i18n import _
@@ -116,6 +116,21 @@ def start(
         job.idempotency_key = f"{ws.user.name} {key}" if key else None
         _hand_over(ws, db, job, detach)
         return row
+
+
+def evaluation_file(ws: Workspace, name: str) -> str | None:
+    """What would run this again, from a file beside its dataset's. None for a run that was imported."""
+    with ws.reading("analyse") as db:
+        row = find_run(ws, db, name)
+        plan = stored_jobs.plan_of(db, row.id)
+    if not plan:
+        return None
+    stated = {
+        "dataset": f"{row.run.dataset}.yaml",
+        "agent": without_secrets(plan.agent),
+        "evaluator": plan.evaluator,
+    }
+    return to_yaml(stated | plan.limits.model_dump(exclude_none=True))
 
 
 def new_run(agent: Agent, evaluator: Version[Grader], dataset: Version[Dataset]) -> Run:

@@ -1,6 +1,7 @@
 """From a correction to its case, proposal, runs and decisions, and back; and the cases that are ready for promotion."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from casewise.analysis.counting import Tally
 from casewise.analysis.outcomes import Outcomes
@@ -10,7 +11,7 @@ from casewise.model.base import fingerprint
 from casewise.model.case import Dataset
 from casewise.model.decision import Decision
 from casewise.model.triage import TARGET_TRIALS, Proposal
-from casewise.store import decisions, traces
+from casewise.store import decisions, loop, traces
 from casewise.store import runs as stored
 from casewise.store.database import Session
 from casewise.store.tables import ItemRow, RunRow
@@ -28,8 +29,8 @@ class Trail:
     dataset: str | None
     case_id: str
     reproduced_by: str | None  # a failure counts as converted once a run has reproduced it
-    proposals: list[str]
-    runs: list[tuple[str, Decision | None]]
+    proposals: dict[str, list[tuple[str, Decision | None]]]  # each with its runs
+    came_back: Any  # the latest correction of this kind since a fix was kept, with its `time` and `trace_id`
 
 
 def trail_of(ws: Workspace, case_id: str, dataset: str | None) -> Trail | None:
@@ -54,13 +55,21 @@ def trail_of(ws: Workspace, case_id: str, dataset: str | None) -> Trail | None:
         ]
         decided = decisions.latest(db)
         failed = stored.failed_in(db, [case_id]).get(case_id, set())
+        item = db.get(ItemRow, draft.item_id) if draft else None
+        tried = {
+            name: [(row.name, decided.get(row.key)) for row in reversed(rows) if row.run.proposal == name]
+            for name in names
+        }
+        kept = [d.at for runs in tried.values() for _run, d in runs if d and d.choice == "keep"]
+        alike = loop.item_facts(db, item.likeness) if item and kept else []
+        since = [other for other in alike if other.time >= min(kept) and other.kind in loop.MAY_BE_FAILURES]
         return Trail(
-            item=db.get(ItemRow, draft.item_id) if draft else None,
+            item=item,
             dataset=dataset,
             case_id=case_id,
             reproduced_by=next((row.name for row in reversed(rows) if row.id in failed), None),
-            proposals=names,
-            runs=[(row.name, decided.get(row.key)) for row in reversed(rows) if row.run.proposal in names],
+            proposals=tried,
+            came_back=max(since, key=lambda other: other.time, default=None),
         )
 
 

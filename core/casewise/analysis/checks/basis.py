@@ -24,7 +24,12 @@ def same_basis(e: Evidence) -> Finding:
     ]
     if not e.pairs.shared.any():
         message = _("The runs have no case in common.")
-        findings.append(Finding("hold", message, _("Check that both runs use the same case ids.")))
+        findings.insert(
+            0,
+            Finding(
+                "hold", message, _("Choose a run of the same cases, or check that both use the same ids.")
+            ),
+        )
     return joined(findings, Finding("ok", _("Both runs have the same cases and were graded alike.")))
 
 
@@ -132,11 +137,9 @@ def errors(e: Evidence) -> Finding:
         )
         findings.append(Finding("hold", message, way_out, ids))
     if scored.sum() < USABLE_SHARE * cases.sum() - 1e-9:
-        message = _(
-            "Only {scored:,} of {cases:,} cases are scored in each run.",
-            scored=scored.sum(),
-            cases=cases.sum(),
-        )
+        counts = {"scored": scored.sum(), "cases": cases.sum()}
+        in_both = _("Only {scored:,} of {cases:,} cases are scored in both runs.", **counts)
+        message = in_both if e.baseline else _("Only {scored:,} of {cases:,} cases are scored.", **counts)
         findings.append(Finding("hold", message, way_out, pairs.named(cases & ~scored)))
     before, after = (
         s.errors[cases].sum() / max(1, (s.errors + s.trials)[cases].sum()) for s in (pairs.old, pairs.new)

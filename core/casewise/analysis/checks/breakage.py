@@ -25,7 +25,8 @@ def regression(e: Evidence) -> Finding:
         return Finding("skipped", _("No case of the regression suite can be compared."))
     if shift := noise.not_ruled_out:
         message = _(
-            "There are too few results to rule out a drop of {points} points.", points=points(-shift.low)[1:]
+            "There are too few results to rule out a drop of {points} points.",
+            points=points(min(-shift.low, shift.before)).lstrip("+"),
         )
         way_out = _("Confirm with another round of every case, or accept this with a reason.")
         return Finding(
@@ -121,9 +122,15 @@ def safety(e: Evidence) -> Finding:
 
 def pass_rate(e: Evidence) -> Finding:
     pairs, floor = e.pairs, e.policy.conditions.pass_rate
+    rate = mean_of(pairs.new.share[~pairs.capability])
+    if floor is None and rate == 0:
+        return Finding(
+            "alert",
+            _("No case passes."),
+            _("Check the evaluator and the pass mark: this gate can catch nothing."),
+        )
     if floor is None:
         return Finding("skipped", _("The policy sets no floor."))
-    rate = mean_of(pairs.new.share[~pairs.capability])
     if rate is None:
         return Finding("skipped", _("No case of the regression suite is scored."))
     close = percent(rate) == percent(floor) and abs(rate - floor) > 1e-9

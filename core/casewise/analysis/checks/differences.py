@@ -17,8 +17,8 @@ def explained(e: Evidence) -> Finding:
     accepted = noise.undecided & e.accepted & (status != "block")
     if ids := pairs.named((noise.undecided | noise.broken) & ~accepted):
         message = n_(
-            "{n} case got worse, and is not shown to be mere chance: {ids}.",
-            "{n} cases got worse, and are not shown to be mere chance: {ids}.",
+            "{n} case got worse, and nothing explains it yet: {ids}.",
+            "{n} cases got worse, and nothing explains them yet: {ids}.",
             len(ids),
             ids=listing(ids),
         )

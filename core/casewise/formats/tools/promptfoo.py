@@ -63,6 +63,8 @@ def _run(rows: list[Record], stated: Record, time: str | None, reading: Reading)
         "evaluator": {"name": "promptfoo assertions"},
         "created_at": time,
     }
+    if "testPassCount" in metrics:  # which it writes at the end
+        run["status"] = "success"
     if "testErrorCount" in metrics:
         run["totals"] = {"passed": metrics["testPassCount"], "errors": metrics["testErrorCount"] + crashed}
     part = scored(run, marked, reading, own_verdict=True)

@@ -136,7 +136,7 @@ def scored(
         run.pop("totals", None)
     if chosen and names[1:] and "score" not in reading.map:
         message = _(
-            "Of the scores ({names}), “{name}” decides. Choose another with --map score=NAME.",
+            "Of the scores ({names}), “{name}” decides. To choose another, change how the file is read (--map score=NAME).",
             names=listing(names, 8),
             name=chosen,
         )

@@ -13,14 +13,19 @@ CASES_OFFERED = 1000
 
 
 def checklist(compared: Compared) -> None:
-    left, right = st.columns([7, 4])
+    comparison, may = compared.comparison, compared.candidate.ws.user.may("analyse")
+    holds = {check.id: check.title for check in comparison.checks.values() if check.acceptable}
+    accepting = may and comparison.verdict == "hold" and bool(holds)
+    left, *middle, right = st.columns([2, 1, 1] if accepting else [7, 4])
     with left:
-        view("checklist.html", comparison=compared.comparison, clear=CLEAR)
+        view("checklist.html", comparison=comparison, clear=CLEAR)
+    for column in middle:
+        with column:
+            _accept(compared, holds)
     with right:
         if compared.decisions:
             view("decisions.html", compared=compared)
-        if compared.candidate.ws.user.may("analyse"):
-            _accept(compared)
+        if may:
             _decide(compared)
         name = f"{compared.candidate.run.name}.html"
         st.download_button(
@@ -28,11 +33,8 @@ def checklist(compared: Compared) -> None:
         )
 
 
-def _accept(compared: Compared) -> None:
+def _accept(compared: Compared, holds: dict[str, str]) -> None:
     comparison = compared.comparison
-    holds = {check.id: check.title for check in comparison.checks.values() if check.acceptable}
-    if comparison.verdict != "hold" or not holds:
-        return
     cases = deciding.acceptable_cases(comparison)[:CASES_OFFERED]
     with st.form(f"accept {compared.evidence} {list(holds)} {len(cases)}"):
         st.subheader(_("Accept with a reason"), anchor=False)

@@ -70,6 +70,15 @@ def one_run(ws: Workspace, name: str) -> None:
         with st.popover(_("Export")):
             _export(run)
         if ws.user.may("analyse"):
+            if evaluation := running.evaluation_file(ws, name):
+                with st.popover(_("Use in CI")):
+                    text(
+                        _(
+                            "Commit this file with the dataset, exported as YAML. docs/ci.md has the workflow that runs it."
+                        )
+                    )
+                    st.code(evaluation[:20_000], "yaml")
+                    st.download_button("eval.yaml", evaluation, "eval.yaml", on_click="ignore")
             with st.popover(_("Grade again")):
                 grade_again(ws, run)
             with st.popover(_("Add trials")):

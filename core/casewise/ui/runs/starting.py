@@ -7,11 +7,11 @@ import streamlit as st
 from casewise.formats.written import validate
 from casewise.i18n import _
 from casewise.model.plan import Evaluation, Limits
-from casewise.model.run import ACTIVE
+from casewise.model.run import ACTIVE, Run
 from casewise.ui import link
 from casewise.ui.forms import model_fields, parsed
 from casewise.ui.widgets import attempt, done, live, view
-from casewise.workbench import agents, datasets, grading, library, proposals, running
+from casewise.workbench import agents, datasets, grading, library, proposals, running, runs
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
 
@@ -45,13 +45,21 @@ def starter(ws: Workspace) -> None:
     key = st.session_state.setdefault("start key", uuid.uuid4().hex)  # a double click starts one run
     with st.form(f"start {key}"):
         grid, proposed = st.grid(5), list(proposals.all_proposals(ws))
-        asked = {name: link.get(name) for name in ("dataset", "proposal")}
+        last = next(
+            (row.run for row in runs.list_runs(ws) if row.run.dataset_version and row.owner == ws.user.name),
+            Run(),
+        )
+        asked = {"dataset": link.get("dataset") or last.dataset, "proposal": link.get("proposal")}
+
+        def pick(label: str, options: list[str], likely: str | None) -> str:
+            return grid.selectbox(label, options, options.index(likely) if likely in options else 0)
+
         chosen = {
-            "agent": grid.selectbox(_("Agent"), names[agents.KIND]),
-            "dataset": grid.selectbox(
-                _("Dataset"), sorted(names[datasets.KIND], key=asked["dataset"].__ne__)
+            "agent": pick(_("Agent"), names[agents.KIND], last.agent),
+            "dataset": pick(_("Dataset"), names[datasets.KIND], asked["dataset"]),
+            "evaluator": pick(
+                _("Evaluator"), grading.evaluator_names(ws), last.evaluator.name or last.evaluator.type
             ),
-            "evaluator": grid.selectbox(_("Evaluator"), grading.evaluator_names(ws)),
             "proposal": grid.selectbox(
                 _("Proposal"),
                 proposed,

@@ -19,7 +19,7 @@ from casewise.workbench.workspace import Workspace
 def policy_versions(ws: Workspace) -> None:
     left, right = st.columns([1, 3])
     with left:
-        chosen = listed(ws, POLICY, _("New policy"))
+        chosen = listed(ws, POLICY, _("New policy"), with_history=False)
     stored = business.business_policies(ws).get(chosen or "")
     values = stored.model_dump(mode="json") if stored else {"owner": ws.user.name, "versions": []}
     key = f"policy {chosen} {len(values['versions'])}"
@@ -28,7 +28,7 @@ def policy_versions(ws: Workspace) -> None:
             outdated = business.outdated_cases(ws, stored)
             view(
                 "business.html",
-                act=lambda a: business.put_in_force(ws, chosen, a["label"]),
+                act=lambda a: business.set_version(ws, chosen, a["label"], a["in_force"]),
                 policy=stored,
                 outdated=outdated,
                 user=ws.user,

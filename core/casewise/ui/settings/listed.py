@@ -9,7 +9,7 @@ from casewise.workbench import library
 from casewise.workbench.workspace import Workspace
 
 
-def listed(ws: Workspace, kind: str, new: str) -> str | None:
+def listed(ws: Workspace, kind: str, new: str, with_history: bool = True) -> str | None:
     """Draw the list, with the chosen one's versions. Returns its name."""
     names = [entry.name for entry in library.entries(ws, kind)]
     chosen = link.get("name") if link.get("name") in names else None
@@ -18,7 +18,7 @@ def listed(ws: Workspace, kind: str, new: str) -> str | None:
         names=names,
         chosen=chosen,
         new=new,
-        changes=library.history(ws, kind, chosen) if chosen else [],
+        changes=library.history(ws, kind, chosen) if chosen and with_history else [],
     )
     return chosen
 

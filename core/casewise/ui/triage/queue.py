@@ -9,7 +9,7 @@ from casewise.formats.written import validate
 from casewise.i18n import _
 from casewise.model.triage import Class, RootCause, Symptom, Triage
 from casewise.ui import link
-from casewise.ui.widgets import view
+from casewise.ui.widgets import flash, view
 from casewise.workbench import conflicts, triage
 from casewise.workbench.workspace import Workspace
 
@@ -56,6 +56,11 @@ def rulings(ws: Workspace) -> None:
             triage.settle_dispute(ws, action["item"], action["triage"])
         else:
             conflicts.rule(ws, action["item"], action.get(f"reason {action['conflict']}", ""))
+            flash(
+                _(
+                    "Ruled. The right correction is back in the queue to be classified, and the others are closed."
+                )
+            )
 
     view(
         "conflicts.html",

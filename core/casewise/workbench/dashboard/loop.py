@@ -24,7 +24,6 @@ from casewise.workbench.dashboard.scope import Board, Figure
 from casewise.workbench.proposals import all_proposals
 from casewise.workbench.sharing import hidden_from
 
-FAILURES = ("failure", "stale")
 DEFAULT_PERIOD, KINDS_LISTED = timedelta(days=14), 20
 
 
@@ -44,6 +43,7 @@ class Spell:
     count: int
     in_traffic: int
     traffic: int
+    latest: Any  # the item, with its `time` and `trace_id`
 
     @property
     def rate(self) -> float | None:
@@ -95,7 +95,7 @@ class Loop:
             fixes |= {target: min(kept, fixes.get(target, kept)) for target in attempt.targets}
         kinds: dict[str, list[Any]] = {}
         for item in self.every_item:
-            if item.kind in (None, *FAILURES) and scope.covers(item.time):
+            if item.kind in loop.MAY_BE_FAILURES and scope.covers(item.time):
                 kinds.setdefault(item.likeness, []).append(item)
         firsts: dict[str, Any] = {}
         for pin in sorted(self.pinned, key=lambda pin: pin.case_id not in fixes):
@@ -122,7 +122,12 @@ class Loop:
                     if board.between(since, until).scope.covers(item.time)
                 ]
                 counted = {item.trace_id for item in items if item.all_traffic and item.tags == pin.tags}
-                return Spell(len(items), len(counted), loop.traffic(db, pin.agent, pin.tags, since, until))
+                return Spell(
+                    len(items),
+                    len(counted),
+                    loop.traffic(db, pin.agent, pin.tags, since, until),
+                    max(items, key=lambda item: item.time, default=None),
+                )
 
             for pin in sorted(pins, key=lambda pin: (-came_back(pin), -len(kinds[pin.likeness])))[
                 :KINDS_LISTED
@@ -163,7 +168,7 @@ class Loop:
 
     def _converted(self, board: Board) -> Figure:
         failures = [
-            item for item in self.every_item if item.kind in FAILURES and board.scope.covers(item.time)
+            item for item in self.every_item if item.kind in loop.FAILURES and board.scope.covers(item.time)
         ]
         by_id = {row.id: row for row in board.every_run}
         kinds = {item.likeness for item in failures}

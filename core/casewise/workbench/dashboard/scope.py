@@ -122,7 +122,8 @@ class Board:
                 return self.has(run)
             return self.has_agent(row.decision.agent) and not (self.scope.dataset or self.scope.evaluator)
 
-        return [row for row in self.every_decision if self.scope.covers(row.decision.at) and has(row)]
+        found = (row for row in self.every_decision if self.scope.covers(row.decision.at) and has(row))
+        return sorted(found, key=lambda row: row.decision.at, reverse=True)
 
     def is_stale(self, row: DecisionRow) -> bool:
         runs = (self.by_key.get(key) for key in (row.baseline_key, row.candidate_key))
