@@ -48,6 +48,7 @@ def visit(page, url):
 
 
 def click(page, name, role="button"):
+    page.wait_for_selector("[data-test-script-state=notRunning]")
     page.get_by_role(role, name=name).filter(visible=True).first.click()
     settle(page)
 

@@ -56,7 +56,9 @@ def test_from_a_correction_to_a_promoted_case_and_back(ws, server, page):
     add_name(page, "Tools that must never be called", "refund")
     page.get_by_role("button", name="Add", exact=True).first.click()
     expect(page.locator("[data-case=fix-1-control-1]")).to_be_visible()
+    settle(page)
     click(page, "Approve these cases")
+    expect(main(page)).to_contain_text("No drafts to approve")
 
     visit(page, server.url + "/runs?tab=start")
     start(page, "as-it-is", "before")

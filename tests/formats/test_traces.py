@@ -194,7 +194,7 @@ def test_a_chat_and_a_table_of_corrections(ws):
     )
     assert "UTC" in traces.import_traces(ws, [table]).notices[0]
     assert triage.open_item(ws, triage.next_items(ws)[0]).subject.new == "[NAME_2] gets 14 days"
-    with pytest.raises(CasewiseError, match="not stored: 8"):
+    with pytest.raises(CasewiseError, match="not stored: “8”"):
         traces.import_traces(ws, [Source("c.csv", b"trace_id,new\n8,x\n")])
 
 

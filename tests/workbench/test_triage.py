@@ -134,7 +134,13 @@ def test_twins_and_controls_catch_a_fix_that_goes_too_far(any_ws, cli):
     assert trail.promotions(ws, "d") == {newer: "new"}
     trail.promote(ws, datasets.open_dataset(ws, "d"), newer)
     case, found = datasets.open_dataset(ws, "d").value.cases[0], trail.trail_of(ws, newer, "d")
-    assert (case.suite, case.tier, found.item.trace_id, found.reproduced_by, found.runs[-1][1].choice) == (
+    assert (
+        case.suite,
+        case.tier,
+        found.item.trace_id,
+        found.reproduced_by,
+        [*found.proposals.values()][-1][-1][1].choice,
+    ) == (
         "regression",
         None,
         "t",

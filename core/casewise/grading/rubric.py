@@ -1,7 +1,5 @@
 """What a judge grades by, and the dimensions that code can settle without it."""
 
-from typing import Literal
-
 from pydantic import Field, field_validator
 
 from casewise.grading.assertions import in_force
@@ -10,7 +8,6 @@ from casewise.model.base import Written, plain
 from casewise.model.case import CaseLabel
 from casewise.model.result import Result
 
-Points = Literal[0, 1, 2]
 LABEL_POINTS = {"correct": 2, "partial": 1, "incorrect": 0}
 # For each dimension of the trajectory: the assertions that settle it, and the violations that count against it.
 SETTLED_BY = {

@@ -8,7 +8,7 @@ import streamlit as st
 from casewise.ui.widgets import text
 from casewise.wording import clip
 
-BASELINE, CANDIDATE, RED, GREEN, AMBER = "#98a1b0", "#4a70e4", "#d64550", "#2c9c62", "#d9961a"
+BASELINE, CANDIDATE, RED, GREEN = "#98a1b0", "#4a70e4", "#d64550", "#2c9c62"
 
 
 def label(words: str, length: int = 40) -> str:

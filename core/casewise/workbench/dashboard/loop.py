@@ -58,7 +58,6 @@ class Recurrence:
     dataset: str
     root_cause: str | None
     tags: list[str]
-    fixed_at: datetime | None
     before: Spell
     since: Spell | None
 
@@ -140,7 +139,6 @@ class Loop:
                         pin.dataset,
                         pin.root_cause,
                         json.loads(pin.tags),
-                        at,
                         spell(pin, None, at),
                         since,
                     )
