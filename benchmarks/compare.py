@@ -7,7 +7,8 @@ from common import scratch, seconds, write_run
 
 from casewise.memory import remembered
 from casewise.workbench import comparing, runs
-from casewise.workbench.importing import import_runs, read_drafts
+from casewise.workbench.importing import import_runs
+from casewise.workbench.reading import read_drafts
 from casewise.workbench.workspace import local_workspace
 
 

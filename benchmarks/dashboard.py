@@ -13,7 +13,8 @@ from casewise.model.base import now
 from casewise.model.result import Result
 from casewise.model.run import Run
 from casewise.workbench import comparing, deciding, runs
-from casewise.workbench.importing import Draft, import_runs
+from casewise.workbench.importing import import_runs
+from casewise.workbench.reading import Draft
 from casewise.workbench.workspace import Workspace, local_workspace
 
 AGENTS = 10

@@ -18,7 +18,8 @@ from harness import Bench
 
 from casewise.memory import remembered
 from casewise.workbench import comparing, runs
-from casewise.workbench.importing import import_runs, read_drafts
+from casewise.workbench.importing import import_runs
+from casewise.workbench.reading import read_drafts
 from casewise.workbench.workspace import local_workspace
 
 CASEWISE = str(Path(sys.executable).with_name("casewise"))

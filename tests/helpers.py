@@ -22,7 +22,8 @@ from casewise.model.result import Result
 from casewise.model.run import Run
 from casewise.store.tables import Row
 from casewise.workbench import comparing, runs
-from casewise.workbench.importing import Draft, import_runs, read_drafts
+from casewise.workbench.importing import import_runs
+from casewise.workbench.reading import Draft, read_drafts
 from casewise.workbench.traces import import_traces
 from casewise.workbench.workspace import local_workspace
 

@@ -21,9 +21,8 @@ from casewise.model.endpoint import Endpoint
 from casewise.wording import clip
 
 T = TypeVar("T")
-Reader = Callable[
-    [httpx.Response, float], Awaitable[T]
-]  # also given when, by perf_counter, the request was sent
+# It is also told when, by perf_counter, the request was sent.
+Reader = Callable[[httpx.Response, float], Awaitable[T]]
 LONGEST_WAIT_SECONDS = 120
 MAX_REPLY_BYTES = 64 * 1024**2
 PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504, 529}
@@ -155,13 +154,11 @@ def _worth_retrying(error: BaseException) -> bool | float:
 
 
 def _retry_after(header: str | None) -> float | None:
+    if not header:
+        return None
     try:
-        return (
-            None
-            if not header
-            else float(header)
-            if header[-1].isdigit()
-            else (in_utc(parsedate_to_datetime(header)) - now()).total_seconds()
-        )
+        if header[-1].isdigit():
+            return float(header)
+        return (in_utc(parsedate_to_datetime(header)) - now()).total_seconds()
     except ValueError:
         return None

@@ -26,6 +26,7 @@ from casewise.reports.lines import tally_line
 from casewise.wording import suggestion
 from casewise.workbench import comparing, confirming, importing, policies, running
 from casewise.workbench import runs as stored
+from casewise.workbench.reading import Draft
 from casewise.workbench.workspace import local_workspace
 
 File = str | PathLike[str]
@@ -142,7 +143,7 @@ def open_run(source: "Run | File | pd.DataFrame", **options: Any) -> Run:
     opened = stored.open_one(
         local_workspace(), source if isinstance(source, str) else _files(source), _reading(options)
     )
-    _tell(opened.source.notices if isinstance(opened.source, importing.Draft) else [])
+    _tell(opened.source.notices if isinstance(opened.source, Draft) else [])
     return Run(opened)
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from casewise.analysis.diffs import align_steps, word_diff
 from casewise.model.event import Event, calls_of
-from casewise.workbench.importing import Draft
+from casewise.workbench.reading import Draft
 from tests.helpers import called, changes, compare, draft, passing
 
 RUNS = st.dictionaries(

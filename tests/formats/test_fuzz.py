@@ -20,7 +20,8 @@ from casewise.formats.written import read_policy
 from casewise.reports.as_json import comparison_json
 from casewise.reports.html import html_report
 from casewise.workbench import comparing, datasets, runs, traces, triage
-from casewise.workbench.importing import import_runs, read_drafts
+from casewise.workbench.importing import import_runs
+from casewise.workbench.reading import read_drafts
 from tests.helpers import CASEWISE, SHARED
 from tests.test_docs import blocks
 

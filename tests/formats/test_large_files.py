@@ -9,13 +9,15 @@ import pandas as pd
 import pytest
 
 from casewise.formats import pieces
-from casewise.workbench import large_imports, runs
+from casewise.formats.source import Source
+from casewise.workbench import reading, runs
+from casewise.workbench.importing import import_runs
 
 
 @pytest.fixture(autouse=True)
 def _small_pieces(monkeypatch):
     monkeypatch.setattr(pieces, "PIECE_BYTES", 30_000)
-    monkeypatch.setattr(large_imports, "READ_WHOLE_UP_TO", 0)
+    monkeypatch.setattr(reading, "READ_WHOLE_UP_TO", 0)
 
 
 def rows(numbered):
@@ -49,12 +51,25 @@ FILES = {
 
 @pytest.mark.parametrize("numbered", [False, True])
 @pytest.mark.parametrize("name", FILES)
-def test_pieces_give_the_same_run_and_store_it_once(any_ws, cli, name, numbered):
+def test_pieces_give_the_same_run_and_store_it_once(any_ws, cli, monkeypatch, name, numbered):
     Path(name).write_bytes(FILES[name](rows(numbered)))
     assert len(list(pieces.pieces_of(Path(name)))) > 4
-    assert cli("import", name, "--json").json == cli("show", name, "--json").json
-    assert cli("export", "a").json == cli("export", name).json
+    shown, exported = cli("import", name, "--json").json, cli("export", "a").json
+    assert (cli("show", name, "--json").json, cli("export", name).json) == (shown, exported)
     assert "already stored" in cli("import", name).err and runs.run_names(any_ws) == ["a"]
+    monkeypatch.setattr(pieces, "FROM_PIECES", 1000)
+    assert (cli("show", name, "--json").json, cli("export", name).json) == (shown, exported)
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_an_upload_is_read_in_pieces_too_and_leaves_no_scratch_file(ws, cli, name):
+    Path(name).write_bytes(FILES[name](rows(False)))
+    [draft] = reading.read_drafts(ws, [Source(name, Path(name).read_bytes())])
+    scratch = draft.staged.file
+    assert len(draft.results) < 500 and import_runs(ws, [draft])[0].row.summary.results == 2000
+    del draft
+    assert not scratch.parent.exists()
+    assert cli("import", name, "--into", "a", "--json").json["results"] == 4000
 
 
 @pytest.mark.parametrize(("name", "line"), [("a.jsonl", 1902), ("a.csv", 3802)])
@@ -68,5 +83,5 @@ def test_a_late_fault_is_named_by_its_line_and_nothing_is_stored(ws, cli, name, 
 def test_a_trial_that_comes_again_in_a_later_piece_is_never_dropped(cli, monkeypatch):
     Path("a.jsonl").write_bytes(as_lines([*rows(True), rows(True)[0] | {"reason": "another"}]))
     assert "comes again" in cli("import", "a.jsonl").err
-    monkeypatch.setattr(large_imports, "READ_WHOLE_UP_TO", 2**30)
+    monkeypatch.setattr(reading, "READ_WHOLE_UP_TO", 2**30)
     assert cli("import", "a.jsonl", "--json").json["results"] == 2001

@@ -10,7 +10,7 @@ from casewise.grading.suggesting import suggest_assertions
 from casewise.model.case import ARGUMENT_FORMATS, Assertions, ExpectedCall
 from casewise.model.event import Event
 from casewise.model.result import Result
-from casewise.workbench.importing import Draft
+from casewise.workbench.reading import Draft
 from tests.helpers import called, compare, draft, status
 
 UUID = "123e4567-e89b-12d3-a456-426614174000"

@@ -80,7 +80,7 @@ class Server:
     def import_path(self, path: Path, reading: "Reading", into: str | None = None) -> list[Any]:
         from casewise.cli.views import show_reading
         from casewise.model.run import GradedBy
-        from casewise.workbench.importing import read_drafts
+        from casewise.workbench.reading import read_drafts
         from casewise.workbench.runs import OpenRun
         from casewise.workbench.workspace import local_workspace
 

@@ -34,7 +34,7 @@ def report_runs(runs: "list[tuple[Run, Summary]]", as_json: bool) -> None:
 def opened(reference: str, reading: "Reading | None" = None) -> "OpenRun":
     """The run with this name or at this path, saying how a file was read."""
     from casewise.cli.views import show_reading
-    from casewise.workbench.importing import Draft
+    from casewise.workbench.reading import Draft
     from casewise.workbench.runs import open_one
 
     with working(_("Reading {name}", name=reference)):
@@ -57,16 +57,18 @@ def import_(
 ) -> None:
     """Store a file, folder or archive as a run."""
     from casewise.cli.views import show_reading
-    from casewise.workbench.importing import import_into
-    from casewise.workbench.large_imports import import_path
+    from casewise.workbench.importing import import_into, import_runs
+    from casewise.workbench.reading import read_drafts
 
     if server := Server.named():
         remote.report_runs(server.import_path(path, replace(reading, name=name), into), as_json)
         return
     with working(_("Reading {name}", name=path)):
-        found = [] if into else import_path(workspace(), path, replace(reading, name=name))
-        imported = [import_into(workspace(), into, path, reading)] if into else [one for _draft, one in found]
-    for draft, _one in found:
+        drafts = [] if into else read_drafts(workspace(), path, replace(reading, name=name))
+        imported = (
+            [import_into(workspace(), into, path, reading)] if into else import_runs(workspace(), drafts)
+        )
+    for draft in drafts:
         show_reading(draft)
     for notice in (notice for run in imported for notice in run.notices):
         warn(notice)
@@ -95,7 +97,7 @@ def runs(as_json: AsJson = False) -> None:
 def show(run: RunName, reading: "Reading", as_json: AsJson = False) -> None:
     """Summarise a run."""
     from casewise.cli.views import show_reading
-    from casewise.workbench.importing import Draft
+    from casewise.workbench.reading import Draft
     from casewise.workbench.runs import open_runs
 
     if (server := Server.named()) and not is_path(run):

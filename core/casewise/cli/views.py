@@ -10,7 +10,7 @@ from casewise.reports import lines
 from casewise.store.tables import RunRow
 from casewise.wording import SYMBOLS, clip, percent, term
 from casewise.workbench.comparing import Compared
-from casewise.workbench.importing import Draft
+from casewise.workbench.reading import Draft
 from casewise.workbench.runs import started_at
 
 STYLES = {"block": "red", "hold": "yellow", "alert": "cyan", "ok": "green", "pass": "green", "skipped": "dim"}

@@ -1,6 +1,7 @@
 """A very large JSON Lines, CSV or TSV file of results, as a series of small files of the same kind."""
 
 import gzip
+import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,17 +17,32 @@ MOST_BYTES = 32 * MAX_BYTES
 LONGEST_LINE, LINES_IN_A_CELL = 64 * 1024**2, 100_000
 
 
-def pieces_of(path: Path) -> Iterator[Source] | None:
+def pieces_of(file: Path | Source) -> Iterator[Source] | None:
     """None for any other file. Each piece starts with the file's header, and numbers its lines as the file does."""
-    packed = path.suffix.lower() == ".gz"
-    if not is_file(path) or path.stat().st_size * (5 if packed else 1) < FROM_PIECES * PIECE_BYTES:
+    if size_of(file) * (5 if _is_packed(file) else 1) < FROM_PIECES * PIECE_BYTES:
         return None
     try:
-        top = next(_whole_lines(path, packed, PIECE_BYTES // 100))
-        header = _header(Source(path.name, top))
+        header = _header(Source(file.name, next(_whole_lines(file, PIECE_BYTES // 100))))
     except CasewiseError:
         return None
-    return None if header is None else _pieces(path, packed, header)
+    return None if header is None else _pieces(file, header)
+
+
+def size_of(file: Path | Source) -> int:
+    if isinstance(file, Source):
+        return len(file.data)
+    return file.stat().st_size if is_file(file) else 0
+
+
+def _is_packed(file: Path | Source) -> bool:
+    """An upload has been unpacked already."""
+    return isinstance(file, Path) and file.suffix.lower() == ".gz"
+
+
+def _opened(file: Path | Source) -> io.BufferedReader | gzip.GzipFile:
+    if isinstance(file, Source):
+        return io.BufferedReader(io.BytesIO(file.data))
+    return gzip.open(file) if _is_packed(file) else file.open("rb")
 
 
 def _header(top: Source) -> bytes | None:
@@ -39,23 +55,23 @@ def _header(top: Source) -> bytes | None:
     return first if len(set(map(key_of, Source("", first).headings)) & run_table.HEADINGS) > 1 else None
 
 
-def _pieces(path: Path, packed: bool, header: bytes) -> Iterator[Source]:
+def _pieces(file: Path | Source, header: bytes) -> Iterator[Source]:
     lines = size = 0
-    for data in _whole_lines(path, packed, PIECE_BYTES):
+    for data in _whole_lines(file, PIECE_BYTES):
         if (size := size + len(data)) > MOST_BYTES:
-            raise too_large(path.name, MOST_BYTES)
-        yield Source(path.name, header + data, lines - bool(header)) if lines else Source(path.name, data)
+            raise too_large(file.name, MOST_BYTES)
+        yield Source(file.name, header + data, lines - bool(header)) if lines else Source(file.name, data)
         lines += data.count(b"\n")
 
 
-def _whole_lines(path: Path, packed: bool, size: int) -> Iterator[bytes]:
+def _whole_lines(file: Path | Source, size: int) -> Iterator[bytes]:
     """About `size` bytes at a time, never cut inside a line or a quoted cell."""
-    with Source(path.name, b"").unpacking(), (gzip.open if packed else open)(path, "rb") as file:
-        is_json = file.peek(8).lstrip(b"\xef\xbb\xbf")[:1] in (b"{", b"[")
-        while block := file.read(size):
+    with Source(file.name, b"").unpacking(), _opened(file) as stream:
+        is_json = stream.peek(8).lstrip(b"\xef\xbb\xbf")[:1] in (b"{", b"[")
+        while block := stream.read(size):
             parts, quotes = [block], block.count(b'"')
             for _line in range(LINES_IN_A_CELL):
-                parts.append(file.readline(LONGEST_LINE))
+                parts.append(stream.readline(LONGEST_LINE))
                 quotes += parts[-1].count(b'"')
                 if is_json or quotes % 2 == 0 or not parts[-1].endswith(b"\n"):
                     break

@@ -117,9 +117,8 @@ class Source:
     @cached_property
     def text(self) -> str:
         readings = from_bytes(self.data, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
-        decoded = min(
-            readings, key=lambda r: r.encoding != "utf_8", default=None
-        )  # valid UTF-8 is never a guess
+        # Valid UTF-8 is never a guess.
+        decoded = min(readings, key=lambda r: r.encoding != "utf_8", default=None)
         if decoded is None:
             raise self.fault(_("This is not text in a known encoding. Save it as UTF-8."))
         text = str(decoded).replace("\0", "\ufffd")

@@ -66,9 +66,10 @@ def _validator(text: str) -> Any:
         if isinstance(value, str) and not search(expression, value):
             yield ValidationError(f"{value!r} does not match {expression!r}")
 
+    # It would bring the unguarded patterns back.
     def without_dialect(
         entries: dict[str, Any],
-    ) -> dict[str, Any]:  # it would bring the unguarded patterns back
+    ) -> dict[str, Any]:
         return {key: value for key, value in entries.items() if key != "$schema"}
 
     kind = validators.validator_for(json.loads(text), Draft202012Validator)

@@ -63,9 +63,8 @@ class Assertions(Written):
     required_tools: Names = Field((), title=N_("Tools that must be called"))
     forbidden_tools: Names = Field((), title=N_("Tools that must never be called"))
     tool_order: Names = Field((), title=N_("Tools that must come in this order"))
-    arguments: dict[str, dict[str, Any]] = Field(
-        default_factory=dict
-    )  # by tool: formats by name, or a JSON Schema
+    # By tool: formats by name, or a JSON Schema.
+    arguments: dict[str, dict[str, Any]] = Field(default_factory=dict)
     states: Names = Field((), title=N_("States to pass through, in order"))
     final_state: str | None = Field(None, title=N_("Final state"))
     approval: Names = Field((), title=N_("Tools that need an approval first"))
@@ -172,9 +171,8 @@ class Case(Written):
     tier: Annotated[Tier | None, AnyCase] = None
     suite: Annotated[Suite, AnyCase] = "regression"
     tags: Names = ()
-    control: bool | str = Field(
-        False, union_mode="left_to_right"
-    )  # true, or the id of the case that it guards
+    # True, or the id of the case that it guards.
+    control: bool | str = Field(False, union_mode="left_to_right")
     variant_of: str | None = None
     holdout: bool = False
     source: str | None = None

@@ -25,15 +25,12 @@ Mode = Literal["placeholder", "hash", "delete", "keep"]
 
 
 class Masking(Written):
-    modes: dict[str, Annotated[Mode, AnyCase]] = Field(
-        default_factory=dict
-    )  # by kind; the default is a placeholder
-    patterns: dict[str, str] = Field(
-        default_factory=dict
-    )  # a team's own kinds, each with its regular expression
-    redacted: dict[str, str] = Field(
-        default_factory=dict
-    )  # values that reviewers masked, known only by keyed hash
+    # By kind; the default is a placeholder.
+    modes: dict[str, Annotated[Mode, AnyCase]] = Field(default_factory=dict)
+    # A team's own kinds, each with its regular expression.
+    patterns: dict[str, str] = Field(default_factory=dict)
+    # Values that reviewers masked, known only by keyed hash.
+    redacted: dict[str, str] = Field(default_factory=dict)
 
     def mode(self, kind: str) -> Mode:
         """Keys and passwords cannot be kept."""

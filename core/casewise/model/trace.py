@@ -75,9 +75,8 @@ class Story:
         self.models = [event for event in own if event.type == "model_called"]
         self.question = start.input if start else None
         self.answer = end.output if end else next((e.output for e in reversed(self.models) if e.output), None)
-        self.error = (
-            end.error if end else own[-1].error if own else None
-        )  # a tool's error may have been got over
+        # A tool's error may have been got over.
+        self.error = end.error if end else own[-1].error if own else None
         self.time = next((event.time for event in self.events if event.time), None)
         self.agent = trace.agent or (start.name if start else None)
         self.history = trace.history or next(

@@ -84,9 +84,8 @@ class Masker:
         self._with_currency: list[str] = []
         self._kept: set[str] = set()
         self._known: dict[str, tuple[str, str]] = {}  # by folded value: its kind and stand-in
-        self._lengths: dict[
-            str, set[int]
-        ] = {}  # of the values to look for in free text, by their first token
+        # The lengths of the values to look for in free text, by their first token.
+        self._lengths: dict[str, set[int]] = {}
 
     def mask(self, value: Any, hints: Any = None) -> Any:
         """The same shape and JSON types. Values in `hints` are looked for, and not returned."""

@@ -133,9 +133,8 @@ class Database:
             connection.exec_driver_sql("PRAGMA foreign_keys = OFF")  # a rebuilt table must not cascade
         connection.exec_driver_sql(self._lock)
         revision = self._revision(connection)  # another process may have got there first
-        if (
-            revision is None
-        ):  # the same as migrating from nothing, without the time that Alembic takes to load
+        # The same as migrating from nothing, without the time that Alembic takes to load.
+        if revision is None:
             Row.metadata.create_all(connection)
             connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)"))
             connection.execute(text("INSERT INTO alembic_version VALUES (:head)"), {"head": REVISIONS[-1]})

@@ -193,9 +193,8 @@ def results_of(
         query = query.where(col(ResultRow.position).in_(select(OutcomeRow.position).where(wanted)))
     query = query.order_by(col(ResultRow.position)).execution_options(yield_per=2000)
     for question, answer, rest in db.exec(query.slice(rows.start, rows.stop) if rows else query):
-        yield Result(
-            question=question, agent_answer=answer, **json.loads(rest)
-        )  # it may be nested past pydantic's limit
+        # It may be nested past pydantic's limit.
+        yield Result(question=question, agent_answer=answer, **json.loads(rest))
 
 
 def question_starts(

@@ -237,9 +237,8 @@ class JobRow(SQLModel, table=True):
     deadline: datetime | None = Field(default=None, sa_type=Utc)
     total: int
     left: int
-    redo: list[list[Any]] = Field(
-        default_factory=list, sa_type=JSON
-    )  # the case and trial of each error to run again
+    # The case and trial of each error to run again.
+    redo: list[list[Any]] = Field(default_factory=list, sa_type=JSON)
     errors_only: bool = False  # and some trials will still be missing afterwards
 
 

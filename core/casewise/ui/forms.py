@@ -93,8 +93,7 @@ def _widget(grid: Any, field: FieldInfo, value: Any, key: str, choices: Sequence
     if get_args(kind)[:1] == (str,) and get_origin(kind) in (tuple, list):
         if len(set(value)) == len(value):
             return names_field(grid, label, value, choices, key)
-        return Yaml(
-            grid.text_input(label, to_yaml(value, inline=True), key=key)
-        )  # an order that repeats a name
+        # An order that repeats a name.
+        return Yaml(grid.text_input(label, to_yaml(value, inline=True), key=key))
     text = to_yaml(value) if value else ""
     return Yaml(st.text_area(label, text, min(320, 90 + 20 * text.count("\n")), key=key, help=hint))

@@ -25,10 +25,11 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
+# Downloads and uploads, which no screen stands in front of.
 FOR_MEMBERS = (
     "/media/",
     "/_stcore/upload_file/",
-)  # downloads and uploads, which no screen stands in front of
+)
 ASKED = "casewise_asked"
 
 
@@ -60,9 +61,8 @@ def guarded(app: ASGIApp) -> ASGIApp:
             answer = JSONResponse({"code": "FORBIDDEN", "message": refusal}, 403)
             answer = answer if scope["type"] == "http" else WebSocketClose(1008)
         elif scope["type"] == "http" and scope["path"].startswith(("/api/", "/v1/")):
-            answer = (
-                await asyncio.to_thread(import_module, "casewise.api.app")
-            ).app  # on first use, for a quick start
+            # On first use, for a quick start.
+            answer = (await asyncio.to_thread(import_module, "casewise.api.app")).app
         return await answer(scope, receive, sending)
 
     return guard

@@ -80,9 +80,8 @@ def serve(host: str, port: int | None) -> None:
 
     check_settings(host)
     options = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
-    if (
-        team := Team.from_environment()
-    ):  # or Streamlit would ask a service on the internet for this machine's address
+    # Without its address, Streamlit would ask a service on the internet for this machine's address.
+    if team := Team.from_environment():
         options += [f"--browser.serverAddress={urlsplit(team.public_url).hostname}", "--server.headless=true"]
     sys.argv = ["streamlit", "run", str(ROOT / "app.py"), *options]
     streamlit(standalone_mode=False)

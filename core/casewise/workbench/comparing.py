@@ -19,10 +19,10 @@ from casewise.model.result import Result
 from casewise.model.triage import Fix, Proposal
 from casewise.store import decisions, traces
 from casewise.workbench.datasets import whole_dataset
-from casewise.workbench.importing import Draft
 from casewise.workbench.labelling import agreement_for
 from casewise.workbench.policies import loosened_for, policy_for
 from casewise.workbench.proposals import proposals_in
+from casewise.workbench.reading import Draft
 from casewise.workbench.runs import OpenRun, open_run
 from casewise.workbench.workspace import Workspace
 

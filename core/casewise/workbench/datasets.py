@@ -117,9 +117,8 @@ def store_dataset(
         if not ws.user.may("review"):  # what a person cannot see, they cannot change or drop
             dataset = dataset.with_cases(*(case for case in before.cases if case.holdout))
         looser = loosening.of_dataset(before, dataset, _failing(db, name, before, dataset))
-    if held := [
-        case.id for case in dataset.cases if case.holdout
-    ]:  # also in the runs that were made before it was one
+    # Also in the runs that were made before it was one.
+    if held := [case.id for case in dataset.cases if case.holdout]:
         stored.mark_holdout(db, [row.id for row in stored.all_runs(db) if row.run.dataset == name], held)
     return library.save(ws, db, KIND, name, take_apart(db, _checked(dataset)), reason, looser, based_on)
 

@@ -20,9 +20,10 @@ from casewise.model.run import ACTIVE
 from casewise.store import versions
 from casewise.wording import listing
 from casewise.workbench import library
-from casewise.workbench.importing import Draft, Imported, import_runs
+from casewise.workbench.importing import Imported, import_runs
 from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name, free_name
+from casewise.workbench.reading import Draft
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
 

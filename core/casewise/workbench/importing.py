@@ -1,7 +1,7 @@
 """From files to stored runs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from casewise.analysis.evidence import Evidence, Side
@@ -9,96 +9,26 @@ from casewise.analysis.outcome import outcome_of
 from casewise.analysis.outcomes import Outcomes
 from casewise.analysis.trends import case_figures
 from casewise.errors import CasewiseError, ConflictError
-from casewise.formats import run_table
 from casewise.formats.run_part import Reading
-from casewise.formats.runs import RunFile, format_of, read_runs
-from casewise.formats.source import Source, read_path, unpack
-from casewise.formats.written import validate
-from casewise.grading.assertions import violations_of
-from casewise.grading.evaluators import Evaluator, grade_all, graded_by
-from casewise.grading.grader import Grader
+from casewise.formats.source import Source
 from casewise.i18n import _, n_
 from casewise.memory import in_bulk
-from casewise.model.base import digest, plain
-from casewise.model.result import Outcome, Result
-from casewise.model.run import ACTIVE, Run
-from casewise.privacy.things import without_secrets
+from casewise.model.run import ACTIVE
 from casewise.store import runs as stored
 from casewise.store.database import Session
 from casewise.store.tables import RunRow
 from casewise.wording import listing
 from casewise.workbench.jobs import recount
-from casewise.workbench.naming import NAME_LENGTH, checked_name, free_name
+from casewise.workbench.naming import free_name
+from casewise.workbench.reading import Draft, read_drafts
 from casewise.workbench.sharing import find_run, sees_run
 from casewise.workbench.workspace import Workspace
-
-
-@dataclass
-class Draft:
-    """A run that has been read and counted, and not stored. It always has a name."""
-
-    run: Run
-    results: list[Result]
-    stated_name: str | None = None  # by its file
-    named: bool = False  # by the user, so no other name will do
-    notices: list[str] = field(default_factory=list)
-    file: RunFile | None = None
-
-    def __post_init__(self) -> None:
-        self.outcomes: list[Outcome] = [outcome_of(result, self.run.evaluator) for result in self.results]
-        self.side = Side.of(self.run, Outcomes.of(self.outcomes))
-        self.rests = list(map(stored.rest_of, self.results))
-        texts = (text or "" for result in self.results for text in (result.question, result.agent_answer))
-        self.content = digest(self.run.model_dump_json(exclude={"name"}), *self.rests, *texts)
 
 
 @dataclass(frozen=True)
 class Imported:
     row: RunRow
     notices: list[str]
-
-
-@in_bulk()
-def read_drafts(ws: Workspace, files: Path | Sequence[Source], reading: Reading | None = None) -> list[Draft]:
-    """The runs in a path or an upload. Nothing is stored."""
-    ws.require("read")
-    label = files.resolve().name if isinstance(files, Path) else files[0].name
-    reading = reading or Reading()
-    found = read_runs(
-        label, read_path(files) if isinstance(files, Path) else [replace(file) for file in files], reading
-    )
-    return [_draft(file, Source(label, b"").stem, reading, several=len(found) > 1) for file in found]
-
-
-def columns_of(files: Sequence[Source], reading: Reading) -> tuple[list[str], dict[str, str]]:
-    """The columns of a table that could not be read as a run, and the fields matched to them so far."""
-    try:
-        source = unpack(files)[0]
-        return run_table.columns_of(source, reading) if format_of(source) == "table" else ([], {})
-    except (CasewiseError, IndexError):
-        return [], {}
-
-
-def _draft(file: RunFile, default_name: str, reading: Reading, several: bool) -> Draft:
-    run, stated_name = file.run, file.run.name or None
-    run.config, run.metadata = without_secrets([run.config, run.metadata])
-    if reading.grade:
-        grader: Grader = validate(Evaluator, reading.grade, "--grade")
-        grade_all(file.results, grader)
-        run.evaluator, run.totals = graded_by(grader, reading.evaluator), {}
-    elif all(result.score is None for result in file.results):
-        file.notices.append(
-            _("No result has a score. Say which column holds it, or grade with --grade exact.")
-        )
-    for (
-        result
-    ) in file.results:  # a benchmark's expected calls explain its failures, and undo none of its passes
-        if result.assertions and not result.violations and result.score == run.evaluator.score_min:
-            result.violations = violations_of(result.assertions, result.events, result.agent_answer) or None
-    run.name = plain(stated_name or (several and file.default_name) or default_name)[:NAME_LENGTH] or "run"
-    if reading.name is not None:
-        run.name = checked_name(f"{reading.name}-{run.name}" if several else reading.name)
-    return Draft(run, file.results, stated_name, reading.name is not None, file.notices, file)
 
 
 def import_runs(ws: Workspace, drafts: Sequence[Draft]) -> list[Imported]:
@@ -108,26 +38,18 @@ def import_runs(ws: Workspace, drafts: Sequence[Draft]) -> list[Imported]:
 
 
 @in_bulk()
-def store_draft(ws: Workspace, db: Session, draft: Draft, staged: Session | None = None) -> Imported:
-    """`staged` is a scratch database that holds the results, where they are too many for the draft."""
+def store_draft(ws: Workspace, db: Session, draft: Draft) -> Imported:
     wanted = draft.run.name
     for row in filter(sees_run(ws, db), stored.runs_with_content(db, draft.content)):
         if row.name == wanted or (not draft.named and draft.stated_name in (None, row.stated_name)):
             return Imported(row, [_("This is already stored, as “{name}”.", name=row.name)])
     free = free_name(db, wanted, insist=draft.named)
-    row = RunRow(
-        name=free,
-        key=digest(free, draft.content),
-        content=draft.content,
-        stated_name=draft.stated_name,
-        owner=ws.user.name,
-        run=draft.run.model_copy(update={"name": free}),
-        summary=draft.side.summary,
-    )
+    row = draft.row(free, ws.user.name)
     db.add(row)
     db.flush()
-    if staged:
-        stored.copy_results(staged, db, row.id)
+    if draft.staged:
+        with draft.staged.reading() as staged:
+            stored.copy_results(staged, db, row.id)
     else:
         stored.add_results(db, row.id, draft.results, draft.outcomes, draft.rests)
     stored.keep_case_figures(db, row.id, case_figures(draft.side.outcomes, draft.run.evaluator).tobytes())
@@ -182,22 +104,23 @@ def _add_trials(db: Session, row: RunRow, draft: Draft) -> str:
             what=listing(differences),
         )
         raise ConflictError(message)
+    results = list(draft.all_results())
     is_round = not pairs.removed.any()
     new_round = int(before["round"].max(initial=0)) + 1 if is_round else 0
-    for result in draft.results:  # a trial for a case with no usable one was not chosen by its outcome
+    for result in results:  # a trial for a case with no usable one was not chosen by its outcome
         result.round = new_round
         result.follow_up = not is_round and bool(pairs.old.trials[pairs.index[result.case_id]])
-    stored.number_after(db, row.id, draft.results)
-    stored.add_results(db, row.id, draft.results, [outcome_of(r, row.run.evaluator) for r in draft.results])
+    stored.number_after(db, row.id, results)
+    stored.add_results(db, row.id, results, [outcome_of(r, row.run.evaluator) for r in results])
     recount(db, row)
     if (pairs.new.present & (pairs.old.trials == 0)).any():  # what the first file stated is now out of date
         row.run = row.run.model_copy(update={"completed_cases": None, "totals": {}})
         if pairs.added.any() and row.summary.cases == row.run.total_cases:
             row.run.status, row.run.error = "success", None
-    count = len(draft.results)
+    count = len(results)
     if is_round:
         return n_("{n} result was added as a new round.", "{n} results were added as a new round.", count)
-    follow_ups = sum(result.follow_up for result in draft.results)
+    follow_ups = sum(result.follow_up for result in results)
     return n_(
         "{n} result was added. Follow-up trials, which settle their cases and move no rate: {follow_ups:,}.",
         "{n} results were added. Follow-up trials, which settle their cases and move no rate: {follow_ups:,}.",

@@ -83,9 +83,8 @@ def end_stalled(database: Database) -> None:
     with database.reading() as db:
         if not (found := stalled(db)):
             return
-    if not all(
-        is_gone(job.holder, None) for job in found
-    ):  # it may only have been waiting behind a long import
+    # It may only have been waiting behind a long import.
+    if not all(is_gone(job.holder, None) for job in found):
         with database.writing():
             pass
         time.sleep(1)

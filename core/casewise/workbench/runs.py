@@ -25,8 +25,8 @@ from casewise.store import runs as stored
 from casewise.store.tables import JobRow, RunRow
 from casewise.wording import listing
 from casewise.workbench import audit
-from casewise.workbench.importing import Draft, read_drafts
 from casewise.workbench.jobs import end_stalled
+from casewise.workbench.reading import Draft, read_drafts
 from casewise.workbench.sharing import find_run, visible_runs
 from casewise.workbench.workspace import Workspace
 
@@ -56,7 +56,7 @@ class OpenRun:
     def whole_results(self, case_ids: Collection[str] | None = None) -> Iterator[Result]:
         """With a holdout's text: for grading, never for showing."""
         if isinstance(self.source, Draft):
-            yield from (r for r in self.source.results if case_ids is None or r.case_id in case_ids)
+            yield from self.source.all_results(case_ids)
             return
         with self.ws.reading() as db:
             yield from stored.results_of(db, self.source.id, case_ids)

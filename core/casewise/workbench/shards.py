@@ -104,9 +104,8 @@ class Shard:
                         error="…" if fresh[-1].holdout else fresh[-1].error,
                     ),
                 )
-            elif (
-                fresh and (start := time.monotonic()) > self._recount_at
-            ):  # for at most a twentieth of the time
+            # For at most a twentieth of the time.
+            elif fresh and (start := time.monotonic()) > self._recount_at:
                 jobs.recount(db, row)
                 self._recount_at = start + max(1, 20 * (time.monotonic() - start))
             return job.active and not self.abandoned.is_set()

@@ -185,9 +185,8 @@ class _Joined:
                 }
                 for event in piece.events:
                     text = event.model_dump_json(exclude_none=True)
-                    repeats[
-                        text
-                    ] += not event.time  # with no time, the same event may truly have happened twice
+                    # With no time, the same event may truly have happened twice.
+                    repeats[text] += not event.time
                     trace.events += [event] * self._is_new(f"{text}{repeats[text]}")
         trace.spans = list(spans.values())
         return (len(self.seen), trace.agent) != known

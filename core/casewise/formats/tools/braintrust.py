@@ -39,9 +39,8 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, reading: Reading) -> list[RunPart]:
     traces: dict[str, list[Row]] = {}
-    for span in {
-        span["span_id"]: span for span in reversed(_spans(source))
-    }.values():  # the latest version comes first
+    # The latest version comes first.
+    for span in {span["span_id"]: span for span in reversed(_spans(source))}.values():
         traces.setdefault(span["root_span_id"], []).append(span)
     rows = [row for spans in traces.values() for row in _joined(spans)] or rows_of(
         source, *"input output expected error scores metrics tags".split()

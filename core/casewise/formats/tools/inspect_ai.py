@@ -53,9 +53,8 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
         "created_at": spec.get("created"),
         "completed_at": (log.get("stats") or {}).get("completed_at") or None,
     }
-    if named := re.fullmatch(
-        r"\d{4}-(\d\d-\d\d)T(\d\d)-(\d\d)[\d+-]+_(.+)_(\w{4})\w{18}", source.stem
-    ):  # as Inspect names logs
+    # As Inspect names logs.
+    if named := re.fullmatch(r"\d{4}-(\d\d-\d\d)T(\d\d)-(\d\d)[\d+-]+_(.+)_(\w{4})\w{18}", source.stem):
         run["name"] = named.expand(r"\4-\1-\2\3-\5")
     return [scored(run, marked, reading, _headline(log)).on_its_own(source.stem)]
 

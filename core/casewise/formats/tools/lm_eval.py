@@ -34,9 +34,8 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
             documents.setdefault(row["doc_id"], []).append(row)
         marked = [_result(task, rows) for rows in documents.values()]
         part = scored({}, marked, reading, usual=next(iter(marked[0][1]), None))
-        part.run["evaluator"] = {
-            "name": reading.map.get("score", "lm-eval")
-        }  # each task has a metric of its own
+        # Each task has a metric of its own.
+        part.run["evaluator"] = {"name": reading.map.get("score", "lm-eval")}
     folder = PurePosixPath(source.name).parent.name
     return [part.on_its_own(f"{folder}-{time}" if time and folder else source.stem)]
 

@@ -19,9 +19,8 @@ from casewise.model.result import Result
 from casewise.wording import listing, suggestion
 
 _LIKELY = re.compile(r"^(exact|correct|acc(uracy)?\b|pass|match)", re.IGNORECASE)
-_UNLIKELY = re.compile(
-    "toxic|halluc|bias|harm|leak|error|latency|cost|token|length|perplex", re.IGNORECASE
-)  # less is better
+# Less is better.
+_UNLIKELY = re.compile("toxic|halluc|bias|harm|leak|error|latency|cost|token|length|perplex", re.IGNORECASE)
 
 
 class Mark(NamedTuple):

@@ -16,7 +16,8 @@ from casewise.i18n import _, n_
 from casewise.ui import link
 from casewise.ui.widgets import TEMPLATES, attempt, done, note, text
 from casewise.wording import term
-from casewise.workbench.importing import Draft, columns_of, import_into, import_runs, read_drafts
+from casewise.workbench.importing import import_into, import_runs
+from casewise.workbench.reading import Draft, columns_of, read_drafts
 from casewise.workbench.workspace import Workspace
 
 MAIN_FIELDS = ("case_id", "question", "reference_answer", "agent_answer", "score", "passed", "error", "tags")

@@ -15,14 +15,12 @@ COMPARED_AT_MOST, RESULTS_COMPARED_AT_MOST = 5, 20_000
 
 @dataclass(frozen=True)
 class Waiting:
-    verdicts: list[
-        tuple[RunRow, RunRow, Verdict]
-    ]  # the baseline, the candidate and the verdict of the latest undecided runs
+    # The baseline, the candidate and the verdict of the latest undecided runs.
+    verdicts: list[tuple[RunRow, RunRow, Verdict]]
     undecided: list[RunRow]
     stale: list[DecisionRow]
-    negative: list[
-        tuple[RunRow, int]
-    ]  # a series' latest run that stands, and its known failures that still fail
+    # A series' latest run that stands, and its known failures that still fail.
+    negative: list[tuple[RunRow, int]]
     items: dict[str, int]  # of triage, by state
 
 

@@ -17,8 +17,9 @@ from casewise.store.database import Session
 from casewise.store.tables import RunRow
 from casewise.workbench import deciding, running
 from casewise.workbench.comparing import compare
-from casewise.workbench.importing import Draft, store_draft
+from casewise.workbench.importing import store_draft
 from casewise.workbench.library import Version
+from casewise.workbench.reading import Draft
 from casewise.workbench.runs import open_run, started_at
 from casewise.workbench.shards import with_reported
 from casewise.workbench.trials import Setup, result_of

@@ -1,0 +1,172 @@
+"""From files to runs that are read and counted, and not yet stored."""
+
+import weakref
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from pathlib import Path
+
+from casewise.analysis.evidence import Side
+from casewise.analysis.outcome import outcome_of
+from casewise.analysis.outcomes import Outcomes
+from casewise.errors import CasewiseError, FileError
+from casewise.formats import run_table
+from casewise.formats.columns import ROW_NUMBER
+from casewise.formats.pieces import pieces_of, size_of
+from casewise.formats.run_part import Reading
+from casewise.formats.runs import RunFile, format_of, read_runs
+from casewise.formats.source import Source, read_path, unpack
+from casewise.formats.written import validate
+from casewise.grading.assertions import violations_of
+from casewise.grading.evaluators import Evaluator, grade_all, graded_by
+from casewise.grading.grader import Grader
+from casewise.i18n import _
+from casewise.memory import in_bulk
+from casewise.model.base import digest, plain
+from casewise.model.result import Outcome, Result
+from casewise.model.run import Run
+from casewise.privacy.things import without_secrets
+from casewise.store import runs as stored
+from casewise.store.database import Database, Session, scratch_database
+from casewise.store.tables import RunRow
+from casewise.workbench.naming import NAME_LENGTH, checked_name
+from casewise.workbench.workspace import Workspace
+
+READ_WHOLE_UP_TO = 256 * 1024**2
+STAGED_ID = 1  # of the one run in a scratch database
+
+
+@dataclass
+class Draft:
+    """A run that has been read and counted, and not stored. It always has a name."""
+
+    run: Run
+    results: list[Result]
+    stated_name: str | None = None  # by its file
+    named: bool = False  # by the user, so no other name will do
+    notices: list[str] = field(default_factory=list)
+    file: RunFile | None = None
+    staged: Database | None = None  # has all of a very large file, whose first piece is in `results`
+
+    def __post_init__(self) -> None:
+        self.outcomes: list[Outcome] = [outcome_of(result, self.run.evaluator) for result in self.results]
+        self.side = Side.of(self.run, Outcomes.of(self.outcomes))
+        self.rests = list(map(stored.rest_of, self.results))
+        texts = (text or "" for result in self.results for text in (result.question, result.agent_answer))
+        self.content = digest(self.run.model_dump_json(exclude={"name"}), *self.rests, *texts)
+
+    def all_results(self, case_ids: Collection[str] | None = None) -> Iterator[Result]:
+        if not self.staged:
+            yield from (result for result in self.results if case_ids is None or result.case_id in case_ids)
+            return
+        with self.staged.reading() as db:
+            yield from stored.results_of(db, STAGED_ID, case_ids)
+
+    def row(self, name: str, owner: str) -> RunRow:
+        return RunRow(
+            name=name,
+            key=digest(name, self.content),
+            content=self.content,
+            stated_name=self.stated_name,
+            owner=owner,
+            run=self.run.model_copy(update={"name": name}),
+            summary=self.side.summary,
+        )
+
+
+def read_drafts(ws: Workspace, files: Path | Sequence[Source], reading: Reading | None = None) -> list[Draft]:
+    """The runs in a path or an upload. Nothing is stored."""
+    ws.require("read")
+    reading = reading or Reading()
+    label = files.resolve().name if isinstance(files, Path) else files[0].name
+    given = [files] if isinstance(files, Path) else unpack(map(replace, files))
+    if len(given) == 1 and reading.map.get("case_id") != ROW_NUMBER and (pieces := pieces_of(given[0])):
+        try:
+            return [_staged(_drafts(label, [piece], reading)[0] for piece in pieces)]
+        except FileError:  # what one piece leaves unclear, the whole file may settle
+            if size_of(given[0]) > READ_WHOLE_UP_TO:
+                raise
+    return _drafts(label, [s for f in given for s in (read_path(f) if isinstance(f, Path) else [f])], reading)
+
+
+@in_bulk()
+def _drafts(label: str, sources: list[Source], reading: Reading) -> list[Draft]:
+    found = read_runs(label, sources, reading)
+    return [_draft(file, Source(label, b"").stem, reading, several=len(found) > 1) for file in found]
+
+
+def columns_of(files: Sequence[Source], reading: Reading) -> tuple[list[str], dict[str, str]]:
+    """The columns of a table that could not be read as a run, and the fields matched to them so far."""
+    try:
+        source = unpack(files)[0]
+        return run_table.columns_of(source, reading) if format_of(source) == "table" else ([], {})
+    except (CasewiseError, IndexError):
+        return [], {}
+
+
+def _draft(file: RunFile, default_name: str, reading: Reading, several: bool) -> Draft:
+    run, stated_name = file.run, file.run.name or None
+    run.config, run.metadata = without_secrets([run.config, run.metadata])
+    if reading.grade:
+        grader: Grader = validate(Evaluator, reading.grade, "--grade")
+        grade_all(file.results, grader)
+        run.evaluator, run.totals = graded_by(grader, reading.evaluator), {}
+    elif all(result.score is None for result in file.results):
+        file.notices.append(
+            _("No result has a score. Say which column holds it, or grade with --grade exact.")
+        )
+    # A benchmark's expected calls explain its failures, and undo none of its passes.
+    for result in file.results:
+        if result.assertions and not result.violations and result.score == run.evaluator.score_min:
+            result.violations = violations_of(result.assertions, result.events, result.agent_answer) or None
+    run.name = plain(stated_name or (several and file.default_name) or default_name)[:NAME_LENGTH] or "run"
+    if reading.name is not None:
+        run.name = checked_name(f"{reading.name}-{run.name}" if several else reading.name)
+    return Draft(run, file.results, stated_name, reading.name is not None, file.notices, file)
+
+
+def _staged(pieces: Iterator[Draft]) -> Draft:
+    """Gathered in a scratch database, which lives as long as the draft does."""
+    first, contents = next(pieces), []
+    with ExitStack() as stack:
+        first.staged = stack.enter_context(scratch_database())
+        with first.staged.writing() as db:
+            db.add(first.row(first.run.name, ""))
+            db.flush()
+            for piece in chain([first], pieces):
+                _add(db, piece)
+                contents.append(piece.content)
+                first.notices += [notice for notice in piece.notices if notice not in first.notices]
+            first.side = Side.of(first.run, Outcomes.of(stored.outcomes_of(db, STAGED_ID)))
+        first.content = digest(*contents)
+        weakref.finalize(first, stack.pop_all().close)
+    return first
+
+
+@in_bulk()
+def _add(db: Session, draft: Draft) -> None:
+    """A case that an earlier piece had gets further trials."""
+    earlier: dict[str, list[Outcome]] = {}
+    for outcome in map(Outcome._make, stored.outcomes_of(db, STAGED_ID, draft.side.outcomes.ids)):
+        earlier.setdefault(outcome.case_id, []).append(outcome)
+    numbered = bool(draft.file and "trial" in draft.file.mapping)
+    for i, result in enumerate(draft.results):
+        if trials := earlier.get(result.case_id):
+            if _is_another_case(trials[0], draft.outcomes[i]) or (
+                numbered and result.trial in (t.trial for t in trials)
+            ):
+                message = _(
+                    "The id “{name}” comes again with the same trial, or for another question. "
+                    "In a file this large, it cannot.",
+                    name=result.case_id,
+                )
+                raise FileError(draft.run.name, [message])
+            result.trial += 0 if numbered else len(trials)
+            draft.outcomes[i] = draft.outcomes[i]._replace(trial=result.trial)
+    stored.add_results(db, STAGED_ID, draft.results, draft.outcomes, () if earlier else draft.rests)
+
+
+def _is_another_case(old: Outcome, new: Outcome) -> bool:
+    pairs = ({old.question_hash, new.question_hash}, {old.reference_hash, new.reference_hash})
+    return any(len(hashes - {None}) > 1 for hashes in pairs)
