@@ -27,7 +27,7 @@ def measure(size: int) -> None:
 
         def compare() -> None:
             """From the database to the verdict and every case's row, with nothing cached."""
-            remembered.cache_clear()
+            remembered.clear()
             compared = comparing.compare(ws, runs.open_run(ws, "old"), runs.open_run(ws, "new"))
             assert len(compared.comparison.cases()) == size and compared.comparison.sentence
 

@@ -54,7 +54,7 @@ def store(bench: Bench) -> None:
         with bench.timed("store"):
             for file in files:
                 import_runs(ws, read_drafts(ws, file))
-        remembered.cache_clear()
+        remembered.clear()
         with bench.timed("compare_whole"):
             comparison = comparing.compare(
                 ws, *(runs.open_run(ws, name) for name in workload.RUNS)

@@ -1,10 +1,12 @@
 """Keeping bulk work quick."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 @contextmanager
@@ -19,7 +21,18 @@ def in_bulk() -> Iterator[None]:
             gc.enable()
 
 
-@lru_cache(16)
-def remembered(_key: str) -> list[Any]:
-    """A place for one value that a screen asks for on every click. The key must cover all that went into it."""
-    return []
+class Memory:
+    """The latest few values that a screen asks for on every click. A key must cover all that went into its value."""
+
+    def __init__(self, size: int) -> None:
+        self._slot = lru_cache(size)(lambda _key: list[Any]())
+        self.clear = self._slot.cache_clear
+
+    def __call__(self, key: Hashable, make: Callable[[], T]) -> T:
+        if not (slot := self._slot(key)):
+            slot.append(make())
+        value: T = slot[0]
+        return value
+
+
+remembered = Memory(20)

@@ -117,3 +117,15 @@ def test_the_example_tells_its_story_and_goes_away_alone(ws):
     assert held == ["complete", "same_basis"]
     example.remove_example(ws)
     assert runs.run_names(ws) == ["mine"]
+
+
+def test_a_sentence_names_a_case_with_no_id_by_its_question_unless_it_is_a_holdout(cli):
+    for name, score in (("old", 1), ("new", 0)):
+        Path(f"{name}.csv").write_text(
+            f"question,score,holdout\nWhere is my parcel?,{score},no\nSecret?,{score},yes\n"
+        )
+    found = cli("compare", "old.csv", "new.csv", "--json").json
+    assert "“Where is my parcel?”" in found["summary"] and "Secret" not in found["summary"]
+    assert [
+        case[:2] for check in found["checks"] if check["id"] == "explained" for case in check["cases"]
+    ] == ["q-", "q-"]

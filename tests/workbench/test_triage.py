@@ -25,6 +25,7 @@ from casewise.workbench import (
     trail,
     triage,
 )
+from casewise.workbench.intake import Arrival
 from tests.helpers import (
     acting,
     called,
@@ -185,11 +186,37 @@ def test_contradicting_corrections_wait_for_the_policys_owner(any_ws):
         drafts.approve(any_ws, first, "d")
     with pytest.raises(ForbiddenError):
         conflicts.rule(acting(any_ws, "other", "reviewer"), first)
-    conflicts.rule(acting(any_ws, "jun", "reviewer"), first)
+    jun = acting(any_ws, "jun", "reviewer")
+    triage.undo_triage(jun, conflicts.rule(jun, item_of(any_ws, "b").item.id))
+    assert [len(conflict.sides) for conflict in conflicts.open_conflicts(any_ws)] == [3]
+    conflicts.rule(jun, first)
+    triage.save_triage(any_ws, [first], FAILURE)
     assert [
         (item_of(any_ws, name).item.state, item_of(any_ws, name).item.kind) for name in ("a", "same", "b")
     ] == [("done", "failure"), ("open", None), ("done", "mistaken")]
     assert drafts.approve(any_ws, first, "d")
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "the same trace", "a redaction"])
+def test_others_write_while_an_import_is_masked_and_nothing_is_lost_or_leaked(any_ws, monkeypatch, meanwhile):
+    events, mask_ahead = corrected("t", "Is Zorblax at a@example.com?", "7", "14"), Arrival.mask_ahead
+
+    def interrupted(arrival, but):
+        mask_ahead(arrival, but)
+        monkeypatch.setattr(Arrival, "mask_ahead", mask_ahead)
+        take_in(any_ws, events if meanwhile == "the same trace" else corrected("other", "q", "a", None))
+        if meanwhile == "a redaction":
+            masking.redact(any_ws, "Zorblax")
+
+    monkeypatch.setattr(Arrival, "mask_ahead", interrupted)
+    take_in(any_ws, events)
+    story, items = traces.open_trace(any_ws, "t")
+    who = "[REDACTED_1]" if meanwhile == "a redaction" else "Zorblax"
+    assert (story.question, len(story.events), len(items)) == (
+        f"Is {who} at email1@masked.invalid?",
+        len(events),
+        1,
+    )
 
 
 def test_two_reviewers_and_a_double_click(any_ws):

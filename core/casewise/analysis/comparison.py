@@ -1,8 +1,8 @@
 """The verdict on a change, the sentences that explain it, and its cases, worst first."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -66,10 +66,10 @@ class Item:
 
 
 class Comparison:
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: Evidence, reword: Callable[[str], str] = str) -> None:
         self.evidence = evidence
         self.pairs = evidence.pairs
-        self.checks = {check.id: check for check in run_checks(evidence)}
+        self.checks = {c.id: replace(c, message=reword(c.message)) for c in run_checks(evidence)}
         firm = {check.status for check in self.checks.values() if not check.provisional}
         self.verdict: Verdict = "block" if "block" in firm else "hold" if "hold" in firm else "pass"
         self.in_scope: Mask = self.pairs.shared | (not evidence.shared_cases or not evidence.baseline)

@@ -13,7 +13,7 @@ from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
 
 if TYPE_CHECKING:
-    from casewise.workbench.traces import Intake
+    from casewise.workbench.intake import Intake
 
 app = Typer(help="Import, read and delete production traces and their corrections.", no_args_is_help=True)
 TraceId = Annotated[str, Argument(metavar="ID")]

@@ -1,11 +1,14 @@
 """Give every result its case and trial. Each step mends the results in place, and returns notices of it."""
 
+import re
 from collections import defaultdict
 
 from casewise.i18n import n_
 from casewise.model.base import fingerprint, plain
 from casewise.model.result import Result
 from casewise.wording import listing
+
+CONTENT_ID = re.compile(r"\bq-[0-9a-f]{12}\b(?!~)")
 
 
 def content_id(question: str | None, reference_answer: str | None) -> str:

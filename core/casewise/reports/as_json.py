@@ -9,7 +9,7 @@ from casewise.model.masking import KINDS
 from casewise.model.run import Run, Summary
 from casewise.model.trace import Story
 from casewise.workbench.comparing import Compared
-from casewise.workbench.traces import Intake
+from casewise.workbench.intake import Intake
 
 
 def run_json(run: Run, summary: Summary) -> dict[str, Any]:

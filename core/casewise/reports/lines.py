@@ -17,8 +17,8 @@ from casewise.model.run import Run, Summary
 from casewise.model.trace import Story
 from casewise.wording import amount, clip, passed_of, percent, points, term
 from casewise.workbench.comparing import CaseDetail
+from casewise.workbench.intake import Intake
 from casewise.workbench.masking import counts_line
-from casewise.workbench.traces import Intake
 
 
 def tally_line(summary: Summary) -> str:

@@ -19,6 +19,12 @@ def traces_by_id(db: Session, ids: Sequence[str]) -> dict[str, TraceRow]:
     }
 
 
+def stored_ids(db: Session, ids: Sequence[str]) -> set[str]:
+    return {
+        i for some in batches(ids) for i in db.exec(select(TraceRow.id).where(col(TraceRow.id).in_(some)))
+    }
+
+
 def add_traces(db: Session, traces: Sequence[dict[str, Any]], items: Sequence[dict[str, Any]]) -> None:
     db.flush()
     for table, rows in ((TraceRow, traces), (ItemRow, items)):

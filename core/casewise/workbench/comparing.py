@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from casewise.analysis.comparison import CaseChange, Comparison
 from casewise.analysis.evidence import Evidence
 from casewise.analysis.outcomes import Numbers
+from casewise.formats.identity import CONTENT_ID
 from casewise.i18n import language
 from casewise.memory import remembered
 from casewise.model.base import digest
@@ -18,6 +19,7 @@ from casewise.model.policy import Policy
 from casewise.model.result import Result
 from casewise.model.triage import Fix, Proposal
 from casewise.store import decisions, traces
+from casewise.wording import clip
 from casewise.workbench.datasets import whole_dataset
 from casewise.workbench.labelling import agreement_for
 from casewise.workbench.policies import loosened_for, policy_for
@@ -194,23 +196,31 @@ def compare(
                 rows = decisions.decisions(db, candidate.key)
                 decided = [row.decision for row in rows if row.baseline_key == baseline.key]
     e.fix = _fix(proposal, dataset, candidate) if proposal else None
-    runs = [
-        run.key + run.side.summary.evidence + run.run.model_dump_json()
-        for run in (baseline, candidate)
-        if run
-    ]
+    runs = [run for run in (baseline, candidate) if run]
+    seen = [run.key + run.side.summary.evidence + run.run.model_dump_json() for run in runs]
     rest = [getattr(e, given.name) for given in fields(e) if given.name not in ("baseline", "candidate")]
-    kept = remembered(digest(language.get(), *runs, repr(rest)))
-    if not kept:
-        kept.append(Comparison(e))
-    return Compared(baseline, candidate, kept[0], decided, proposal)
+    key = digest(language.get(), *seen, repr(rest))
+    comparison = _by_question(remembered(key, lambda: Comparison(e)), key, runs)
+    return Compared(baseline, candidate, comparison, decided, proposal)
+
+
+def _by_question(comparison: Comparison, key: str, runs: list[OpenRun]) -> Comparison:
+    """An id that casewise made up means nothing to a reader, so a sentence names that case by its question."""
+    ids = {found for check in comparison.checks.values() for found in CONTENT_ID.findall(check.message)}
+    if not ids:
+        return comparison
+    asked = {
+        i: f"“{clip(text, 50)}”" for run in runs for i, text in run.questions(ids, holdout=False).items()
+    }
+    reword = partial(CONTENT_ID.sub, lambda found: asked.get(found[0], found[0]))
+    return remembered((key, *asked.items()), lambda: Comparison(comparison.evidence, reword))
 
 
 def _fix(proposal: Proposal, dataset: Dataset | None, candidate: OpenRun) -> Fix:
     """By the marks on the cases as they were run; or, for a run from elsewhere, by those in the proposal's dataset."""
     if dataset:
         return Fix.of(proposal, {case.id: case for case in dataset.cases})
-    kept = remembered(digest(candidate.key, candidate.side.summary.evidence, proposal.model_dump_json()))
-    if not kept:
-        kept.append(Fix.of(proposal, {result.case_id: result for result in candidate.whole_results()}))
-    return kept[0]
+    return remembered(
+        (candidate.key, candidate.side.summary.evidence, proposal.model_dump_json()),
+        lambda: Fix.of(proposal, {result.case_id: result for result in candidate.whole_results()}),
+    )

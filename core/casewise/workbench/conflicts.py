@@ -71,8 +71,11 @@ def open_conflicts(ws: Workspace) -> list[Conflict]:
         ]
 
 
-def rule(ws: Workspace, item_id: int, reason: str = "") -> None:
-    """This correction is right. Those that contradict it are closed as mistaken, and the rest go back to the queue."""
+def rule(ws: Workspace, item_id: int, reason: str = "") -> list[int]:
+    """This correction is right. Those that contradict it are closed as mistaken, and the rest go back to the queue.
+
+    Returns the closed items. Undoing their triage undoes the ruling.
+    """
     with ws.writing("read") as db:
         winner = find_item(ws, db, item_id)
         groups = _in_question(db, [winner.asked or ""]) if winner.state == "conflict" else []
@@ -96,3 +99,4 @@ def rule(ws: Workspace, item_id: int, reason: str = "") -> None:
             elif item.kind == "mistaken":
                 item.kind = None
             item.ruled, item.state = True, "done" if item.kind else "open"
+        return [item.id for item, subject in sides if disagree(right, subject)]

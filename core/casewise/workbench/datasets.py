@@ -57,14 +57,16 @@ def take_apart(db: Session, dataset: Dataset) -> str:
 @in_bulk()
 def assemble(db: Session, body: str) -> Dataset:
     redactions = versions.version_of(db, masking.KIND, "")
-    kept = remembered(f"{redactions and redactions.at} {body}")
-    if not kept:
+
+    def read() -> Dataset:
         head = json.loads(body)
         keys = head.pop("cases")
         bodies = versions.cases_by_key(db, keys)
-        cases = [Case.model_validate_json(bodies[key]) for key in keys]
-        kept.append(Dataset(**head).model_copy(update={"cases": cases}))
-    return kept[0]
+        return Dataset(**head).model_copy(
+            update={"cases": [Case.model_validate_json(bodies[key]) for key in keys]}
+        )
+
+    return remembered((redactions and redactions.at, body), read)
 
 
 def dataset_to_use(ws: Workspace, reference: str, folder: Path = Path()) -> Version[Dataset]:

@@ -108,6 +108,6 @@ def redact(ws: Workspace, value: str) -> int:
         settings.redacted[maskers(ws, db)().entry(value.lower())] = f"redacted {REDACTED}"
         library.save(ws, db, KIND, "", settings.model_dump_json(), "")
         audit.record(ws, db, "redacted", ", ".join(changed), str(changed.total()))
-    remembered.cache_clear()
+    remembered.clear()
     redaction.erase_leftovers(ws.database, list(changed))
     return changed.total()

@@ -61,12 +61,14 @@ class OpenRun:
         with self.ws.reading() as db:
             yield from stored.results_of(db, self.source.id, case_ids)
 
-    def questions(self, case_ids: Collection[str]) -> dict[str, str]:
-        """The start of each of these cases' questions."""
+    def questions(self, case_ids: Collection[str], holdout: bool = True) -> dict[str, str]:
+        """The start of each of these cases' questions; a holdout's only if it is asked for, and this user may read it."""
+        holdout &= self.ws.user.may("review")
         if isinstance(self.source, Draft):
-            return {r.case_id: r.question[:400] for r in self.results(set(case_ids)) if r.question}
+            found = self.whole_results(set(case_ids))
+            return {r.case_id: r.question[:400] for r in found if r.question and (holdout or not r.holdout)}
         with self.ws.reading() as db:
-            return stored.question_starts(db, self.source.id, case_ids, 400, self.ws.user.may("review"))
+            return stored.question_starts(db, self.source.id, case_ids, 400, holdout)
 
     def as_file(self, name: str) -> bytes:
         return write_run(self.run, self.results(), name, partial(passes, graded_by=self.run.evaluator))
@@ -119,12 +121,15 @@ def open_run(ws: Workspace, name: str) -> OpenRun:
     end_stalled(ws.database)
     with ws.reading() as db:
         row = find_run(ws, db, name)
-        active = row.run.status in ACTIVE  # and so its stored summary lags behind its results
-        kept = [] if active else remembered(f"{ws.database.url} {row.id} {row.summary.evidence}")
-        if not kept:
-            with in_bulk():
-                kept.append(Outcomes.of(stored.outcomes_of(db, row.id)))
-    return OpenRun(ws, Side.of(row.run, kept[0]) if active else Side(row.run, kept[0], row.summary), row)
+
+        @in_bulk()
+        def read() -> Outcomes:
+            return Outcomes.of(stored.outcomes_of(db, row.id))
+
+        if row.run.status in ACTIVE:  # its stored summary lags behind its results
+            return OpenRun(ws, Side.of(row.run, read()), row)
+        outcomes = remembered((ws.database.url, row.id, row.summary.evidence), read)
+    return OpenRun(ws, Side(row.run, outcomes, row.summary), row)
 
 
 def first_error(run: OpenRun) -> str | None:

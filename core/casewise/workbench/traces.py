@@ -1,51 +1,33 @@
 """Taking traces and corrections in, masked; and finding, reading and deleting them."""
 
-import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from casewise.analysis.triage import text_of
 from casewise.errors import CasewiseError, ForbiddenError, NotFoundError
 from casewise.formats.source import Source, read_path
 from casewise.formats.traces import read_traces, trace_of
 from casewise.formats.traces.corrections import correction_of
 from casewise.i18n import _, n_
 from casewise.memory import in_bulk
-from casewise.model.base import now, plain
+from casewise.model.base import now
 from casewise.model.trace import Story, Trace
-from casewise.privacy.masker import Masker
-from casewise.privacy.things import mask_trace
 from casewise.store import redaction
 from casewise.store import traces as stored
 from casewise.store.database import Session
 from casewise.store.tables import ItemRow, TraceRow
-from casewise.wording import clip, listing
-from casewise.workbench import audit, masking
-from casewise.workbench.conflicts import Conflict, find_conflicts
+from casewise.wording import listing
+from casewise.workbench import audit
+from casewise.workbench.conflicts import find_conflicts
+from casewise.workbench.intake import WHOLE_TRACE, Arrival, Intake, take_in
 from casewise.workbench.items import subject_of
 from casewise.workbench.notifying import link_to, notify, variable_of
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
-
-WHOLE_TRACE = -1
-
-
-@dataclass
-class Intake:
-    """What was new. `conflicts` are those that now await their owners."""
-
-    traces: int = 0
-    events: int = 0
-    corrections: int = 0
-    masked: Counter[str] = field(default_factory=Counter)
-    ids: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    conflicts: list[Conflict] = field(default_factory=list)
 
 
 @in_bulk()
@@ -58,22 +40,30 @@ def import_traces(
 ) -> Intake:
     """All of it or none. Only traces that are all of their agent's traffic give rates."""
     ws.require("send_traces")
-    pieces, notices = read_traces(read_path(files) if isinstance(files, Path) else list(files), columns)
+    sources = read_path(files) if isinstance(files, Path) else list(files)
+    pieces, notices = read_traces(list(map(replace, sources)), columns)  # copies, so that their text is freed
     with ws.writing("send_traces") as db:
-        every = [piece for file in pieces for piece in file]
-        alone = {p.id for p in every if p.corrections} - {
-            p.id for p in every if p.spans or len(p.events) > len(p.corrections)
-        }
-        if unknown := sorted(alone - stored.traces_by_id(db, list(alone)).keys()):
-            raise CasewiseError(
-                _(
-                    "There are corrections of traces that are not stored: {ids}. Import those first.",
-                    ids=listing(unknown),
-                )
-            )
-        intake = take_in(ws, db, pieces, all_traffic, agent)
+        known = stored.stored_ids(db, list({piece.id for file in pieces for piece in file}))
+        _check_corrected([piece for file in pieces for piece in file if piece.id not in known])
+        arrival = Arrival(ws, db, pieces, all_traffic, agent)
+    del pieces
+    arrival.mask_ahead(but=known)
+    with ws.writing("send_traces") as db:
+        if arrival.is_overtaken(db):
+            arrival = Arrival(ws, db, read_traces(sources, columns)[0], all_traffic, agent)
+        intake = arrival.store(db)
     intake.notices += notices
     return _owners_told(intake)
+
+
+def _check_corrected(unknown: list[Trace]) -> None:
+    told = {piece.id for piece in unknown if piece.spans or len(piece.events) > len(piece.corrections)}
+    if alone := sorted({piece.id for piece in unknown if piece.corrections} - told):
+        message = _(
+            "There are corrections of traces that are not stored: {ids}. Import those first.",
+            ids=listing(alone),
+        )
+        raise CasewiseError(message)
 
 
 def add_pieces(ws: Workspace, pieces: list[Trace], all_traffic: bool = False) -> Intake:
@@ -113,145 +103,6 @@ def type_correction(
         _find(ws, db, trace_id)
         intake = take_in(ws, db, [[correction_of(values)]], all_traffic=False)
     return _owners_told(intake)
-
-
-def take_in(
-    ws: Workspace, db: Session, files: list[list[Trace]], all_traffic: bool, agent: str | None = None
-) -> Intake:
-    by_id: dict[str, list[list[Trace]]] = {}
-    for file in files:
-        own: dict[str, list[Trace]] = {}
-        for piece in file:
-            own.setdefault(piece.id, []).append(piece)
-        for trace_id, pieces in own.items():
-            by_id.setdefault(trace_id, []).append(pieces)
-    rows, new_masker, intake = (
-        stored.traces_by_id(db, list(by_id)),
-        masking.maskers(ws, db),
-        Intake(ids=list(by_id)),
-    )
-    known_items: dict[str, dict[int, ItemRow]] = {}
-    for item in stored.items_of(db, list(rows)):
-        known_items.setdefault(item.trace_id, {})[item.correction] = item
-    new_traces, new_items, asked = list[dict[str, Any]](), list[dict[str, Any]](), set[str]()
-    for trace_id, batches in by_id.items():
-        row = rows.get(trace_id)
-        joined = _Joined(trace_id, row, new_masker)
-        if not joined.add(batches, agent) and not (row and all_traffic > row.all_traffic):
-            continue
-        values = joined.masked(intake, all_traffic)
-        if row:
-            row.sqlmodel_update(values)
-        else:
-            new_traces.append(values)
-        new_items += _items(db, joined.story, values, known_items.get(trace_id, {}))
-        asked |= {values["asked"]} if values["asked"] and joined.trace.corrections else set()
-    stored.add_traces(db, new_traces, new_items)
-    intake.traces, intake.masked = len(new_traces), +intake.masked
-    intake.conflicts = find_conflicts(db, list(asked)) if asked else []
-    return intake
-
-
-class _Joined:
-    """A stored trace with what has come for it since. Each piece counts once, however often it comes."""
-
-    def __init__(self, trace_id: str, row: TraceRow | None, new_masker: Any) -> None:
-        memory = json.loads(row.memory) if row else {"vault": {}, "seen": []}
-        self.row, self.seen = row, set(memory["seen"])
-        self.masker: Masker = new_masker(memory["vault"])
-        self.trace = Trace.stored(row.body) if row else Trace(id=trace_id)
-        self.before = (len(self.trace.timeline), len(self.trace.corrections)) if row else (0, 0)
-
-    def add(self, batches: list[list[Trace]], agent: str | None) -> bool:
-        trace, spans, known = (
-            self.trace,
-            {span.id: span for span in self.trace.spans},
-            (len(self.seen), self.trace.agent),
-        )
-        for pieces in batches:
-            repeats: Counter[str] = Counter()
-            for piece in pieces:
-                trace.agent = agent or trace.agent or piece.agent
-                trace.tags += [tag for tag in piece.tags if tag not in trace.tags]
-                trace.history, trace.versions = (
-                    trace.history or piece.history,
-                    piece.versions | trace.versions,
-                )
-                trace.hints += piece.hints
-                spans |= {
-                    s.id: s
-                    for s in piece.spans
-                    if self._is_new(s.model_dump_json()) and (s.end or s.id not in spans)
-                }
-                for event in piece.events:
-                    text = event.model_dump_json(exclude_none=True)
-                    # With no time, the same event may truly have happened twice.
-                    repeats[text] += not event.time
-                    trace.events += [event] * self._is_new(f"{text}{repeats[text]}")
-        trace.spans = list(spans.values())
-        return (len(self.seen), trace.agent) != known
-
-    def _is_new(self, text: str) -> bool:
-        size = len(self.seen)
-        self.seen.add(self.masker.hashed(text))
-        return len(self.seen) > size
-
-    def masked(self, intake: Intake, all_traffic: bool) -> dict[str, Any]:
-        raw, row = Story(self.trace), self.row
-        question = plain(text_of(raw.question)).casefold().rstrip("?!. ")
-        asked = self.masker.hashed(f"{raw.agent} {raw.history} {question}") if question else None
-        if row and row.question == clip(text_of(raw.question), 300):  # it is the stored one, masked already
-            asked = row.asked
-        mask_trace(self.trace, self.masker)
-        story = self.story = Story(self.trace)
-        intake.masked += self.masker.found
-        intake.events += max(0, len(story.events) - self.before[0])
-        intake.corrections += len(self.trace.corrections) - self.before[1]
-        return {
-            "id": self.trace.id,
-            "agent": story.agent or "",
-            "time": story.time or (row.time if row else now()),
-            "all_traffic": all_traffic or bool(row and row.all_traffic),
-            "failed": bool(story.error),
-            "hidden": bool(row and row.hidden),
-            "tags": json.dumps(self.trace.tags, ensure_ascii=False),
-            "asked": asked,
-            "question": clip(text_of(story.question), 300),
-            "body": self.trace.model_dump_json(exclude_defaults=True),
-            "memory": json.dumps({"vault": self.masker.vault, "seen": list(self.seen)}),
-        }
-
-
-def _items(
-    db: Session, story: Story, trace: dict[str, Any], known: dict[int, ItemRow]
-) -> Iterable[dict[str, Any]]:
-    """One for each correction; or one for the trace, if it failed and nobody corrected it."""
-    places = list(range(len(story.trace.corrections))) or [WHOLE_TRACE] * trace["failed"]
-    whole = known.get(WHOLE_TRACE)
-    if whole and (whole.origin, whole.state) == ("failed", "open") and WHOLE_TRACE not in places:
-        db.delete(whole)
-    for place in places:
-        subject = subject_of(story, place, now())
-        values = {
-            "agent": trace["agent"],
-            "likeness": subject.group,
-            "asked": None if subject.new is None else trace["asked"],
-        }
-        if place in known:
-            known[place].sqlmodel_update(values)
-        else:
-            origin, state = (
-                "failed" if place == WHOLE_TRACE else "correction",
-                "security" if trace["hidden"] else "open",
-            )
-            yield values | {
-                "trace_id": trace["id"],
-                "correction": place,
-                "origin": origin,
-                "state": state,
-                "ruled": False,
-                "added_at": now(),
-            }
 
 
 def send_trace(ws: Workspace, trace_id: str) -> int:

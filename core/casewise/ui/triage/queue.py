@@ -51,11 +51,15 @@ def queue(ws: Workspace, waiting: int) -> None:
 
 
 def rulings(ws: Workspace) -> None:
+    ruled: list[list[int]] = st.session_state.setdefault("ruled", [])
+
     def act(action: dict[str, Any]) -> None:
-        if "triage" in action:
+        if action.get("undo"):
+            triage.undo_triage(ws, ruled.pop() if ruled else [])
+        elif "triage" in action:
             triage.settle_dispute(ws, action["item"], action["triage"])
         else:
-            conflicts.rule(ws, action["item"], action.get(f"reason {action['conflict']}", ""))
+            ruled.append(conflicts.rule(ws, action["item"], action.get(f"reason {action['conflict']}", "")))
             flash(
                 _(
                     "Ruled. The right correction is back in the queue to be classified, and the others are closed."
@@ -67,6 +71,7 @@ def rulings(ws: Workspace) -> None:
         act=act,
         conflicts=conflicts.open_conflicts(ws),
         disputes=triage.items_in(ws, "disputed"),
+        undoable=bool(ruled),
         user=ws.user,
     )
 

@@ -12,8 +12,9 @@ from casewise.model.triage import Proposal
 from casewise.store import traces as stored
 from casewise.store.database import Session
 from casewise.store.tables import RunRow
-from casewise.workbench import agents, business, datasets, drafts, proposals, traces, triage
+from casewise.workbench import agents, business, datasets, drafts, proposals, triage
 from casewise.workbench.example.telling import decide, tell
+from casewise.workbench.intake import take_in
 from casewise.workbench.library import Version
 from casewise.workbench.workspace import Workspace
 
@@ -39,7 +40,7 @@ def add(ws: Workspace, db: Session, owner: str) -> None:
         ws, f"example-{support.AGENT}", _agent(support.FIXES["amount"]), "Simulated", based_on=0
     )
     datasets.store_dataset(ws, db, DATASET, support.dataset(), "Simulated", based_on=0)
-    ids = traces.take_in(ws, db, [traffic.traces(_today())], all_traffic=True).ids
+    ids = take_in(ws, db, [traffic.traces(_today())], all_traffic=True).ids
     first = _triage_the_old_ones(ws, db, ids)
     drafts.add_companion(ws, first, "control", "배송이 언제 되나요?", "배송 중", ("refund",))
     target = drafts.approve(ws, first, DATASET)[0]
