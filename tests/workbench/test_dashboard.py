@@ -181,7 +181,7 @@ def test_recurring_and_unstable_cases_are_named(ws):
         ({"a": 1, "b": [1, 0], "c": 1}, "keep"),
         ({"a": 1, "b": 1, "c": 0}, "revert"),
     ]
-    found = troubled_cases(*history(ws, *story, ({"a": 0, "b": 1, "c": 1}, None)))
+    found = troubled_cases(history(ws, *story, ({"a": 0, "b": 1, "c": 1}, None))[1])
     assert {
         name: [(c.case_id, c.times, c.run.name) for c in cases] for name, (_count, cases) in found.items()
     } == {

@@ -27,7 +27,7 @@ def overview(board: Board) -> None:
         lists["trend"] = Figure(_("Runs on the line"), len(chosen.kept), "", "", chosen.kept, others)
     if _behind(board, figures | lists):
         return
-    troubled = troubled_cases(board, series)
+    troubled = troubled_cases(series)
     found: dict[str, Any] = {"waiting": waiting_in(board, series), "recurrences": Loop(board).recurrences}
     view("overview.html", board=board, series=series, chosen=chosen, troubled=troubled, **found)
     if chosen:

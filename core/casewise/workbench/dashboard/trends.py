@@ -1,18 +1,27 @@
 """Is each agent getting better or worse, and what did its runs take?"""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from casewise.analysis import trends
 from casewise.i18n import _, n_
+from casewise.memory import Memory
 from casewise.model.base import digest
 from casewise.store import runs as stored
 from casewise.store.tables import RunRow
 from casewise.workbench.dashboard.scope import Board, Figure, evaluator_key
 
 CASES_LISTED = 10
+
+_by_series = Memory(2000)  # small values, so a new run has only its own series worked out again
+
+
+class TroubledCase(NamedTuple):
+    case_id: str
+    times: int
+    run: RunRow
 
 
 @dataclass
@@ -49,7 +58,31 @@ class Series:
 
     @cached_property
     def stretches(self) -> list[trends.Stretch]:
-        return trends.stretches(self.board.cases(self.kept))
+        return _by_series(("stretches", self._state), lambda: trends.stretches(self.board.cases(self.kept)))
+
+    @cached_property
+    def troubled(self) -> dict[str, tuple[int, list[tuple[str, int, int]]]]:
+        """For each kind of trouble: how many cases have it, and the id, times and last run of the worst."""
+        return _by_series(("troubled", self._state), self._troubled)
+
+    def _troubled(self) -> dict[str, tuple[int, list[tuple[str, int, int]]]]:
+        kept, reverted = (
+            [self.board.choice(row) == name for row in self.runs] for name in ("keep", "revert")
+        )
+        found = trends.troubled(self.board.cases(self.runs), kept, reverted)
+        with self.board.ws.reading() as db:
+            ids = cache(lambda run: sorted(stored.case_ids(db, self.runs[run].id)))
+            return {
+                name: (len(cases), [(ids(c.run)[c.case], c.times, c.run) for c in cases[:CASES_LISTED]])
+                for name, cases in found.items()
+            }
+
+    @cached_property
+    def _state(self) -> str:
+        kept = {row.id for row in self.kept}
+        return digest(
+            *(f"{r.key} {r.summary.evidence} {self.board.choice(r)} {r.id in kept}" for r in self.runs)
+        )
 
     @property
     def trend(self) -> trends.Stretch | None:
@@ -85,31 +118,16 @@ def series_of(board: Board) -> list[Series]:
     )
 
 
-class TroubledCase(NamedTuple):
-    case_id: str
-    times: int
-    run: RunRow
-
-
-def troubled_cases(board: Board, series: list[Series]) -> dict[str, tuple[int, list[TroubledCase]]]:
+def troubled_cases(series: list[Series]) -> dict[str, tuple[int, list[TroubledCase]]]:
     """For `unstable` and `recurring`: how many cases are, and the worst of them."""
-    found: dict[str, list[tuple[trends.Troubled, Series]]] = {"unstable": [], "recurring": []}
-    for one in series:
-        choices = [board.choice(row) for row in one.runs]
-        kept, reverted = ([choice == name for choice in choices] for name in ("keep", "revert"))
-        for name, cases in trends.troubled(board.cases(one.runs), kept, reverted).items():
-            found[name] += [(case, one) for case in cases]
-    worst = {name: sorted(cases, key=lambda c: -c[0].times)[:CASES_LISTED] for name, cases in found.items()}
-    with board.ws.reading() as db:
-        runs = {one.runs[case.run].id for cases in worst.values() for case, one in cases}
-        ids = {run_id: sorted(stored.case_ids(db, run_id)) for run_id in runs}
-    return {
-        name: (
-            len(found[name]),
-            [TroubledCase(ids[s.runs[c.run].id][c.case], c.times, s.runs[c.run]) for c, s in cases],
-        )
-        for name, cases in worst.items()
-    }
+    found = {}
+    for name in ("unstable", "recurring"):
+        cases = [
+            TroubledCase(i, times, one.runs[run]) for one in series for i, times, run in one.troubled[name][1]
+        ]
+        worst = sorted(cases, key=lambda case: -case.times)[:CASES_LISTED]
+        found[name] = (sum(one.troubled[name][0] for one in series), worst)
+    return found
 
 
 def totals(board: Board) -> dict[str, Figure]:
