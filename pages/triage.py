@@ -32,7 +32,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
     traces.redactor(ws)
 
 if tab == "queue":
-    queue.queue(ws, counts["open"])
+    queue.queue(ws, counts)
 else:
     parts = {
         "conflicts": queue.rulings,

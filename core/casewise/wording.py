@@ -102,7 +102,7 @@ def amount(value: float | None, unit: str = "") -> str:
     digits = f"{value:,.0f}" if abs(value) >= 100 else f"{float(f'{value:.3g}'):f}".rstrip("0").rstrip(".")
     if unit == "$":
         return f"${value:,.2f}" if value >= 1 else f"${digits}"
-    return f"{digits} {unit}".rstrip()
+    return f"{digits}{' ' * unit.isascii()}{unit}".rstrip()
 
 
 def passed_of(passed: int, usable: int, errors: int) -> str:

@@ -18,10 +18,9 @@ def test_drop_two_files_decide_and_find_it_again_after_a_restart(server, page):
     click(page, "Go to Runs")
     drop(page, "before.csv", "after.csv")
     after = page.locator("[class*=st-key-card]").last
-    after.get_by_text("Change how it is read").click()
+    after.get_by_text("Change how it is read", exact=True).click()
     choose(page, "agent_answer", "결과물")
-    for _file in range(2):
-        click(page, "Grade by exact match")
+    click(page, "Grade by exact match")
     click(page, "Import 2 runs")
     expect(page.locator("[data-verdict=hold]")).to_contain_text("1 case got worse")
     page.get_by_role("row", name="c1 ").first.click()
@@ -44,6 +43,22 @@ def test_drop_two_files_decide_and_find_it_again_after_a_restart(server, page):
     visit(page, link)
     expect(page.locator("[data-verdict=pass]")).to_contain_text("Kept by mina")
     expect(main(page)).to_contain_text("Ship it")
+
+
+def test_twin_files_share_how_they_are_read_and_back_undoes_one_click(server, page):
+    for name, mark in (("after", 3), ("before", 5)):
+        Path(f"{name}.csv").write_text("id,mark\n" + "".join(f"c{i},{mark}\n" for i in range(30)))
+    visit(page, f"{server.url}/runs")
+    drop(page, "after.csv", "before.csv")
+    page.get_by_text("Change how it is read", exact=True).first.click()
+    choose(page, "score", "mark")
+    expect(page.get_by_role("alert").first).to_contain_text("State the range with “Highest score”")
+    fill(page, "Highest score", "5")
+    click(page, "Import 2 runs")
+    expect(page.locator("[data-verdict=block]")).to_contain_text("30 cases got worse")
+    expect(main(page)).to_contain_text("5 → 3")
+    page.go_back()
+    assert page.url == f"{server.url}/runs"
 
 
 def test_an_action_lands_on_the_chosen_case_whatever_moves(ws, server, page, cli):

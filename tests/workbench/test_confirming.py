@@ -94,3 +94,13 @@ def test_a_candidate_that_was_replaced_or_is_down_settles_nothing(cli, pair):
 def test_with_no_agent_to_call_the_cases_are_listed(cli):
     ran = cli("confirm", write("a.json", passing(50)), write("b.json", passing(50) | {"ok3": 0}))
     assert (ran.code, "import --into: ok3" in ran.err) == (3, True)
+
+
+def test_errors_that_hold_the_verdict_are_run_again_within_the_budget(cli, pair):
+    old, new = pair
+    new.server.answer = lambda request: Reply("", 400) if request["case_id"] == "c7" else new.answer(request)
+    old.run(cli, "old"), new.run(cli, "new")
+    new.server.answer = new.answer
+    assert (cli("confirm", "old", "new", "--max-calls", "0").code, new.asked) == (3, {})
+    ran = cli("confirm", "old", "new", "--json")
+    assert (ran.code, ran.json["calls"], new.asked) == (0, 1, {"c7": 1})

@@ -124,7 +124,9 @@ def test_every_figure_is_a_recount_of_the_exports_and_no_mean_mixes_evaluators(w
         firsts = [r.get("time_to_first_token_ms", r.get("latency_seconds", 0) * 1000) for r in timed]
         assert figures["latency"].value == pytest.approx(fmean(latencies))
         assert figures["first_token"].value == pytest.approx(fmean(firsts))
-        assert f"{sum('time_to_first_token_ms' not in r for r in timed)} by" in figures["first_token"].basis
+        assert (
+            f"for {sum('time_to_first_token_ms' not in r for r in timed)} of" in figures["first_token"].basis
+        )
         assert figures["cost"].value == pytest.approx(sum(r.get("estimated_cost", 0) for r in results))
         declined = fmean(r["declined"] for r in results if "score" in r)
         assert Loop(board).health(board)["declined"].value == pytest.approx(declined)

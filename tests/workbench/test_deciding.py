@@ -129,3 +129,9 @@ def test_a_sentence_names_a_case_with_no_id_by_its_question_unless_it_is_a_holdo
     assert [
         case[:2] for check in found["checks"] if check["id"] == "explained" for case in check["cases"]
     ] == ["q-", "q-"]
+
+
+def test_a_comparison_with_nothing_scored_cannot_be_accepted_into_a_pass(cli):
+    files = write("a.json", passing(20)), write("b.json", {name: {"error": "down"} for name in passing(20)})
+    refused = cli("accept", *files, "--check", "errors", "--reason", "r")
+    assert (refused.code, "No case is scored" in refused.err, cli("gate", *files).code) == (2, True, 3)

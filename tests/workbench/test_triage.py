@@ -227,7 +227,7 @@ def test_two_reviewers_and_a_double_click(any_ws):
     with pytest.raises(CasewiseError, match="mina labelled this differently"):
         triage.save_triage(acting(any_ws, "jun", "reviewer"), [item], Triage(kind="preference"))
     [disputed] = triage.items_in(any_ws, "disputed")
-    assert ([row.by for row in disputed.triages], drafts.waiting(any_ws)) == (["mina", "jun"], [])
+    assert ([row.by for row in disputed.triages], drafts.waiting(any_ws)) == (["mina", "jun"], {})
     triage.settle_dispute(any_ws, item, disputed.triages[0].id)
     assert len(drafts.pending(any_ws, item).drafts) == 1
 
@@ -255,7 +255,7 @@ def test_groups_come_most_frequent_first_and_can_be_labelled_and_undone_together
         "refund": {"refund_amount": "number"}
     }
     triage.undo_triage(ws, group)
-    assert (triage.counts(ws)["open"], drafts.waiting(ws)) == (4, [])
+    assert (triage.counts(ws)["open"], drafts.waiting(ws)) == (4, {})
 
 
 def test_a_security_review_hides_the_trace_until_a_lead_clears_it(any_ws):
@@ -407,3 +407,57 @@ def test_corrections_awaiting_review_count_against_the_budget(ws):
         for most in (0, 1)
     ]
     assert [status(comparison, "budget") for comparison in found] == ["block", "ok"]
+
+
+def test_corrections_that_differ_only_in_a_masked_amount_conflict(any_ws):
+    def say(trace_id, amount):
+        return take_in(
+            any_ws, corrected(trace_id, "반품 배송비는?", "무료입니다.", f"{amount}원입니다.")
+        ).conflicts
+
+    assert (say("a", "3,000"), say("b", "3000")) == ([], [])
+    [conflict] = say("c", "5,000")
+    assert {subject.new for _item, subject in conflict.sides} == {"90001원입니다."}
+    assert len(conflicts.rule(any_ws, conflict.sides[0][0].id, none_is_right=True)) == 3
+    assert triage.counts(any_ws)["done"] == 3
+
+
+def test_a_price_that_a_policy_states_is_not_masked(ws):
+    version = {"label": "v1", "effective_at": "2026-01-01T00:00:00Z", "text": "50,000원 이상 무료 배송"}
+    business.save_business_policy(ws, "shipping", BusinessPolicy(owner="jun", versions=[version]))
+    take_in(ws, corrected("t", "32,000원 샀는데 무료인가요?", "네", "50000원부터입니다."))
+    subject = item_of(ws, "t").subject
+    assert (subject.question, subject.new) == ("90001원 샀는데 무료인가요?", "50000원부터입니다.")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kind"),
+    [
+        ("박서연 고객님의 배송은 없습니다.", "박서연 고객님의 주문은 배송 중입니다.", "failure"),
+        ("You can return it in 7 days.", "You can't return it in 7 days.", "failure"),
+        ("You can return it in 7 days.", "Returns: 7 days.", "preference"),
+    ],
+)
+def test_neither_a_placeholder_nor_a_denial_passes_for_the_same_facts(ws, old, new, kind):
+    take_in(ws, corrected("t", "q", old, new))
+    assert item_of(ws, "t").suggested.kind == kind
+
+
+def test_what_a_reviewer_types_into_a_draft_is_masked_as_its_trace_was(any_ws):
+    take_in(any_ws, corrected("t", "My name is Ada Quill. How long?", "7 days", "14 days"))
+    item_id = item_of(any_ws, "t").item.id
+    triage.save_triage(any_ws, [item_id], FAILURE)
+    typed = ("control", "Quill here, on 010-0000-0000. Is it $30?", "Yes", ())
+    with pytest.raises(CasewiseError, match="@"):
+        drafts.finish(any_ws, item_id, [typed], "no@name")
+    assert len(drafts.finish(any_ws, item_id, [typed], "d")) == 2
+    assert (
+        datasets.open_dataset(any_ws, "d").value.cases[1].question
+        == "[NAME_2] here, on [PHONE_1]. Is it $30?"
+    )
+
+
+def test_a_name_that_a_later_piece_gives_away_leaves_no_copy_in_the_log(ws):
+    take_in(ws, corrected("t", "Ask Zorblax", "a", None))
+    take_in(ws, [{"trace_id": "t", "type": "user_corrected", "output": "Dear Zorblax, no."}])
+    assert b"Zorblax" not in stored_bytes(ws)

@@ -106,7 +106,13 @@ class Comparison:
         if self.verdict == "hold":
             return _("Better overall, but not yet safe to keep") if better else _("Not yet safe to keep")
         suite = self.evidence.noise.suite
-        if suite and not better and (suite.cases < FEW_CASES or not suite.after):
+        if not self.evidence.candidate.summary.passed and not self.evidence.noise.score:
+            return _("No drop found, on little evidence")
+        if (
+            suite
+            and not better
+            and (suite.cases < FEW_CASES or not (suite.after or self.evidence.noise.score))
+        ):
             return _("No drop found, on little evidence")
         return _("Better, and safe to keep") if better else _("Safe to keep")
 
@@ -119,9 +125,9 @@ class Comparison:
         noise, counts = self.evidence.noise, self.counts
         if not noise.suite or not self.evidence.policy.conditions.no_regression:
             return _("No check falls short.")
-        if not noise.suite.after:
+        if not noise.suite.after and not noise.score:
             return _("No case passes.")
-        hiding = max(min(-shift.low, shift.before) for shift in (noise.suite, noise.score) if shift)
+        hiding = max(-shift.likely[0] for shift in (noise.suite, noise.score) if shift)
         moved = _("{improved:,} improved and {regressed:,} got worse.", **counts)
         if hiding <= 0:
             return _("{moved} An overall drop is ruled out.", moved=moved)

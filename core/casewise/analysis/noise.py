@@ -27,6 +27,11 @@ class Shift:
     p_drop: float
     dropped: bool
 
+    @property
+    def likely(self) -> tuple[float, float]:
+        """The interval, without the part that would take the figure below nothing or above all."""
+        return max(self.low, -self.before), min(self.high, 1 - self.before)
+
 
 class Noise:
     def __init__(self, pairs: Pairs, margin: float, same_scale: bool = True) -> None:

@@ -10,11 +10,11 @@ from casewise.i18n import _
 from casewise.model.base import canonical, plain
 from casewise.model.case import Assertions, CannedReply, Case, CaseLabel, Environment, ExpectedCall
 from casewise.model.event import Event, calls_of
-from casewise.model.masking import MASKED_AMOUNT
+from casewise.model.masking import MASKED_AMOUNT, PLACEHOLDER
 from casewise.model.triage import BusinessPolicy, PolicyVersion, Triage
 
 JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
-STAND_IN = re.compile(rf"\[[A-Z_]+_[0-9a-f]+\]|@masked\.invalid|00000000-0000-4000-8000|{MASKED_AMOUNT}")
+STAND_IN = re.compile(f"{PLACEHOLDER}|{MASKED_AMOUNT}")
 
 
 def replies_of(events: Sequence[Event]) -> list[CannedReply]:
@@ -146,7 +146,9 @@ def warnings_for(case: Case, s: Subject | None) -> list[str]:
         )
     ):
         found.append(
-            _("It expects a masked value that the agent is never shown, so it may be unable to pass.")
+            _(
+                "It expects a masked value that the agent is never shown, so it may be unable to pass. Edit the draft."
+            )
         )
     return found
 

@@ -1,6 +1,8 @@
 """What casewise can say of a correction before a person decides: its likes, its rivals, and its likely class."""
 
+import dataclasses
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,12 +14,16 @@ from pydantic_core import from_json
 from casewise.i18n import N_, _
 from casewise.model.base import canonical, digest
 from casewise.model.event import Event, Step, calls_of
-from casewise.model.masking import MASKED_AMOUNT
+from casewise.model.masking import MASKED_AMOUNT, PLACEHOLDER
 from casewise.model.trace import Story
 from casewise.model.triage import BusinessPolicy, PolicyVersion, Triage
 from casewise.wording import clip
 
 _WORDS = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
+_PLACEHOLDER = re.compile(PLACEHOLDER)
+_DENIAL = re.compile(
+    r"\b(?:no|not|never|cannot|unable|\w+n['’]t)\b|없|않|못|불가|아[니닙]|\b안 ", re.IGNORECASE
+)
 _TRANSIENT = re.compile(
     r"time[d ]*out|\b(429|50[234])\b|rate.?limit|unavailable|connection|overloaded|시간 초과", re.IGNORECASE
 )
@@ -57,7 +63,7 @@ def words_of(value: Any) -> list[str]:
 
 def facts_of(value: Any) -> set[str]:
     """Its numbers; or its words, where it has none."""
-    words = words_of(value)
+    words = words_of(_PLACEHOLDER.sub("", text_of(value)))
     return {word for word in words if word[0].isdecimal()} or set(words)
 
 
@@ -74,6 +80,14 @@ class Subject:
     correction: Event | None
     arrived: datetime
     policy: BusinessPolicy | None = None
+    amounts: Mapping[str, str] = dataclasses.field(
+        default_factory=dict
+    )  # what each stand-in hides, as a hash
+
+    @property
+    def new_facts(self) -> set[str]:
+        """Comparable between traces, each of which numbers its own stand-ins."""
+        return {self.amounts.get(fact, fact) for fact in facts_of(self.new)}
 
     @property
     def question(self) -> str:
@@ -163,7 +177,7 @@ def disagree(one: Subject, other: Subject) -> bool:
     """Two answers to one question, under one version of the policy. Another wording of the same numbers is none."""
     if one.new is None or other.new is None or one.field != other.field:
         return False
-    return one.policy_versions[1] == other.policy_versions[1] and facts_of(one.new) != facts_of(other.new)
+    return one.policy_versions[1] == other.policy_versions[1] and one.new_facts != other.new_facts
 
 
 def suggest(s: Subject) -> tuple[Triage, str]:
@@ -216,10 +230,9 @@ def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
             return failure("tool_call", "tool"), _("It ran into: {error}", error=clip(broke.error, 120))
         return failure("final_answer", None), _("No right answer was given. Read the trace.")
     old, new = (facts_of(value) for value in (s.old, s.new))
-    if old == new or (
-        not any(word[0].isdecimal() for word in old | new)
-        and Indel.normalized_similarity(words_of(s.old), words_of(s.new)) > 0.85
-    ):
+    in_words = not any(word[0].isdecimal() for word in old | new)
+    alike = old == new or (in_words and Indel.normalized_similarity(words_of(s.old), words_of(s.new)) > 0.85)
+    if alike and len({bool(_DENIAL.search(text_of(value))) for value in (s.old, s.new)}) == 1:
         return Triage(kind="preference"), _("Both say the same facts, in other words.")
     seen = {word for call in calls_of(s.story.events) for word in words_of(call.output)}
     if new - old and new - old <= seen:

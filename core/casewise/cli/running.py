@@ -49,7 +49,8 @@ def follow(name: str, as_json: bool) -> None:
     if error := runs.first_error(runs.open_run(ws, name)):
         warn(
             _(
-                "The first error: {error} Run the errors again with: casewise resume {name}",
+                "The first error: {error}\nTo run the errors again with the same settings: casewise resume {name}\n"
+                "After changing the settings, start a new run.",
                 error=error,
                 name=name,
             )

@@ -87,6 +87,8 @@ def show_comparison(compared: Compared) -> None:
     comparison = compared.comparison
     e = comparison.evidence
     _show_verdict(comparison.verdict, comparison.sentence, comparison.insights, comparison.next_step)
+    if comparison.offers_shared_cases:
+        warn(_("To compare the shared cases only, add --shared-cases."))
     roles = [_("Baseline"), _("Candidate")][-len(e.sides) :]
     table(
         None,
@@ -129,6 +131,8 @@ def _show_figures(compared: Compared) -> None:
     say()
     if rate := lines.rate_line(comparison):
         say("; ".join(filter(None, [rate, lines.interval_line(comparison)])))
+    if score := lines.score_figure(comparison):
+        say(f"{_('Mean score')} {score}")
     say(
         _(
             "{regressed:,} regressed, {improved:,} improved, {same:,} same, {not_comparable:,} not comparable",

@@ -16,7 +16,7 @@ evaluator: {{type: contains}}
 trials: {trials}  # {why}
 """
 POLICY = """\
-# Gate with: casewise gate baseline candidate --policy policy.yaml
+# Gate with: casewise gate before after --policy policy.yaml
 evaluation:
   triggers: [pull_request, merge_to_main, canary_deployment]
   conditions:
@@ -37,11 +37,11 @@ def files() -> dict[str, str]:
         "cases.yaml": "# Simulated cases. Replace them with your own.\n"
         + to_yaml(dataset.model_dump(mode="json", exclude_defaults=True)),
         "eval.yaml": EVALUATION.format(
-            file="eval.yaml", name="baseline", model="m-1", trials=5, why=well_measured
+            file="eval.yaml", name="before", model="m-1", trials=5, why=well_measured
         ),
         "candidate.yaml": EVALUATION.format(
             file="candidate.yaml",
-            name="candidate",
+            name="after",
             model="m-2",
             trials=1,
             why="confirm adds more where needed",

@@ -16,7 +16,11 @@ from casewise.wording import listing
 
 HEADER_WITHIN_ROWS = 30
 FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
-_TOTALS = re.compile(r"(grand )?(totals?|sum|average|mean|합계|총계|평균):?", re.IGNORECASE)
+_TOTALS = re.compile(
+    r"((grand )?(totals?|sum|average|avg|mean|overall)( score)?|(pass|success) rate|accuracy"
+    r"|합계|총계|총점|평균( ?점수)?|정답률|정확도|(통과|성공)율|(합격|성공)률)( ?\(%\))?:?",
+    re.IGNORECASE,
+)
 csv.field_size_limit(MAX_BYTES - 1)
 
 Row = dict[str, Any]
@@ -131,7 +135,7 @@ def _under_header(table: Table, grid: Grid, headings: Collection[str]) -> Table:
     header, body = grid[start][1], grid[start + 1 :]
     names = [str(cell).strip() or _("column {number}", number=i) for i, cell in enumerate(header, 1)]
     table.columns = [f"{name} ({i + 1})" if name in names[:i] else name for i, name in enumerate(names)]
-    if body[1:] and _TOTALS.fullmatch(next(text for cell in body[-1][1] if (text := str(cell).strip()))):
+    while body[1:] and _TOTALS.fullmatch(next(text for cell in body[-1][1] if (text := str(cell).strip()))):
         table.notices.append(table.at(body.pop()[0], _("This row of totals was left out.")))
     faults = []
     for number, cells in body:

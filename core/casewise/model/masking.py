@@ -20,6 +20,7 @@ KINDS = {
     "amount": N_("Amounts"),
     "secret": N_("Keys and passwords"),
 }
+PLACEHOLDER = r"\[[A-Z_]+_[0-9a-f]+\]|email[0-9a-f]+@masked\.invalid|00000000-0000-4000-8000-\w{12}"
 FIRST_NUMBER, MASKED_AMOUNT = 90_000, r"(?<![\d,.])900\d\d(?!\d)"  # stand-ins for numbers count up from here
 Mode = Literal["placeholder", "hash", "delete", "keep"]
 

@@ -32,6 +32,11 @@ class GradedBy(Model):
         return self.type == "judge" or bool(self.model)
 
     @property
+    def is_rule(self) -> bool:
+        """One of casewise's own graders that asks no model."""
+        return bool(self.settings) and not self.is_judge
+
+    @property
     def identity(self) -> str | None:
         """The same for runs that were graded alike. None where the run says nothing of its evaluator."""
         if self.settings:

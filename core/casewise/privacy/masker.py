@@ -5,7 +5,7 @@ import re
 import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 from hashlib import blake2b
@@ -16,18 +16,21 @@ import regex
 from casewise.errors import CasewiseError
 from casewise.i18n import _
 from casewise.model.base import LONGEST_TEXT, too_long
-from casewise.model.masking import FIRST_NUMBER, Masking
+from casewise.model.masking import FIRST_NUMBER, PLACEHOLDER, Masking
 from casewise.privacy.keys import PLAIN_KEYS, is_person, kind_of
-from casewise.privacy.patterns import AMOUNT, NOT_NAMES, found_in, is_full_name
+from casewise.privacy.patterns import AMOUNT, KOREAN_NAME, NOT_NAMES, found_in, is_full_name
 
 PATTERN_SECONDS = 2
 _AS_NUMBER = "\0"  # marks a value that is known by its size, not its spelling. No text starts with it
+_NARROW = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)} | dict.fromkeys(
+    "\u2010\u2011\u2012\u2013\u2212", "-"
+)
+_WIDE = re.compile(f"[{''.join(_NARROW)}]")
 _TOKEN = re.compile(r"[a-z]+|\d+|\S")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _NUMBER = re.compile(r"-?\d{1,15}(,\d{3})*(\.\d+)?")
-_MASKED = re.compile(
-    r"\[[A-Z_]+_[0-9a-f]+\]|email[0-9a-f]+@masked\.invalid|00000000-0000-4000-8000-\w{12}|18\d\d-\d\d-\d\d"
-)
+_MASKED = re.compile(rf"{PLACEHOLDER}|18\d\d-\d\d-\d\d")
+
 Visit = Callable[[Any, str | None], Any]
 
 
@@ -55,10 +58,15 @@ def walk(value: Any, visit: Visit, kind: str | None = None, parent: str = "") ->
     return value if value is None or isinstance(value, bool) else visit(value, kind)
 
 
+def _narrow(text: str) -> str:
+    """With ASCII for the full-width letters, digits and dashes that a Korean keyboard can type."""
+    return text if text.isascii() else _WIDE.sub(lambda wide: _NARROW[wide[0]], text)
+
+
 def _folded(text: str) -> str:
-    """In lower case, at the same length."""
-    lowered = text.lower()
-    return lowered if len(lowered) == len(text) else "".join(char.lower()[0] for char in text)
+    """Narrow and in lower case, at the same length."""
+    lowered = _narrow(text).lower()
+    return lowered if len(lowered) == len(text) else "".join(char.lower()[0] for char in _narrow(text))
 
 
 def kind_under(outer: str | None, parent: str, key: str, value: Any) -> str | None:
@@ -71,10 +79,15 @@ def kind_under(outer: str | None, parent: str, key: str, value: Any) -> str | No
 
 
 class Masker:
-    """`vault` remembers each value by keyed hash alone, so that what comes later for the trace is masked alike."""
+    """`vault` remembers each value by keyed hash alone, so that what comes later for the trace is masked alike.
 
-    def __init__(self, settings: Masking, key: bytes, vault: dict[str, str] | None = None) -> None:
-        self.settings, self._key = settings, key
+    `public` are amounts that are nobody's own, as `amounts_in` gives them.
+    """
+
+    def __init__(
+        self, settings: Masking, key: bytes, vault: dict[str, str] | None = None, public: Collection[str] = ()
+    ) -> None:
+        self.settings, self._key, self._public = settings, key, public
         self.vault = dict(vault or {})
         self.found: Counter[str] = Counter()
         self.examples: dict[str, str] = {}
@@ -117,7 +130,7 @@ class Masker:
                 ) from None
         if self._earlier:
             self._recall(_folded(text))
-        for kind, value in found_in(text):
+        for kind, value in found_in(_narrow(text)):
             if value not in self._kept:  # a looser rule may take a kept phone number for an account
                 self.learn(kind, value)
 
@@ -139,8 +152,8 @@ class Masker:
                 if part.title() not in NOT_NAMES and not part[0].isdecimal()
             ):
                 stand_in = self._stand_in(kind, part)
-                if re.fullmatch("[가-힣]{3}", part):
-                    self._remember(part[1:], kind, stand_in)
+                if re.fullmatch(KOREAN_NAME, part) or re.fullmatch("[가-힣]{3}", part):
+                    self._remember(part[-2:], kind, stand_in)
         else:
             stand_in = self._stand_in(kind, value)
             for spelling in _other_spellings(kind, value):
@@ -205,7 +218,8 @@ class Masker:
 
     def _amount(self, spelling: str) -> str:
         """A number stands in for a number, in text too, so that a case's question and its expected call still agree."""
-        amount = f"{abs(float(spelling.replace(',', ''))):.15g}"
+        if (amount := _size(spelling)) in self._public:
+            return spelling
         as_it_is = amount == "0" or amount in self._made_up_numbers
         return "-" * spelling.startswith("-") + (
             amount if as_it_is else self._stand_in("amount", _AS_NUMBER + amount)
@@ -263,6 +277,21 @@ class Masker:
                     done = end
                     break
         yield text[done:]
+
+
+def _size(spelling: str) -> str:
+    return f"{abs(float(spelling.replace(',', ''))):.15g}"
+
+
+def amounts_in(text: str) -> set[str]:
+    return {_size(match[match.lastindex or 0]) for match in AMOUNT.finditer(text)}
+
+
+def amounts_behind(vault: dict[str, str]) -> dict[str, str]:
+    """For each stand-in of an amount, a keyed hash that is the same in every trace."""
+    marked = f"{_token_hash(_AS_NUMBER)} "
+    entries = ((entry, told) for entry, told in reversed(vault.items()) if entry.startswith(marked))
+    return {told[7:]: entry.rpartition(" ")[2] for entry, told in entries if told.startswith("amount ")}
 
 
 def _token_hash(token: str) -> str:

@@ -22,13 +22,24 @@ DATE = (
 SURNAME = "(?:남궁|황보|제갈|선우|[김이박최정강조윤장임한오서신권황안송전홍유고문양손배백허남심노하곽성차주우구민류나진지엄채원천방공현함변염여추도소석선설마길연위표명기반왕금옥육인맹제모탁국어은편용])"
 KOREAN_NAME = rf"{SURNAME}[가-힣]{{2}}"
 KOREAN_END = r"(?=입니다|이고|이며|이에요|예요|이라고|라고|인데|이요|이야|님|씨|[^가-힣]|$)"
+# A given name's usual first and second syllables. With no cue, only second ones that end few plain words count.
+FIRST = "[민서지현수예도하주준은유시채승윤재성영정진태동상우소다가나미혜경희선연아세건규기대명병보석순용원인종창철형호효광범슬찬한해흥]"
+COMMON = "[김이박최정강조윤장임한오서신권황안송류전홍손유문배백허]"  # surnames
+SURE_SECOND = "준우연윤현훈희빈혁철숙민호영아린욱환규진"
+GIVEN = f"{FIRST}[{SURE_SECOND}서은원수지주율미혜경자순옥정석식성태재선인나리솔람별름슬기화근용일범동웅찬겸온후유오]"
+PARTICLE_END = r"(?=(?:[은는이가을를의과와도께로]|으로|에게|한테|이[가는랑고요]|랑|께서)?(?![가-힣])|입니다|이에요|예요|이라고|라고|인데)"
+TITLE = "(?:사원|주임|대리|과장|차장|부장|팀장|실장|이사|대표|사장|선생|교수|기사|매니저|상담원|상담사)"
+ROLE = "(?:예금주|수령인|수취인|받는 ?(?:분|사람)|보내는 ?(?:분|사람)|상담원|상담사|담당자|주문자|예약자|신청자|명의자|보호자|환자|성명|성함|이름)"
 NOT_NAMES = set(
     "I A An The And But For Your Our My This That There Here It We You Sorry Please Thank Thanks Yes No Okay Ok Sure Not "
     "Just Again Team All Everyone World Customer User Agent Assistant Support Sir Madam Test Admin Guest Gold Silver "
     "Name First Last Full Date Unknown None Null Let However So If What Can Could How Good New "
     "고객 고객님 선생 선생님 사장 담당자 관리자 상담원 상담사 사용자 이용자 주문자 구매자 신청자 작성자 배송기사 기사님 "
     "조부모 장인어 어머님 어르신 여러분 주인장 임산부 정회원 신입생 임직원 배우자 소비자 지점장 선배님 원장님 조합원 "
-    "한국인 직장인 구독자 고객사 반품건 배송비 주문건 문의자 차장님 마음씨 고등학 신규회".split()
+    "한국인 직장인 구독자 고객사 반품건 배송비 주문건 문의자 차장님 마음씨 고등학 신규회 "
+    "이미지 최우선 최우수 최소화 고지서 주소지 정상인 정상화 안정성 안정화 고도화 장기화 구성원 강아지 정수기 전화기 "
+    "임원진 이재민 원주민 조정기 조명기 한정식 유아용 성인용 전용선 주민수 이용자 신규자 지원자 서명인 임시용 "
+    "정해진 정해서 조지아 이주민 이민자 이태원 이태리 이동식 전성기 전용기 조수석 허가서 유원지 유아기 강해서 손재주 하나님".split()
 )
 AMOUNT = re.compile(
     r"(?:[$€£₩]|USD |KRW |EUR ) ?(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,4})?)(?![\d.,]{0,20} ?[mbt]r?illion)"
@@ -55,7 +66,8 @@ def _digits(text: str) -> int:
 
 
 class Rule(NamedTuple):
-    """The value is the group that matched, or the whole match. `cue` is a cheap test that rules most text out."""
+    """The value is the group that matched, or the whole match. `cue` is a cheap test that rules most text out:
+    some words, or `#` for any digit, or `가` for any Korean."""
 
     kind: str
     cue: str
@@ -93,6 +105,24 @@ RULES = [
         lambda value: (
             not value.isalpha() and not value.rstrip("?!.:*").isalpha() and any(map(str.isalnum, value))
         ),
+    ),
+    Rule(
+        "secret",
+        "key token secret 키 토큰 시크릿",
+        r"(?:(?i:key|token|secret)(?: is)?|(?:키|토큰|시크릿)(?:값)?[는은가이를을]?)[:= ]{1,3}[\"'`]?([A-Za-z0-9_+/=-]{20,500})",
+        lambda value: _digits(value) >= 3 and not value.isdecimal(),
+    ),
+    Rule("secret", "cvc cvv", r"(?i:cv[vc]2?)(?: ?번호| is)?[는은]?[:= ]{0,3}\d{3,4}(?!\d)"),
+    Rule(
+        "card",
+        "exp 유효",
+        r"(?:(?i:exp(?:iry|ires|iration)?(?: date)?\.?)|유효 ?기간[은는]?)[: ]{1,3}((?:0\d|1[0-2]) ?/ ?\d\d)(?![\d/])",
+    ),
+    Rule(
+        "email",
+        "@ [at] (at) 골뱅이",
+        r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{2,64}(?: @ ?|@ | ?(?:\[at\]|\(at\)|골뱅이) ?)"
+        rf"(?:[A-Za-z0-9-]{{1,63}}\.){{1,4}}(?:com|net|org|edu|io|kr){R}",
     ),
     Rule(
         "email",
@@ -169,6 +199,18 @@ RULES = [
         r"|(?<!\d)\d{1,4}동 ?\d{1,4}호",
     ),
     Rule(
+        "address",
+        "주소 배송지 번길",
+        r"(?:주소|배송지)[는은가를]?[: ]{1,3}([가-힣0-9]{2,12}[로길](?: ?\d{1,4}번?길)? ?\d{1,5}(?:-\d{1,4})?)(?![\d일개원건%])"
+        r"|(?<![가-힣])([가-힣]{2,12}로 ?\d{1,4}번길 ?\d{1,5}(?:-\d{1,4})?)",
+    ),
+    Rule(  # a building, between the number in its street and its block, floor or flat
+        "address",
+        "동 층 호",
+        r"\d,? ((?:[가-힣A-Za-z0-9]{2,15} ){1,2}?(?:(?:\d{1,4}|[A-Z])동 ?\d{1,4}[층호]))"
+        r"|(?<![가-힣])([가-힣A-Za-z0-9]{2,15}(?:아파트|빌라|오피스텔|맨션|타워|빌딩) \d{1,4}[동층호](?: ?\d{1,4}[층호])?)",
+    ),
+    Rule(
         "name",
         "name mr ms dr. dear hi hello thank i'm i’m am this",
         rf"(?:(?i:my name is|name's|full name is|name is)|{L}(?:Mrs?|Ms|Dr)\.?|Dear) ({WORD}(?: {WORD}){{0,2}})"
@@ -181,7 +223,16 @@ RULES = [
         rf"|(?:이름은|성함은|이름이) ?([가-힣]{{2,4}}?){KOREAN_END}|(?:저는|안녕하세요[,.]?) ({KOREAN_NAME})(?=입니다|이고|이에요|예요|이라고|라고|인데)"
         rf"|이름은 ({WORD}(?: {WORD})?)",
     ),
+    Rule(
+        "name",
+        "가",
+        rf"(?<![가-힣])({SURNAME}{GIVEN}(?= ?{TITLE})|{COMMON}{GIVEN}(?=입니다|이에요|예요|이라고))"
+        rf"|{ROLE}[은는이가]?[: ]{{1,3}}({COMMON}{GIVEN}){PARTICLE_END}"
+        rf"|(?<![가-힣])({GIVEN})(?= ?(?:님|씨(?!앗|름)))|(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"
+        rf"|(?<![가-힣])({COMMON}{FIRST}[{SURE_SECOND}]){PARTICLE_END}",
+    ),
 ]
+_HAS_HANGUL = re.compile("[가-힣]").search
 _HAS_DIGIT = re.compile(r"\d").search
 # A telling key inside text that is no JSON: a log line, a Python repr, YAML, SQL or a form.
 _LABELLED = re.compile(
@@ -197,9 +248,9 @@ def _compiled() -> list[tuple[Rule, list[str], re.Pattern[str]]]:
 
 def found_in(text: str) -> Iterator[tuple[str, str]]:
     """Each kind and value, the surest kinds first."""
-    lowered, digits = text.lower(), bool(_HAS_DIGIT(text))
+    lowered, has = text.lower(), {"#": _HAS_DIGIT(text), "가": _HAS_HANGUL(text)}
     for rule, cues, pattern in _compiled():
-        if any(digits if cue == "#" else cue in lowered for cue in cues):
+        if any(has.get(cue) or (cue not in has and cue in lowered) for cue in cues):
             for match in pattern.finditer(text):
                 value = (match[match.lastindex] if match.lastindex else "") or match[0]
                 if rule.fits(value):

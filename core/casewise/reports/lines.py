@@ -1,19 +1,19 @@
 """Short statements about runs and cases that every report shares."""
 
-import re
 from collections.abc import Callable
 from datetime import datetime
 
 from casewise.analysis.comparison import CaseChange, Comparison, Trials
 from casewise.analysis.diffs import align_steps
 from casewise.formats.cells import as_text
+from casewise.formats.identity import CONTENT_ID
 from casewise.i18n import _, n_
 from casewise.model.case import violation_text
 from casewise.model.decision import Decision
 from casewise.model.event import calls_of
 from casewise.model.label import Agreement
 from casewise.model.result import Result
-from casewise.model.run import Run, Summary
+from casewise.model.run import GradedBy, Run, Summary
 from casewise.model.trace import Story
 from casewise.wording import amount, clip, passed_of, percent, points, term
 from casewise.workbench.comparing import CaseDetail
@@ -22,12 +22,29 @@ from casewise.workbench.masking import counts_line
 
 
 def tally_line(summary: Summary) -> str:
-    return passed_of(summary.passed, summary.usable, summary.errors)
+    line = passed_of(summary.passed, summary.usable, summary.errors)
+    uneven = summary.pass_rate is not None and percent(summary.pass_rate) != percent(
+        summary.passed / summary.usable
+    )
+    return (
+        _("{trials}, in {cases:,} cases that weigh alike", trials=line, cases=summary.cases)
+        if uneven
+        else line
+    )
+
+
+def score_figure(comparison: Comparison) -> str | None:
+    """The mean score before and after, where scores say more than pass and fail do."""
+    shift, scale = comparison.evidence.noise.score, comparison.evidence.candidate.run.evaluator
+    shares = (shift.before, shift.after) if shift else ()
+    return (
+        " → ".join(amount(scale.score_min + s * (scale.score_max - scale.score_min)) for s in shares) or None
+    )
 
 
 def title_and_rest(case_id: str, question: str | None) -> tuple[str, str]:
     """An id that casewise made up tells a reader nothing, so the question leads."""
-    if question and re.fullmatch(r"q-[0-9a-f]{12}", case_id):
+    if question and CONTENT_ID.fullmatch(case_id):
         return clip(question, 60), case_id
     return clip(case_id, 120), clip(question, 120)
 
@@ -69,13 +86,13 @@ def interval_line(comparison: Comparison) -> str:
         return ""
     values = {
         "delta": points(suite.delta),
-        "low": points(max(suite.low, -suite.before)),
-        "high": points(min(suite.high, 1 - suite.before)),
+        "low": points(suite.likely[0]),
+        "high": points(suite.likely[1]),
     }
     if suite.cases == comparison.pairs.comparable.sum():
         return _("{delta} points, likely {low} to {high}", **values)
     return _(
-        "{delta} points on the {cases:,} regression cases, likely {low} to {high}",
+        "{delta} points on the {cases:,} cases that count, likely {low} to {high}",
         cases=suite.cases,
         **values,
     )
@@ -158,10 +175,12 @@ def run_facts(run: Run, summary: Summary) -> dict[str, str]:
     return {label: str(value) for label, value in facts.items() if value}
 
 
-def result_line(result: Result) -> str:
+def result_line(result: Result, scale: GradedBy) -> str:
     tokens = result.tokens
     parts = [
-        result.score not in (None, 0, 1) and _("score {score}", score=amount(result.score)),
+        result.score is not None
+        and (result.score not in (0, 1) or scale.score_max != 1)
+        and _("score {score}", score=amount(result.score)),
         result.latency_seconds is not None and amount(result.latency_seconds, "s"),
         tokens and n_("{n} token", "{n} tokens", tokens),
         result.estimated_cost is not None and amount(result.estimated_cost, "$"),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from casewise.i18n import _
-from casewise.reports.lines import change_line, interval_line, rate_line, tally_line
+from casewise.reports.lines import change_line, interval_line, rate_line, score_figure, tally_line
 from casewise.wording import SYMBOLS, clip, term
 from casewise.workbench.comparing import Compared
 from casewise.workbench.gating import link_of
@@ -66,6 +66,7 @@ def markdown_report(compared: Compared) -> str:
         for tool in e.tools[:TOOLS_SHOWN]
     ]
     figures = [rate_line(comparison), interval_line(comparison)]
+    figures += [f"{_('Mean score')} {score}"] if (score := score_figure(comparison)) else []
     if e.baseline:
         figures.append(_("{regressed:,} regressed, {improved:,} improved", **comparison.counts))
     figures.append(compared.trigger and inert(_("Trigger: {name}", name=compared.trigger)))

@@ -85,6 +85,12 @@ class Database:
             finally:
                 del self._joined.db
 
+    def empty_log(self) -> None:
+        """SQLite's log holds rows as they were before they were changed."""
+        if self.is_sqlite and not hasattr(self._joined, "db"):
+            with self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     @property
     def _lock(self) -> str:
         return "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({WRITE_LOCK})"

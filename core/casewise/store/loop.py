@@ -43,6 +43,7 @@ def pinned(db: Session) -> Sequence[Any]:
         ItemRow.likeness,
         ItemRow.root_cause,
         TraceRow.tags,
+        DraftRow.case,
     )
     query = select(*map(col, columns)).join_from(DraftRow, ItemRow).join(TraceRow)
     query = query.where(col(DraftRow.dataset).is_not(None), col(ItemRow.kind).in_(FAILURES))

@@ -92,14 +92,13 @@ def rewrite(db: Session, value: str, replace: Callable[[str], str]) -> Counter[s
 
 def erase_leftovers(database: Database, tables: Sequence[str]) -> None:
     """Old copies of changed rows live on in SQLite's log and migration backups, and in PostgreSQL's dead tuples."""
-    with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-        if database.is_sqlite:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-            for backup in database.file.parent.iterdir():
-                if backup.name.startswith(f"{database.file.name}.") and backup.suffix == ".bak":
-                    backup.unlink()
-        elif tables:
+    if database.is_sqlite:
+        database.empty_log()
+        for backup in database.file.parent.iterdir():
+            if backup.name.startswith(f"{database.file.name}.") and backup.suffix == ".bak":
+                backup.unlink()
+    elif tables:
+        with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.exec_driver_sql(
                 "VACUUM (FULL, ANALYZE) " + ", ".join(f'"{table}"' for table in tables)
             )
-        connection.invalidate()

@@ -113,12 +113,13 @@ def drafts_of(db: Session, item_id: int) -> list[DraftRow]:
     return list(db.exec(select(DraftRow).where(DraftRow.item_id == item_id).order_by(col(DraftRow.id))))
 
 
-def items_with_drafts(db: Session) -> list[int]:
-    """That await approval, and are neither in conflict nor under a security review."""
-    query = (
-        select(DraftRow.item_id).join(ItemRow).where(col(DraftRow.dataset).is_(None), ItemRow.state == "done")
+def items_with_drafts(db: Session, agent: str | None = None) -> dict[int, str]:
+    """That await approval, and are neither in conflict nor under a security review; each with its question."""
+    query = select(DraftRow.item_id, TraceRow.question).join_from(DraftRow, ItemRow).join(TraceRow)
+    query = query.where(
+        col(DraftRow.dataset).is_(None), ItemRow.state == "done", ItemRow.agent == agent if agent else true()
     )
-    return list(db.exec(query.distinct().order_by(col(DraftRow.item_id))))
+    return dict(db.exec(query.order_by(col(DraftRow.item_id))).all())
 
 
 def approved(db: Session, case_id: str | None = None) -> list[DraftRow]:

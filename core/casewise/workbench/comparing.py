@@ -183,7 +183,7 @@ def compare(
         with ws.reading() as db:
             e.policy, looser = policy_for(db, candidate.run, policy)
             e.loosened = looser + loosened_for(db, candidate.run, candidate.key)
-            e.agreement = agreement_for(db, candidate.run.evaluator)
+            e.agreement = agreement_for(db, candidate.run)
             if not proposal and candidate.run.proposal:
                 proposal = proposals_in(ws, db).get(candidate.run.proposal)
             if proposal and proposal.dataset and not candidate.run.dataset_version:

@@ -17,7 +17,7 @@ from casewise.store import runs as stored
 from casewise.store.database import Session
 from casewise.store.tables import ConfirmationRow, RunRow
 from casewise.wording import listing
-from casewise.workbench import jobs
+from casewise.workbench import jobs, running
 from casewise.workbench.comparing import Compared
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.sharing import check_may_run
@@ -105,18 +105,36 @@ def confirm(
     from casewise.endpoints import run_sync
 
     ws.require("analyse")
+    compared, calls = _errors_again(ws, compared, max_calls)
     offered = offer(ws, compared)
     if not offered:
-        return compared, 0, [_("More trials would settle nothing here.")]
+        return compared, calls, [] if calls else [_("More trials would settle nothing here.")]
     if not offered.callable:
         message = _(
             "casewise cannot call this agent. Run these cases again, and add the results with import --into: {ids}.",
             ids=listing(offered.cases, 50),
         )
-        return compared, 0, [message]
-    work = _begin(ws, compared, offered, max_calls)
+        return compared, calls, [message]
+    work = _begin(ws, compared, offered, None if max_calls is None else max_calls - calls)
     run_sync(work.run(tell))
-    return work.compared, work.calls, work.notes
+    return work.compared, calls + work.calls, work.notes
+
+
+def _errors_again(ws: Workspace, compared: Compared, max_calls: int | None) -> tuple[Compared, int]:
+    """Where the candidate's errors hold the verdict, each is run once more. Returns the calls made too."""
+    run, errors = compared.candidate, compared.comparison.checks["errors"]
+    calls = run.side.summary.errors
+    held = compared.comparison.verdict == errors.status == "hold" and not errors.provisional
+    if (
+        not held
+        or not 0 < calls <= (calls if max_calls is None else max_calls)
+        or not isinstance(run.source, RunRow)
+    ):
+        return compared, 0
+    if not running.progress(ws, run.run.name)[1]:  # it was imported
+        return compared, 0
+    running.follow(ws, running.resume(ws, run.run.name, errors_only=True).name)
+    return compared.again(), calls
 
 
 def confirm_in_background(ws: Workspace, compared: Compared) -> None:

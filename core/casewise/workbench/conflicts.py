@@ -71,7 +71,7 @@ def open_conflicts(ws: Workspace) -> list[Conflict]:
         ]
 
 
-def rule(ws: Workspace, item_id: int, reason: str = "") -> list[int]:
+def rule(ws: Workspace, item_id: int, reason: str = "", none_is_right: bool = False) -> list[int]:
     """This correction is right. Those that contradict it are closed as mistaken, and the rest go back to the queue.
 
     Returns the closed items. Undoing their triage undoes the ruling.
@@ -86,10 +86,11 @@ def rule(ws: Workspace, item_id: int, reason: str = "") -> list[int]:
             raise ForbiddenError(
                 _("This is for the policy's owner, {owner}, or a lead to rule on.", owner=owner or "–")
             )
-        audit.record(ws, db, "ruled", f"item {winner.id}", "right")
+        audit.record(ws, db, "ruled", f"item {winner.id}", "mistaken" if none_is_right else "right")
         right = next(subject for item, subject in sides if item is winner)
-        for item, subject in sides:
-            if disagree(right, subject):
+        wrong = [item.id for item, subject in sides if none_is_right or disagree(right, subject)]
+        for item, _subject in sides:
+            if item.id in wrong:
                 item.kind, item.root_cause = "mistaken", None
                 db.add(
                     TriageRow(item_id=item.id, by=ws.user.name, triage=Triage(kind="mistaken", reason=reason))
@@ -99,4 +100,4 @@ def rule(ws: Workspace, item_id: int, reason: str = "") -> list[int]:
             elif item.kind == "mistaken":
                 item.kind = None
             item.ruled, item.state = True, "done" if item.kind else "open"
-        return [item.id for item, subject in sides if disagree(right, subject)]
+        return wrong

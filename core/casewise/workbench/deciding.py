@@ -155,6 +155,8 @@ def _hold_evidence(comparison: Comparison, check_id: str) -> str:
             _("“{name}” is not a check that can be accepted. {hint}", name=check_id, hint=hint)
         )
     check = comparison.checks[check_id]
+    if check.firm:
+        raise ConflictError(f"{check.message} {check.next_step}")
     if not check.acceptable and not check.accepted:
         message = _(
             "Only a hold can be accepted, and “{name}” is at: {status}.",

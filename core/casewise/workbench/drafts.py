@@ -1,7 +1,7 @@
 """Draft cases: reading, mending and adding to them, and approving them into a dataset."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -21,6 +21,7 @@ from casewise.store.tables import DraftRow, ItemRow
 from casewise.wording import listing
 from casewise.workbench import audit, datasets, grading, library
 from casewise.workbench.items import find_item, subjects_of
+from casewise.workbench.masking import typed_case
 from casewise.workbench.naming import checked_name
 from casewise.workbench.runs import list_runs
 from casewise.workbench.traces import open_trace, send_trace
@@ -28,6 +29,7 @@ from casewise.workbench.triage import add_drafts
 from casewise.workbench.workspace import Workspace
 
 Companion = Literal["control", "variant", "holdout"]
+Typed = tuple[Companion, str, str, tuple[str, ...]]  # the kind, question, answer and forbidden tools
 COMPANIONS: tuple[Companion, ...] = ("control", "variant", "holdout")
 VARIANTS = (
     "Reword the question in three ways, in its own language, as real users might ask it. "
@@ -55,7 +57,8 @@ class Pending:
         return [] if cases[0].tier == "golden" else [kind for kind, present in has.items() if not present]
 
 
-def waiting(ws: Workspace) -> list[int]:
+def waiting(ws: Workspace) -> dict[int, str]:
+    """Each item, with the start of its question."""
     with ws.reading("review") as db:
         return traces.items_with_drafts(db)
 
@@ -103,9 +106,11 @@ def _changing(ws: Workspace, item_id: int) -> Iterator[tuple[Session, ItemRow, l
 
 
 def edit_draft(ws: Workspace, item_id: int, draft_id: int, fields: dict[str, Any]) -> None:
-    with _changing(ws, item_id) as (_db, _item, drafts):
+    with _changing(ws, item_id) as (db, item, drafts):
         for draft in (draft for draft in drafts if draft.id == draft_id and not draft.dataset):
-            draft.case = validate(Case, fields | {"id": draft.case_id}, _("The case"))
+            draft.case = typed_case(
+                ws, db, item.trace_id, validate(Case, fields | {"id": draft.case_id}, _("The case"))
+            )
 
 
 def discard(ws: Workspace, item_id: int, draft_id: int) -> None:
@@ -153,7 +158,7 @@ def add_companion(
                 "holdout": kind == "holdout",
                 "reference_answer": answer.strip() or main.reference_answer,
             }
-        add_drafts(db, item, [validate(Case, fields, _("The case"))])
+        add_drafts(db, item, [typed_case(ws, db, item.trace_id, validate(Case, fields, _("The case")))])
 
 
 def draft_variants(ws: Workspace, item_id: int) -> int:
@@ -201,6 +206,14 @@ def draft_golden(ws: Workspace, trace_id: str) -> int:
         )
         add_drafts(db, item, [case])
     return item_id
+
+
+def finish(ws: Workspace, item_id: int, companions: Sequence[Typed], dataset_name: str | None) -> list[str]:
+    """Add these and, with a dataset, approve: all of it or none."""
+    with ws.database.as_one():
+        for companion in companions:
+            add_companion(ws, item_id, *companion)
+        return [] if dataset_name is None else approve(ws, item_id, dataset_name)
 
 
 def approve(ws: Workspace, item_id: int, dataset_name: str) -> list[str]:

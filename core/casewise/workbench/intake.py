@@ -33,6 +33,7 @@ class Intake:
     events: int = 0
     corrections: int = 0
     masked: Counter[str] = field(default_factory=Counter)
+    remasked: bool = False  # text that was stored before has been masked further
     ids: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
@@ -117,6 +118,7 @@ class _Joined:
         self.row, self.seen = row, set(memory["seen"])
         self.masker = new_masker(memory["vault"])
         self.trace = Trace.stored(row.body) if row else Trace(id=trace_id)
+        self.stored_parts = [*self.trace.events, *self.trace.spans]
         self.before = (len(self.trace.timeline), len(self.trace.corrections)) if row else (0, 0)
 
     def add(self, batches: Files, agent: str | None) -> bool:
@@ -159,7 +161,9 @@ class _Joined:
         asked = self.masker.hashed(f"{raw.agent} {raw.history} {question}") if question else None
         if row and row.question == clip(text_of(raw.question), 300):  # it is the stored one, masked already
             asked = row.asked
+        as_stored = [part.model_dump_json() for part in self.stored_parts]
         mask_trace(self.trace, self.masker)
+        intake.remasked |= as_stored != [part.model_dump_json() for part in self.stored_parts]
         story = self.story = Story(self.trace)
         intake.masked += self.masker.found
         intake.events += max(0, len(story.events) - self.before[0])

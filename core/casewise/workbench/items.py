@@ -1,5 +1,6 @@
 """Reading an item to triage, with all that bears on it."""
 
+import json
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -8,6 +9,7 @@ from casewise.errors import NotFoundError
 from casewise.i18n import _
 from casewise.model.trace import Story, Trace
 from casewise.model.triage import BusinessPolicy
+from casewise.privacy.masker import amounts_behind
 from casewise.store import traces, versions
 from casewise.store.database import Session
 from casewise.store.tables import ItemRow, TraceRow
@@ -42,7 +44,17 @@ def subjects_of(db: Session, items: Sequence[ItemRow]) -> list[Subject]:
         list(policies_in(db).values()),
     )
     stories = {trace_id: Story(Trace.stored(row.body)) for trace_id, row in rows.items()}
-    return [subject_of(stories[item.trace_id], item.correction, item.added_at, policies) for item in items]
+    subjects = [
+        subject_of(stories[item.trace_id], item.correction, item.added_at, policies) for item in items
+    ]
+    for item, subject in zip(items, subjects, strict=True):
+        subject.amounts = amounts_behind(vault_of(rows[item.trace_id]))
+    return subjects
+
+
+def vault_of(trace: TraceRow) -> dict[str, str]:
+    vault: dict[str, str] = json.loads(trace.memory)["vault"]
+    return vault
 
 
 def find_item(ws: Workspace, db: Session, item_id: int) -> ItemRow:

@@ -14,7 +14,7 @@ from casewise.model.base import digest, fingerprint, now
 from casewise.model.case import Grade
 from casewise.model.label import Agreement, Label
 from casewise.model.result import Result
-from casewise.model.run import GradedBy
+from casewise.model.run import GradedBy, Run
 from casewise.store import labels as stored
 from casewise.store import runs
 from casewise.store.database import Session
@@ -97,14 +97,10 @@ def _report(db: Session, rows: Sequence[RunRow], labels: dict[str, list[Label]])
     return Report(rows[0].run.evaluator, list(names.values()), agreement_of(pairs), disagreements, conflicts)
 
 
-def agreement_for(db: Session, evaluator: GradedBy) -> Agreement | None:
-    """Over every stored run of this evaluator version and judge model."""
-    labels = _labels(db) if evaluator.identity else {}
-    rows = (
-        [row for row in runs.all_runs(db) if row.run.evaluator.identity == evaluator.identity]
-        if labels
-        else []
-    )
+def agreement_for(db: Session, run: Run) -> Agreement | None:
+    """Over every stored run that was graded alike."""
+    labels = _labels(db) if (wanted := _grading_of(run)) else {}
+    rows = [row for row in runs.all_runs(db) if _grading_of(row.run) == wanted] if labels else []
     return _report(db, rows, labels).agreement if rows else None
 
 
@@ -131,7 +127,12 @@ def reports_on(ws: Workspace, rows: Sequence[RunRow]) -> list[Report]:
 
 
 def _graded_alike(row: RunRow) -> str:
-    return row.run.evaluator.identity or row.key
+    return _grading_of(row.run) or row.key
+
+
+def _grading_of(run: Run) -> str | None:
+    """How well a plain rule such as `contains` grades depends on the references, so it is measured by dataset."""
+    return f"{run.evaluator.identity} {run.dataset}" if run.evaluator.is_rule else run.evaluator.identity
 
 
 def agreement_in_file(ws: Workspace, source: Source, columns: dict[str, str]) -> Agreement:

@@ -11,14 +11,16 @@ from casewise.grading.patterns import Pattern
 from casewise.i18n import _
 from casewise.memory import remembered
 from casewise.model.base import plain
-from casewise.model.case import Dataset
+from casewise.model.case import Case, Dataset
 from casewise.model.masking import KINDS, Masking
-from casewise.privacy.masker import Masker
+from casewise.privacy.masker import Masker, amounts_in
 from casewise.privacy.things import mask_case
 from casewise.store import redaction, versions
 from casewise.store.database import Session
+from casewise.store.tables import TraceRow
 from casewise.wording import clip, suggestion
 from casewise.workbench import audit, library
+from casewise.workbench.items import policies_in, vault_of
 from casewise.workbench.keys import masking_key
 from casewise.workbench.workspace import Workspace
 
@@ -53,9 +55,17 @@ def save_masking(ws: Workspace, settings: Masking, reason: str = "") -> int:
 
 
 def maskers(ws: Workspace, db: Session) -> Callable[..., Masker]:
-    """Makes a masker for each trace, from its vault if it has one."""
+    """Makes a masker for each trace, from its vault if it has one. A price that a business policy states is public."""
     settings, key = settings_in(db), masking_key(ws, db)
-    return lambda vault=None: Masker(settings, key, vault)
+    public = amounts_in("\n".join(v.text for policy in policies_in(db).values() for v in policy.versions))
+    return lambda vault=None: Masker(settings, key, vault, public)
+
+
+def typed_case(ws: Workspace, db: Session, trace_id: str, case: Case) -> Case:
+    """Masked as its trace was. An amount that a reviewer types is meant."""
+    settings, vault = settings_in(db), vault_of(db.get_one(TraceRow, trace_id))
+    settings.modes["amount"] = "keep"
+    return mask_case(case, Masker(settings, masking_key(ws, db), vault))
 
 
 def scanned(ws: Workspace, db: Session, dataset: Dataset, choice: Choice | None) -> tuple[Dataset, list[str]]:

@@ -1,5 +1,6 @@
 """From files to runs that are read and counted, and not yet stored."""
 
+import re
 import weakref
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
@@ -21,7 +22,7 @@ from casewise.formats.written import validate
 from casewise.grading.assertions import violations_of
 from casewise.grading.evaluators import Evaluator, grade_all, graded_by
 from casewise.grading.grader import Grader
-from casewise.i18n import _
+from casewise.i18n import _, n_
 from casewise.memory import in_bulk
 from casewise.model.base import digest, plain
 from casewise.model.result import Outcome, Result
@@ -30,11 +31,14 @@ from casewise.privacy.things import without_secrets
 from casewise.store import runs as stored
 from casewise.store.database import Database, Session, scratch_database
 from casewise.store.tables import RunRow
+from casewise.wording import listing
 from casewise.workbench.naming import NAME_LENGTH, checked_name
 from casewise.workbench.workspace import Workspace
 
 READ_WHOLE_UP_TO = 256 * 1024**2
 STAGED_ID = 1  # of the one run in a scratch database
+_EARLIER = re.compile(r"(?<![a-z])(before|old|base|baseline)(?![a-z])|이전|기존|변경 ?전")
+_LATER = re.compile(r"(?<![a-z])(after|new|cand|candidate)(?![a-z])|이후|신규|변경 ?후")
 
 
 @dataclass
@@ -96,6 +100,17 @@ def _drafts(label: str, sources: list[Source], reading: Reading) -> list[Draft]:
     return [_draft(file, Source(label, b"").stem, reading, several=len(found) > 1) for file in found]
 
 
+def baseline_first(drafts: Sequence[Draft]) -> list[Draft]:
+    """By what their names say, then by when they were run, and otherwise as they were given."""
+
+    def place(draft: Draft) -> tuple[int, float]:
+        name, dated = draft.run.name.lower(), all(other.run.created_at for other in drafts)
+        said = bool(_LATER.search(name)) - bool(_EARLIER.search(name))
+        return said, draft.run.created_at.timestamp() if dated and draft.run.created_at else 0
+
+    return sorted(drafts, key=place)
+
+
 def columns_of(files: Sequence[Source], reading: Reading) -> tuple[list[str], dict[str, str]]:
     """The columns of a table that could not be read as a run, and the fields matched to them so far."""
     try:
@@ -112,10 +127,21 @@ def _draft(file: RunFile, default_name: str, reading: Reading, several: bool) ->
         grader: Grader = validate(Evaluator, reading.grade, "--grade")
         grade_all(file.results, grader)
         run.evaluator, run.totals = graded_by(grader, reading.evaluator), {}
+        if empty := sum(
+            not result.error and not (result.agent_answer or "").strip() for result in file.results
+        ):
+            message = n_(
+                "{n} answer is empty, and was graded like any other.",
+                "{n} answers are empty, and were graded like any other.",
+                empty,
+            )
+            file.notices.append(message)
     elif all(result.score is None for result in file.results):
-        file.notices.append(
-            _("No result has a score. Say which column holds it, or grade with --grade exact.")
+        unused = listing([column for column in file.columns if column not in file.mapping.values()], 10)
+        message = _(
+            "No result has a score. Name its column with --map score=COLUMN, or grade with --grade exact."
         )
+        file.notices.append(f"{message} " + _("Not read: {columns}.", columns=unused) if unused else message)
     # A benchmark's expected calls explain its failures, and undo none of its passes.
     for result in file.results:
         if result.assertions and not result.violations and result.score == run.evaluator.score_min:

@@ -134,7 +134,7 @@ def open_run(ws: Workspace, name: str) -> OpenRun:
 
 def first_error(run: OpenRun) -> str | None:
     outcomes = run.side.outcomes
-    cases = outcomes["case_id"][~outcomes.usable][:1].tolist()
+    cases = outcomes["case_id"][outcomes.planned & ~outcomes.usable][:1].tolist()
     return next((result.error for result in run.results(cases) if result.error), None)
 
 

@@ -53,7 +53,7 @@ def import_traces(
             arrival = Arrival(ws, db, read_traces(sources, columns)[0], all_traffic, agent)
         intake = arrival.store(db)
     intake.notices += notices
-    return _owners_told(intake)
+    return _settled(ws, intake)
 
 
 def _check_corrected(unknown: list[Trace]) -> None:
@@ -70,11 +70,13 @@ def add_pieces(ws: Workspace, pieces: list[Trace], all_traffic: bool = False) ->
     """From an application: a batch of spans, or a correction, which may come before its trace does."""
     with ws.writing("send_traces") as db:
         intake = take_in(ws, db, [pieces], all_traffic)
-    return _owners_told(intake)
+    return _settled(ws, intake)
 
 
-def _owners_told(intake: Intake) -> Intake:
-    """Of new conflicts, where an address is set for them."""
+def _settled(ws: Workspace, intake: Intake) -> Intake:
+    """Once it is stored: drop old copies of what was masked further, and tell owners of their new conflicts."""
+    if intake.remasked:
+        ws.database.empty_log()
     for owner, count in Counter(conflict.owner or "lead" for conflict in intake.conflicts).items():
         if variable_of(owner) in os.environ:
             title = n_(
@@ -102,7 +104,7 @@ def type_correction(
     with ws.writing("send_traces") as db:
         _find(ws, db, trace_id)
         intake = take_in(ws, db, [[correction_of(values)]], all_traffic=False)
-    return _owners_told(intake)
+    return _settled(ws, intake)
 
 
 def send_trace(ws: Workspace, trace_id: str) -> int:

@@ -64,12 +64,13 @@ class Check:
     next_step: str
     cases: list[str]
     detail: str
+    firm: bool
     provisional: bool = False
     accepted: Remark | None = None
 
     @property
     def acceptable(self) -> bool:
-        return self.status == "hold" and CHECKS[self.id].acceptable
+        return self.status == "hold" and CHECKS[self.id].acceptable and not self.firm
 
 
 def evidence_of(check: Check, e: Evidence) -> str:
@@ -99,6 +100,7 @@ def _run(check_id: str, rule: Rule, e: Evidence) -> Check:
         found.next_step,
         list(found.cases),
         found.detail,
+        found.firm,
     )
     remarks = [r for r in e.remarks if check.acceptable and (r.kind, r.subject) == ("check", check_id)]
     if remark := next((r for r in remarks if r.evidence == evidence_of(check, e)), None):

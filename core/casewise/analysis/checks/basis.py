@@ -128,6 +128,10 @@ def errors(e: Evidence) -> Finding:
     way_out = _("Run the cases with errors again, or accept this with a reason.")
     cases = pairs.shared if e.baseline else pairs.new.present
     scored = pairs.comparable if e.baseline else pairs.new.trials > 0
+    if cases.any() and not scored.any():
+        message = _("No case is scored in both runs.") if e.baseline else _("No case is scored.")
+        way_out = _("Check which column was read as the score, or run the cases with errors again.")
+        return Finding("hold", message, way_out, pairs.named(cases), firm=True)
     if ids := pairs.named(pairs.shared & (pairs.old.trials > 0) & (pairs.new.trials == 0)):
         message = n_(
             "{n} case that was scored before now has only errors: {ids}.",

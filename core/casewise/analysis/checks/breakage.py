@@ -18,7 +18,12 @@ def regression(e: Evidence) -> Finding:
     conditions, noise = e.policy.conditions, e.noise
     if not conditions.no_regression:
         return Finding("skipped", _("The policy turns this check off."))
-    detail = _detail(noise.suite) if noise.suite else ""
+    shown = (
+        noise.score
+        if noise.score and noise.score.dropped and noise.suite and not noise.suite.dropped
+        else noise.suite
+    )
+    detail = _detail(shown) if shown else ""
     if drops := list(_drops(e)):
         return joined(drops[:2], drops[0])._replace(detail=detail)
     if not noise.suite:
@@ -26,7 +31,7 @@ def regression(e: Evidence) -> Finding:
     if shift := noise.not_ruled_out:
         message = _(
             "There are too few results to rule out a drop of {points} points.",
-            points=points(min(-shift.low, shift.before)).lstrip("+"),
+            points=points(-shift.likely[0]).lstrip("+"),
         )
         way_out = _("Confirm with another round of every case, or accept this with a reason.")
         return Finding(
@@ -37,11 +42,11 @@ def regression(e: Evidence) -> Finding:
 
 def _detail(shift: Shift) -> str:
     return _(
-        "Change {delta} points over {cases:,} cases; 95% CI {low} to {high}; p of a drop {p:.2g}.",
+        "Change {delta} points over {cases:,} cases; 95% CI {low} to {high}; one-sided p = {p:.2g}.",
         delta=points(shift.delta),
         cases=shift.cases,
-        low=points(shift.low),
-        high=points(shift.high),
+        low=points(shift.likely[0]),
+        high=points(shift.likely[1]),
         p=shift.p_drop,
     )
 
@@ -70,7 +75,7 @@ def _drops(e: Evidence) -> Iterator[Finding]:
             "The mean score fell by {share} of its range, more than chance explains.",
             share=percent(-noise.score.delta),
         )
-        yield Finding("block", message, way_out, pairs.named(worse))
+        yield Finding("block", message, way_out, pairs.named(noise.in_suite & (pairs.score_change < 0)))
     if ids := pairs.named(noise.broken):
         message = n_(
             "{n} case used to pass and now keeps failing: {ids}.",

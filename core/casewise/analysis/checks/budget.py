@@ -7,6 +7,7 @@ from casewise.i18n import _
 from casewise.wording import amount
 
 ALERT_RISE = 0.2
+UNFELT_SECONDS = 0.05
 
 
 def budget(e: Evidence) -> Finding:
@@ -16,7 +17,7 @@ def budget(e: Evidence) -> Finding:
     }
     findings = [finding for key, limit in limits.items() if (finding := _over(e, figures[key], limit))]
     watched = [e.figures[key] for key, measure in MEASURES.items() if measure.watched and key not in limits]
-    if risen := [figure for figure in watched if (figure.rise or 0) >= ALERT_RISE - 1e-9]:
+    if risen := [figure for figure in watched if _has_risen(figure)]:
         worst_first = sorted(risen, key=lambda figure: -(figure.rise or 0))
         message = _(
             "Up by a fifth or more: {figures}.", figures=", ".join(figure.text for figure in worst_first)
@@ -27,6 +28,11 @@ def budget(e: Evidence) -> Finding:
     if limits or any(figure.rise is not None for figure in watched):
         return joined(findings, Finding("ok", _("No measured figure passes its limit, or rose by a fifth.")))
     return Finding("skipped", _("There is no latency, token count or cost to compare."))
+
+
+def _has_risen(figure: Figure) -> bool:
+    unfelt = figure.unit == "s" and (figure.after or 0) - (figure.before or 0) < UNFELT_SECONDS
+    return (figure.rise or 0) >= ALERT_RISE - 1e-9 and not unfelt
 
 
 def _over(e: Evidence, figure: Figure, limit: float | str) -> Finding | None:

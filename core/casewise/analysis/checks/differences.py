@@ -9,6 +9,7 @@ from casewise.wording import listing
 
 TOOL_CASES, TOOL_SHARE = 3, 0.2
 REGRADED_SHARE = 0.05
+ALWAYS_FAILS = 20  # trials, after which more would show nothing new
 
 
 def explained(e: Evidence) -> Finding:
@@ -24,6 +25,13 @@ def explained(e: Evidence) -> Finding:
         )
         fix = _("Fix these cases: the policy allows no flips.")
         review = _("Look at what got worse, then confirm it with more trials, or accept it with a reason.")
+        open_cases = noise.undecided & ~accepted
+        if (
+            open_cases.any()
+            and (pairs.new.all_trials[open_cases] >= ALWAYS_FAILS).all()
+            and not pairs.new.all_passes[open_cases].any()
+        ):
+            review = _("They fail every trial now. Fix them, or accept them with a reason.")
         return Finding(status, message, fix if status == "block" else review, ids)
     if ids := pairs.named(accepted):
         message = n_(

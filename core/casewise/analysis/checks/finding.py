@@ -16,6 +16,7 @@ class Finding(NamedTuple):
     next_step: str = ""
     cases: Sequence[str] = ()
     detail: str = ""
+    firm: bool = False  # a hold that no one can accept
 
 
 def joined(findings: Sequence[Finding], otherwise: Finding) -> Finding:

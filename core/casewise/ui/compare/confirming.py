@@ -3,6 +3,7 @@
 import streamlit as st
 
 from casewise.i18n import _
+from casewise.model.triage import TARGET_TRIALS
 from casewise.ui.widgets import attempt, done, live, text
 from casewise.wording import amount
 from casewise.workbench import confirming
@@ -25,16 +26,21 @@ def confirm_bar(compared: Compared) -> None:
                 with attempt():
                     confirming.confirm_in_background(ws, compared)
                     done()
-            text(
-                last.outcome
-                if last and last.outcome
-                else _(
-                    "It runs again only what is undecided, and makes at most {calls:,} calls.",
-                    calls=offer.most_calls,
-                )
-            )
+            text(last.outcome if last and last.outcome else _terms(offer, compared))
     elif last and last.outcome and compared.comparison.verdict == "hold":
         text(last.outcome)
+
+
+def _terms(offer: confirming.Offer, compared: Compared) -> str:
+    terms = _(
+        "It runs again only what is undecided, and stops once that is settled, or after {calls:,} calls.",
+        calls=offer.most_calls,
+    )
+    if offer.baseline_is_live or compared.comparison.pairs.old.all_trials.max() >= TARGET_TRIALS:
+        return terms
+    return f"{terms} " + _(
+        "The baseline has few trials and cannot be called again, so a case that keeps failing will stay on hold."
+    )
 
 
 @live

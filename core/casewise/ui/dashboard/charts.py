@@ -111,7 +111,7 @@ def _over_time(
     ]
     placed = {
         "yref": "paper",
-        "y": 0,
+        "y": 0.1,
         "yanchor": "bottom",
         "xanchor": "right",
         "showarrow": False,

@@ -8,7 +8,7 @@ import streamlit as st
 
 from casewise.i18n import _
 from casewise.ui import link
-from casewise.ui.widgets import zone
+from casewise.ui.widgets import text, zone
 from casewise.workbench.dashboard.scope import Board, Scope
 from casewise.workbench.workspace import Workspace
 
@@ -27,7 +27,10 @@ def board_in_scope(ws: Workspace) -> Board:
         evaluator = link.choice(
             _("All evaluators"), "evaluator", list(board.evaluators), board.evaluators.__getitem__, clears
         )
-        since, last = _day(_("From"), "from"), _day(_("To"), "to")
+        since = _day(_("From"), "from")
+        with st.container(width=10):
+            text("–")
+        last = _day(_("To"), "to")
     until = last and last + timedelta(days=1)
     return replace(board, scope=Scope(board.scope.mine, agent, dataset, evaluator, since, until))
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from casewise.errors import CasewiseError
 from casewise.formats.written import validate
 from casewise.grading.judge import Judge
 from casewise.i18n import _
@@ -32,7 +33,7 @@ def changes(ws: Workspace, dataset: Version[Dataset]) -> None:
 
 def _propose(ws: Workspace, dataset: Version[Dataset]) -> None:
     st.subheader(_("Propose a change"), anchor=False)
-    cases, key = dataset.value.cases, f"proposal {dataset.label}"
+    cases, key = dataset.value.cases, f"proposal {dataset.label} {len(proposals.all_proposals(ws))}"
     goals = [case.id for case in cases if case.tier == "negative" and case.suite == "capability"]
     others = [case.id for case in cases[:2000] if not case.holdout and not case.control]
     grid = st.grid(2)
@@ -68,6 +69,13 @@ def _propose(ws: Workspace, dataset: Version[Dataset]) -> None:
         "reason": st.text_area(_("Why that should fix them"), key=f"{key} reason"),
     }
     if st.button(_("Save the proposal"), type="primary"):
+        needed = {
+            "name": _("Name"),
+            "component": _("The one component to change"),
+            "reason": _("Why that should fix them"),
+        }
+        if empty := [title for name, title in needed.items() if not entered[name].strip()]:
+            raise CasewiseError(_("Fill in: {names}.", names=", ".join(empty)))
         more = {
             "dataset": dataset.name,
             "targets": targets,

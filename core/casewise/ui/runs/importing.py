@@ -1,5 +1,6 @@
 """Dropping files, seeing and changing how they are read, and importing them."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -17,9 +18,10 @@ from casewise.ui import link
 from casewise.ui.widgets import TEMPLATES, attempt, done, note, text
 from casewise.wording import term
 from casewise.workbench.importing import import_into, import_runs
-from casewise.workbench.reading import Draft, columns_of, read_drafts
+from casewise.workbench.reading import Draft, baseline_first, columns_of, read_drafts
 from casewise.workbench.workspace import Workspace
 
+SHARED = ("score_min", "score_max", "pass_at", "grade")
 MAIN_FIELDS = ("case_id", "question", "reference_answer", "agent_answer", "score", "passed", "error", "tags")
 
 
@@ -44,16 +46,24 @@ def sources(files: list[UploadedFile]) -> list[Source]:
 
 def importer(ws: Workspace) -> None:
     files = uploader(
-        _("Drop result files here. Two files go straight to Compare, the first as the baseline."),
+        _("Drop result files here. Two files go straight to Compare."),
         "import",
         _("JSON, JSON Lines, CSV, TSV or XLSX, or an archive of them. Other tools' results are recognised."),
     )
     together = len(files) > 2 and st.toggle(_("These files are parts of one run"))
-    action = st.container()
-    drafts = [_preview(ws, group) for group in ([files] if together else [[file] for file in files])]
+    action = st.container(horizontal=True, vertical_alignment="center")
+    drafts = [
+        _preview(ws, group, files[0]) for group in ([files] if together else [[file] for file in files])
+    ]
     ready = [draft for group in drafts for draft in group]
+    if len(ready) == 2:
+        ready = baseline_first(ready)
     label = n_("Import {n} run", "Import {n} runs", len(ready))
-    if files and action.button(label, type="primary", disabled=not all(drafts)):
+    pressed = files and action.button(label, type="primary", disabled=not all(drafts))
+    if len(ready) == 2:
+        with action:
+            text(_("Baseline: {old}. Candidate: {new}.", old=ready[0].run.name, new=ready[1].run.name))
+    if pressed:
         with action, attempt(), st.spinner(_("Storing the results")):
             imported = import_runs(ws, ready)
             names = list(dict.fromkeys(run.row.name for run in imported))
@@ -76,17 +86,17 @@ def add_trials(ws: Workspace, name: str) -> None:
             done("\n".join(imported.notices))
 
 
-def _preview(ws: Workspace, files: list[UploadedFile]) -> list[Draft]:
+def _preview(ws: Workspace, files: list[UploadedFile], first: UploadedFile) -> list[Draft]:
     key = files[0].file_id
     with st.container(border=True, key=f"card {key}"):
         shown, options = st.container(), st.container()
-        reading = _reading(key)
+        reading = _like(_reading(key), files[0], first)
         drafts, fault = _read(ws, files, reading)
         with shown:
             if fault:
-                note(fault, "block")
+                note(_on_screen(fault), "block")
             else:
-                st.html(TEMPLATES.get_template("preview.html").render(drafts=drafts))
+                st.html(TEMPLATES.get_template("preview.html").render(drafts=drafts, on_screen=_on_screen))
         unscored = not any(draft.side.summary.usable for draft in drafts)
         if unscored and any(result.reference_answer for draft in drafts for result in draft.results[:100]):
             exact = {f"{key} grade": "exact"}
@@ -119,6 +129,30 @@ def _reading(key: str) -> Reading:
     given: dict[str, Any] = {name: state.get(f"{key} {name}") for name in Reading.__dataclass_fields__}
     reading = Reading(**{name: value for name, value in given.items() if value not in (None, "")})
     return replace(reading, map=dict(state.get(f"{key} columns", {})))
+
+
+def _like(reading: Reading, file: UploadedFile, first: UploadedFile) -> Reading:
+    """What is said of the first file holds for the others too, its columns where they have the same."""
+    lead, known = _reading(first.file_id), st.session_state.setdefault("columns", {})
+    for one in (file, first) if lead.map else ():
+        if one.file_id not in known:
+            known[one.file_id] = columns_of(sources([one]), Reading())[0]
+    columns = lead.map if known.get(file.file_id) == known.get(first.file_id) else {}
+    shared = {name: getattr(lead, name) for name in SHARED if getattr(reading, name) is None}
+    return replace(reading, **shared, map=columns | reading.map)
+
+
+def _on_screen(message: str) -> str:
+    """With this screen's fields in place of the command line's options."""
+    fields = {
+        r"--score-max \(score_max\)": _("Highest score"),
+        "--pass-at": _("Pass mark"),
+        "--grade exact": _("Grade the answers"),
+        r"--map \w+=[^\s,.가-힣]*": _("Change how it is read"),
+    }
+    for option, title in fields.items():
+        message = re.sub(option, f"“{title}”", message)
+    return message
 
 
 def _options(key: str, files: list[UploadedFile], reading: Reading, drafts: list[Draft]) -> None:

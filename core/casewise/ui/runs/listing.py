@@ -16,6 +16,7 @@ from casewise.ui.runs.starting import resume_buttons, watch
 from casewise.ui.widgets import Page, attempt, done, text, view
 from casewise.workbench import example, running, runs
 from casewise.workbench.comparing import compare
+from casewise.workbench.datasets import export_dataset
 from casewise.workbench.workspace import Workspace
 
 
@@ -73,12 +74,18 @@ def one_run(ws: Workspace, name: str) -> None:
             if evaluation := running.evaluation_file(ws, name):
                 with st.popover(_("Use in CI")):
                     text(
-                        _(
-                            "Commit this file with the dataset, exported as YAML. docs/ci.md has the workflow that runs it."
-                        )
+                        _("Commit this file and the dataset. “A gate in CI” in the manual has the workflow.")
                     )
                     st.code(evaluation[:20_000], "yaml")
                     st.download_button("eval.yaml", evaluation, "eval.yaml", on_click="ignore")
+                    if run.run.dataset_version:
+                        file, label = (
+                            f"{run.run.dataset}.yaml",
+                            f"{run.run.dataset}@{run.run.dataset_version}",
+                        )
+                        st.download_button(
+                            _("Dataset"), lambda: export_dataset(ws, label, file)[0], file, on_click="ignore"
+                        )
             with st.popover(_("Grade again")):
                 grade_again(ws, run)
             with st.popover(_("Add trials")):

@@ -30,6 +30,7 @@ def policy_versions(ws: Workspace) -> None:
                 "business.html",
                 act=lambda a: business.set_version(ws, chosen, a["label"], a["in_force"]),
                 policy=stored,
+                current=stored.at(datetime.now(zone())),
                 outdated=outdated,
                 user=ws.user,
             )
@@ -38,7 +39,7 @@ def policy_versions(ws: Workspace) -> None:
             entered = model_fields(BusinessPolicy, values, key, 3, skip=["versions"])
             text(_("Add a version"), "strong")
             grid = st.grid(3)
-            label = grid.text_input(_("Label"), f"v{len(values['versions']) + 1}")
+            label = grid.text_input(_("Version"), f"v{len(values['versions']) + 1}")
             since = grid.datetime_input(
                 _("In force from ({zone})", zone=zone().key),
                 datetime.now(zone()).replace(tzinfo=None),

@@ -1,3 +1,13 @@
+// Streamlit may change the address several times for one click, or for none. Back should undo one click.
+if (!Object.hasOwn(history, "pushState")) {
+  let acted = false;
+  for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, () => (acted = true), true);
+  history.pushState = (...step) => {
+    History.prototype[acted ? "pushState" : "replaceState"].apply(history, step);
+    acted = false;
+  };
+}
+
 // Shows HTML that the server rendered and escaped, and reports clicks on [data-link] elements.
 export default function ({ data, parentElement, setTriggerValue }) {
   let root = parentElement.querySelector(":scope > .cw");
@@ -25,6 +35,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     }
     const target = event.target.closest("[data-link]");
     if (!target || Date.now() < root.busyUntil) return;
+    if (target.dataset.ask && !confirm(target.dataset.ask)) return;
     const values = JSON.parse(target.dataset.link);
     if (values.act) {
       for (const e of root.querySelectorAll("input[name]:not([type]), input[name]:checked")) {

@@ -9,8 +9,9 @@ from casewise.ui import link
 from casewise.ui.datasets.editing import case_fields, entered_case
 from casewise.ui.forms import names_field
 from casewise.ui.widgets import attempt, done, text, view
+from casewise.wording import clip
 from casewise.workbench import datasets, drafts, grading, library
-from casewise.workbench.drafts import Pending
+from casewise.workbench.drafts import Companion, Pending
 from casewise.workbench.workspace import Workspace
 
 
@@ -22,7 +23,7 @@ def draft_cases(ws: Workspace) -> None:
         )
         view("empty.html", title=_("No drafts to approve"), advice=advice)
         return
-    item_id = link.number("item") if link.number("item") in waiting else waiting[0]
+    item_id = link.number("item") if link.number("item") in waiting else next(iter(waiting))
     pending = drafts.pending(ws, item_id)
     if editing := next((draft for draft in pending.drafts if draft.id == link.number("edit")), None):
         with st.form(f"draft {editing.id}", enter_to_submit=False), attempt():
@@ -34,65 +35,72 @@ def draft_cases(ws: Workspace) -> None:
         return
     left, right = st.columns([7, 4])
     with left:
+        st.selectbox(
+            _("Draft"),
+            waiting,
+            format_func=lambda i: f"{i} · {clip(waiting[i])}",
+            label_visibility="collapsed",
+            **link.bound("item", item_id),
+        )
         view(
             "drafts.html",
             act=lambda a: drafts.discard(ws, a["item"], a["discard"]),
             pending=pending,
-            waiting=waiting,
+            waiting=list(waiting),
         )
     with right:
         _approve(ws, pending)
-        _companions(ws, pending)
+        _helpers(ws, pending)
 
 
 def _approve(ws: Workspace, pending: Pending) -> None:
+    """One form with the companions, so that one which is typed and not yet added is approved too."""
     names = [entry.name for entry in library.entries(ws, datasets.KIND)]
     likely = drafts.likely_dataset(ws, pending.item.agent)
-    with (
-        st.form(
-            f"approve {[(draft.id, draft.case.fingerprint) for draft in pending.drafts]}",
-            enter_to_submit=False,
-        ),
-        attempt(),
-    ):
+    key = f"approve {[(draft.id, draft.case.fingerprint) for draft in pending.drafts]}"
+    with st.form(key, enter_to_submit=False), attempt():
         name = st.selectbox(
             _("Into the dataset"), list(dict.fromkeys([likely, *names])), accept_new_options=True
         )
         text(_("Approving says that you have read the masked text, and found nobody in it."), "small muted")
-        if st.form_submit_button(_("Approve these cases"), type="primary"):
-            ids = drafts.approve(ws, pending.item.id, name or "")
-            done(_("Approved into {dataset}: {ids}.", dataset=name, ids=", ".join(ids)))
+        approved = st.form_submit_button(_("Approve these cases"), type="primary")
+        typed = [_companion(pending, kind, key) for kind in drafts.COMPANIONS]
+        if approved or any(added for added, _entered in typed):
+            companions = [entered for added, entered in typed if added or entered[1].strip()]
+            ids = drafts.finish(ws, pending.item.id, companions, (name or "") if approved else None)
+            done(_("Approved into {dataset}: {ids}.", dataset=name, ids=", ".join(ids)) if ids else "")
 
 
-def _companions(ws: Workspace, pending: Pending) -> None:
-    item_id, key = pending.item.id, f"{pending.item.id} {len(pending.drafts)}"
-    prompts = {
+def _companion(pending: Pending, kind: Companion, key: str) -> tuple[bool, drafts.Typed]:
+    """Whether its button was pressed, and what was entered."""
+    title, prompt = {
         "control": (_("Add a control"), _("A question where the new behaviour must not happen")),
         "variant": (_("Add a variant"), _("The same question in other words")),
         "holdout": (_("Add a holdout"), _("Another wording, which only reviewers and leads will see")),
-    }
-    for kind in drafts.COMPANIONS:
-        title, prompt = prompts[kind]
-        with (
-            st.expander(title, expanded=[kind] == pending.lacks[:1]),
-            st.form(f"{kind} {key}", border=False),
-            attempt(),
-        ):
-            question = st.text_input(prompt)
-            answer = st.text_input(
-                _("Its reference answer"), placeholder="" if kind == "control" else _("The same")
-            )
-            tools = [
-                tool.get("name", "") for tool in getattr(pending.drafts[0].case.environment, "tools", [])
-            ]
-            forbidden = (
-                names_field(st, _("Tools that must never be called"), [], tools, f"tools {key}")
-                if kind == "control"
-                else []
-            )
-            if st.form_submit_button(_("Add")):
-                drafts.add_companion(ws, item_id, kind, question, answer, tuple(forbidden))
-                done()
+    }[kind]
+    with st.expander(title, expanded=[kind] == pending.lacks[:1]):
+        question, is_control = st.text_input(prompt, key=f"{key} {kind}"), kind == "control"
+        answer = st.text_input(
+            _("Its reference answer"),
+            placeholder="" if is_control else _("The same"),
+            key=f"{key} {kind} answer",
+        )
+        tools = [tool.get("name", "") for tool in getattr(pending.drafts[0].case.environment, "tools", [])]
+        forbidden = (
+            names_field(st, _("Tools that must never be called"), [], tools, f"{key} tools")
+            if is_control
+            else []
+        )
+        return st.form_submit_button(_("Add"), key=f"{key} {kind} add"), (
+            kind,
+            question,
+            answer,
+            tuple(forbidden),
+        )
+
+
+def _helpers(ws: Workspace, pending: Pending) -> None:
+    item_id, key = pending.item.id, f"{pending.item.id} {len(pending.drafts)}"
     with st.expander(_("Borrow from a good trace")), st.form(f"borrow {key}", border=False), attempt():
         trace_id = st.text_input(_("The id of a trace whose replies and steps are right"))
         if st.form_submit_button(_("Borrow")):

@@ -1,6 +1,7 @@
 """The queue: one item at a time, from the keyboard. Keys pick in the browser, and only Enter goes to the server."""
 
 import time
+from collections.abc import Mapping
 from typing import Any, get_args
 
 import streamlit as st
@@ -14,7 +15,7 @@ from casewise.workbench import conflicts, triage
 from casewise.workbench.workspace import Workspace
 
 
-def queue(ws: Workspace, waiting: int) -> None:
+def queue(ws: Workspace, counts: Mapping[str, int]) -> None:
     saved: list[list[int]] = st.session_state.setdefault("triaged", [])
     skipped: list[int] = st.session_state.setdefault("skipped", [])
     shown_at: dict[int, float] = st.session_state.setdefault("shown at", {})
@@ -45,7 +46,8 @@ def queue(ws: Workspace, waiting: int) -> None:
         act=act,
         opened=item_id and triage.open_item(ws, item_id),
         done=sum(map(len, saved)),
-        waiting=waiting,
+        waiting=counts["open"],
+        counts=counts,
         choices={"kind": get_args(Class), "symptoms": get_args(Symptom), "root_cause": get_args(RootCause)},
     )
 
@@ -59,12 +61,12 @@ def rulings(ws: Workspace) -> None:
         elif "triage" in action:
             triage.settle_dispute(ws, action["item"], action["triage"])
         else:
-            ruled.append(conflicts.rule(ws, action["item"], action.get(f"reason {action['conflict']}", "")))
-            flash(
-                _(
-                    "Ruled. The right correction is back in the queue to be classified, and the others are closed."
-                )
+            reason, none = action.get(f"reason {action['conflict']}", ""), bool(action.get("none"))
+            ruled.append(conflicts.rule(ws, action["item"], reason, none))
+            told = _(
+                "Ruled. The right correction is back in the queue to be classified, and the others are closed."
             )
+            flash(_("Ruled. They are all closed.") if none else told)
 
     view(
         "conflicts.html",

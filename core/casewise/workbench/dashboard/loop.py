@@ -55,6 +55,7 @@ class Recurrence:
     """The corrections like the one that became this case, before and since its fix was kept."""
 
     case_id: str
+    question: str
     dataset: str
     root_cause: str | None
     tags: list[str]
@@ -136,6 +137,7 @@ class Loop:
                 found.append(
                     Recurrence(
                         pin.case_id,
+                        "" if pin.case.holdout else pin.case.question,
                         pin.dataset,
                         pin.root_cause,
                         json.loads(pin.tags),
@@ -277,7 +279,9 @@ def _before_and_after(board: Board, kept: list[RunRow]) -> dict[str, Figure]:
 
 def _disagreement(board: Board) -> Figure:
     """A count of labels, so evaluators can be added up; kappa cannot, and is on the Labels screen."""
-    reports = labelling.reports_on(board.ws, board.runs[::-1])
+    reports = labelling.reports_on(
+        board.ws, [row for row in board.runs[::-1] if not row.run.evaluator.is_rule]
+    )
     names = {name for report in reports if report.agreement.labels for name in report.runs}
     labels, agreed = (
         sum(getattr(report.agreement, name) for report in reports) for name in ("labels", "agreed")

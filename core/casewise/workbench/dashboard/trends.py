@@ -134,7 +134,15 @@ def totals(board: Board) -> dict[str, Figure]:
     """What does not depend on the evaluator, over every finished run."""
     summaries = [row.summary for row in board.runs]
     fallbacks = sum(summary.timing.from_latency for summary in summaries)
-    note = n_(", {n} by its latency", ", {n} by their latency", fallbacks) if fallbacks else ""
+    note = (
+        n_(
+            ", with the latency standing in for {n}",
+            ", with the latency standing in for {n} of them",
+            fallbacks,
+        )
+        if fallbacks
+        else ""
+    )
 
     def total(title: str, values: list[float | None]) -> Figure:
         known = [value for value in values if value is not None]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from casewise.model.decision import Verdict
-from casewise.store import loop
+from casewise.store import loop, traces
 from casewise.store.tables import DecisionRow, RunRow
 from casewise.workbench import runs
 from casewise.workbench.comparing import compare
@@ -44,6 +44,7 @@ def waiting_in(board: Board, series: list[Series]) -> Waiting:
     with board.ws.reading() as db:
         for agent, state, count in loop.count_by_agent(db):
             items[state] = items.get(state, 0) + count * board.has_agent(agent)
+        items["drafts"] = len(traces.items_with_drafts(db, board.scope.agent)) * board.ws.user.may("review")
     stale = [
         row for row in board.decisions if board.last_word[row.candidate_key] is row and board.is_stale(row)
     ]
