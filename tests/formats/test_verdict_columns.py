@@ -47,6 +47,7 @@ def test_rows_of_totals_are_no_cases(foot):
 def test_notices_name_unread_columns_empty_answers_and_failures_that_count_as_errors():
     assert "Not read: mark." in read("question,mark\na,1\n").notices[0]
     assert "1 answer is empty" in read("question,expected,output\na,x,\nb,x,x\n", grade="exact").notices[0]
+    assert "--pass-at" in read("question,score\na,0.9\n").notices[0]
     assert "--map error=" in read("question,passed,error\na,FALSE,Expected 7\n").notices[0]
 
 

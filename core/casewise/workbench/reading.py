@@ -142,6 +142,10 @@ def _draft(file: RunFile, default_name: str, reading: Reading, several: bool) ->
             "No result has a score. Name its column with --map score=COLUMN, or grade with --grade exact."
         )
         file.notices.append(f"{message} " + _("Not read: {columns}.", columns=unused) if unused else message)
+    elif run.evaluator.pass_at is None and _none_reaches_the_top(file):
+        file.notices.append(
+            _("No score reaches the top of the range, so nothing passes. Set the mark with --pass-at.")
+        )
     # A benchmark's expected calls explain its failures, and undo none of its passes.
     for result in file.results:
         if result.assertions and not result.violations and result.score == run.evaluator.score_min:
@@ -150,6 +154,11 @@ def _draft(file: RunFile, default_name: str, reading: Reading, several: bool) ->
     if reading.name is not None:
         run.name = checked_name(f"{reading.name}-{run.name}" if several else reading.name)
     return Draft(run, file.results, stated_name, reading.name is not None, file.notices, file)
+
+
+def _none_reaches_the_top(file: RunFile) -> bool:
+    scale, scores = file.run.evaluator, [result.score for result in file.results if result.score is not None]
+    return scale.score_min < max(scores) < scale.score_max and all(r.passed is None for r in file.results)
 
 
 def _staged(pieces: Iterator[Draft]) -> Draft:
