@@ -73,8 +73,7 @@ def browsing(database: str) -> Iterator[Callable[[str, str], None]]:
 
                 def show(link: str, selector: str) -> None:
                     page.goto(f"http://127.0.0.1:{PORT}/{link}", wait_until="commit")
-                    while not page.locator(selector).count():
-                        time.sleep(0.02)
+                    page.wait_for_function("found => document.querySelector(found)", arg=selector, polling=20)
 
                 yield show
         finally:

@@ -6,6 +6,7 @@ Ten agents share the runs. Each third run is kept, and each agent's last waits f
 import random
 import sys
 from datetime import timedelta
+from functools import partial
 
 from common import browsing, scratch, seconds
 
@@ -51,11 +52,12 @@ if __name__ == "__main__":
         url = f"sqlite:///{folder}/a.db"
         fill(local_workspace(url), count, size)
         with browsing(url) as show:
-            for link, drawn in {
-                "dashboard": ".js-plotly-plot .js-line",
-                "dashboard?tab=loop": "text=Declined answers",
-                "dashboard?tab=decisions": "text=Overrides",
-                "runs": "tr[data-link]",
-                "": "tr[data-link]",
-            }.items():
-                print(f"/{link}: {seconds(lambda: show(link, drawn)):.2f} s")  # noqa: B023
+            for link, drawn in (
+                ("dashboard", ".answers"),
+                ("dashboard", ".js-line"),
+                ("dashboard?tab=loop", "tr[data-link], td button"),
+                ("dashboard?tab=decisions", "tr[data-link]"),
+                ("runs", "tr[data-link]"),
+                ("", "tr[data-link]"),
+            ):
+                print(f"/{link}, to {drawn}: {seconds(partial(show, link, drawn), 9):.2f} s")

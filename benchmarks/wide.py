@@ -107,9 +107,7 @@ def screens(database: str) -> None:
         "tr[data-link]",
     )
     with browsing(database) as show:
-        for link, drawn in (
-            links | {"triage": ".picks", "dashboard?tab=loop": "text=Declined answers"}
-        ).items():
+        for link, drawn in (links | {"triage": ".picks", "dashboard?tab=loop": "td button"}).items():
             timed(f"/{link}", partial(show, link, drawn), 3)
         for route in (
             "runs",

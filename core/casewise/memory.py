@@ -36,3 +36,9 @@ class Memory:
 
 
 remembered = Memory(20)
+
+
+def settle() -> None:
+    """For a server that has loaded its code: never walk that again, and collect seldom but in full."""
+    gc.freeze()
+    gc.set_threshold(50_000, 3, 3)

@@ -17,6 +17,7 @@ from starlette.middleware import Middleware
 
 from casewise.errors import CasewiseError
 from casewise.i18n import _, language, process_language
+from casewise.memory import settle
 from casewise.ui.guard import guarded, is_loopback
 from casewise.workbench.team import Team
 
@@ -58,6 +59,7 @@ async def lifespan(_app: st.App) -> AsyncIterator[None]:
 
 def _work(draining: Event) -> None:
     import_module("casewise.ui.shell").warm_up()
+    settle()
     from casewise.workbench.worker import keep_working
     from casewise.workbench.workspace import local_workspace
 
