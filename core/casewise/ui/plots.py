@@ -20,7 +20,7 @@ def plot(title: str, figure: go.Figure, height: int = 250, key: str = "", about:
     """The title is Markdown; users' text goes in `about`."""
     figure.update_layout(
         height=height,
-        margin={"l": 8, "r": 8, "t": 8, "b": 8},
+        margin={"l": 8, "r": 8, "t": 8, "b": 8} | figure.layout.margin.to_plotly_json(),
         legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 1, "xanchor": "right"},
         paper_bgcolor="rgba(0,0,0,0)",
         plot_bgcolor="rgba(0,0,0,0)",

@@ -17,6 +17,7 @@ from casewise.workbench.dashboard.trends import Series
 from casewise.workbench.runs import started_at
 
 MARKS_LABELLED = 6
+FIXED = {"automargin": False}  # fitting margins to labels draws a chart again, which doubles the wait
 
 
 class Trend(NamedTuple):
@@ -123,7 +124,8 @@ def _over_time(
     ]
     layout = {
         "showlegend": False,
-        "yaxis": axis,
-        "xaxis": {"tickformat": "%m-%d", "nticks": 5, "hoverformat": "%Y-%m-%d %H:%M"},
+        "yaxis": axis | FIXED,
+        "margin": {"l": 66, "b": 28},
+        "xaxis": {"tickformat": "%m-%d", "nticks": 5, "hoverformat": "%Y-%m-%d %H:%M"} | FIXED,
     }
     return go.Figure(traces, layout | {"shapes": shapes, "annotations": notes if labelled else []})
