@@ -63,6 +63,7 @@ def store(bench: Bench) -> None:
                 sum(case.change != "same" for case in comparison.cases()) == expected and comparison.sentence
             )
         state = bench.state("store", fresh=True)
+        harness.run([CASEWISE, "runs"], state, database(state))  # makes the schema, untimed as the peers' is
         with bench.timed("store_whole_process"):
             for file in files:
                 harness.run([CASEWISE, "import", str(file)], state, database(state))
