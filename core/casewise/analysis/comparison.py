@@ -18,6 +18,7 @@ from casewise.analysis.outcomes import Mask, Numbers
 from casewise.analysis.pairs import CHANGES
 from casewise.analysis.tools import dropped_line, replies_line
 from casewise.i18n import _, n_
+from casewise.memory import in_bulk
 from casewise.model.decision import CheckStatus, Verdict
 from casewise.model.run import Summary
 from casewise.wording import points
@@ -235,6 +236,7 @@ class Comparison:
         mask[[self.pairs.index[case_id] for case_id in case_ids if case_id in self.pairs.index]] = True
         return mask
 
+    @in_bulk()
     def cases(self, which: Numbers | Sequence[int] | None = None) -> list[CaseChange]:
         """These cases, or all that are in scope, worst first."""
         pairs = self.pairs

@@ -26,9 +26,12 @@ def decoded(text: str | None) -> Any:
 def _column(values: Numbers, name: str) -> Numbers:
     if name in TEXT_FIELDS:
         return values.copy()
-    return (
-        np.full(len(values), np.nan) if values.tolist().count(None) == len(values) else values.astype(float)
-    )
+    unknown = len(values) and values[0] is None and values.tolist().count(None) == len(values)
+    return _unknown(name, len(values)) if unknown else values.astype(float)
+
+
+def _unknown(name: str, size: int) -> Numbers:
+    return np.full(size, None if name in TEXT_FIELDS else np.nan)
 
 
 class Outcomes:
@@ -38,17 +41,22 @@ class Outcomes:
         self._columns = columns
 
     @classmethod
-    def of(cls, rows: Iterable[Sequence[Any]]) -> Self:
+    def of(cls, rows: Iterable[Sequence[Any]], names: Sequence[str] = Outcome._fields) -> Self:
         """Rows are taken a batch at a time, since they need several times the memory of columns."""
-        waiting, parts = iter(rows), {name: list[Numbers]() for name in Outcome._fields}
+        waiting, parts = iter(rows), {name: list[Numbers]() for name in names}
         for batch in chain([[]], iter(lambda: list(islice(waiting, 20_000)), [])):
-            table = np.array(batch, object).reshape(len(batch), len(parts))
+            table = np.fromiter(chain.from_iterable(batch), object).reshape(len(batch), len(parts))
             for i, name in enumerate(parts):
                 parts[name].append(_column(table[:, i], name))
-        columns = {name: np.concatenate(parts.pop(name)) for name in Outcome._fields}
+        columns = {name: np.concatenate(parts.pop(name)) for name in names}
         order = np.argsort(columns["trial"], kind="stable")
         order = order[np.argsort(columns["case_id"][order], kind="stable")]
-        return cls({name: columns.pop(name)[order] for name in Outcome._fields})
+        return cls(
+            {
+                name: columns.pop(name)[order] if name in names else _unknown(name, len(order))
+                for name in Outcome._fields
+            }
+        )
 
     def __len__(self) -> int:
         return len(self["case_id"])

@@ -283,7 +283,7 @@ def _result(values: Row, others: Row) -> Result:
         status = next((str(others[key]).strip().lower() for key in others if key.lower() == "status"), "")
         if status in NOT_GRADED:
             values.setdefault("error", status)
-    return Result(**values)
+    return Result.model_validate(values)
 
 
 def _run(table: Table) -> Row:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Executable, func
@@ -16,6 +17,10 @@ def insert_rows(
 ) -> None:
     if not rows:
         return
+    # A column of nothing but None is slow to send, and NULL anyway.
+    used = [i for i in range(len(columns)) if any(row[i] is not None for row in rows)]
+    if 1 < len(used) < len(columns):
+        columns, rows = [columns[i] for i in used], list(map(itemgetter(*used), rows))
     connection = db.connection()
     quote = connection.dialect.identifier_preparer.quote
     into = f"{quote(str(table.__tablename__))} ({', '.join(map(quote, columns))})"

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import compress
 from typing import Any
 
 from pydantic_core import from_json
@@ -17,6 +17,7 @@ from casewise.store.tables import CaseFiguresRow, OutcomeRow, ResultRow, RunRow
 _BOTH_HALVES = and_(
     col(OutcomeRow.run_id) == ResultRow.run_id, col(OutcomeRow.position) == ResultRow.position
 )
+_OUTCOME = [getattr(OutcomeRow, name) for name in Outcome._fields]
 _OWN_COLUMNS = {"question", "agent_answer"}
 
 
@@ -78,15 +79,18 @@ def copy_results(source: Session, target: Session, run_id: int) -> None:
             insert_rows(target, half, ["run_id", *names], [(run_id, *row) for row in some])
 
 
-def outcomes_of(db: Session, run_id: int, case_ids: Sequence[str] | None = None) -> Iterator[tuple[Any, ...]]:
-    query = select_columns(*(getattr(OutcomeRow, name) for name in Outcome._fields))
-    query = query.where(col(OutcomeRow.run_id) == run_id)
-    queries = (
-        [query]
-        if case_ids is None
-        else [query.where(col(OutcomeRow.case_id).in_(some)) for some in batches(case_ids)]
-    )
-    return chain.from_iterable(fetch_rows(db, one) for one in queries)
+def outcomes_of(db: Session, run_id: int, case_ids: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+    query = select_columns(*_OUTCOME).where(col(OutcomeRow.run_id) == run_id)
+    for some in batches(case_ids):
+        yield from fetch_rows(db, query.where(col(OutcomeRow.case_id).in_(some)))
+
+
+def known_outcomes(db: Session, run_id: int) -> tuple[Iterator[tuple[Any, ...]], list[str]]:
+    """All of a run's, without the fields that none of them has; and the names of those that are left."""
+    of_run = col(OutcomeRow.run_id) == run_id
+    counts = db.connection().execute(select_columns(*map(func.count, _OUTCOME)).where(of_run)).one()
+    known = list(compress(_OUTCOME, counts)) or _OUTCOME
+    return fetch_rows(db, select_columns(*known).where(of_run)), [column.key for column in known]
 
 
 def count_results(db: Session, run_id: int) -> int:

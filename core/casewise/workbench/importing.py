@@ -91,7 +91,7 @@ def import_into(
 def _add_trials(db: Session, row: RunRow, draft: Draft) -> str:
     if row.run.status in ACTIVE:
         raise ConflictError(_("“{name}” is still running.", name=row.name))
-    before = Outcomes.of(stored.outcomes_of(db, row.id))
+    before = Outcomes.of(*stored.known_outcomes(db, row.id))
     both = Evidence(Side(row.run, before, row.summary), draft.side)
     pairs = both.pairs
     differences = (

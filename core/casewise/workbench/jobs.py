@@ -46,7 +46,7 @@ def live_workers(db: Session) -> list[str]:
 
 
 def recount(db: Session, row: RunRow) -> None:
-    outcomes = Outcomes.of(stored.outcomes_of(db, row.id))
+    outcomes = Outcomes.of(*stored.known_outcomes(db, row.id))
     row.summary = summarize(outcomes, row.run.evaluator)
     stored.keep_case_figures(db, row.id, case_figures(outcomes, row.run.evaluator).tobytes())
 

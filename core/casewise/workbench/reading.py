@@ -173,7 +173,7 @@ def _staged(pieces: Iterator[Draft]) -> Draft:
                 _add(db, piece)
                 contents.append(piece.content)
                 first.notices += [notice for notice in piece.notices if notice not in first.notices]
-            first.side = Side.of(first.run, Outcomes.of(stored.outcomes_of(db, STAGED_ID)))
+            first.side = Side.of(first.run, Outcomes.of(*stored.known_outcomes(db, STAGED_ID)))
         first.content = digest(*contents)
         weakref.finalize(first, stack.pop_all().close)
     return first

@@ -124,7 +124,7 @@ def open_run(ws: Workspace, name: str) -> OpenRun:
 
         @in_bulk()
         def read() -> Outcomes:
-            return Outcomes.of(stored.outcomes_of(db, row.id))
+            return Outcomes.of(*stored.known_outcomes(db, row.id))
 
         if row.run.status in ACTIVE:  # its stored summary lags behind its results
             return OpenRun(ws, Side.of(row.run, read()), row)
