@@ -24,6 +24,11 @@ SCENARIOS = ("unchanged", "one broken", "10 points")
 RUN = Run(name="simulated")
 
 
+def joined(first: Outcomes, later: Outcomes) -> Outcomes:
+    order = np.argsort(np.concatenate([first["case_id"], later["case_id"]]), kind="stable")
+    return Outcomes({name: np.concatenate([first[name], later[name]])[order] for name in Outcome._fields})
+
+
 def agents(rng, suite, scenario):
     """Each case's chance to pass, before and after, from the beta distribution with the suite's two moments."""
     cases, first, second = SUITES[suite]
@@ -85,8 +90,8 @@ def confirm(rng, old, new, stored=0, slices=0):
             return verdict, calls + len(old) * (1 if stored else 2)
         for side, (chances, ids) in enumerate(((old, step.baseline), (new, step.candidate))):
             if ids:
-                sides[side] = sides[side].plus(
-                    trials(rng, chances, ids, slices, step.round or 0, step.round is None)
+                sides[side] = joined(
+                    sides[side], trials(rng, chances, ids, slices, step.round or 0, step.round is None)
                 )
         calls += step.calls
 

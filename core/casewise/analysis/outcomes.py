@@ -87,12 +87,5 @@ class Outcomes:
         names = ("round", "follow_up", "score", "passed", "question_hash", "reference_hash", "response_hash")
         return digest("\0".join(self["case_id"][rows]), *(self[name][rows].tobytes() for name in names))
 
-    def plus(self, other: "Outcomes") -> Self:
-        """With later trials added."""
-        order = np.argsort(np.concatenate([self["case_id"], other["case_id"]]), kind="stable")
-        return type(self)(
-            {name: np.concatenate([column, other[name]])[order] for name, column in self._columns.items()}
-        )
-
     def where(self, keep: Mask) -> Self:
         return type(self)({name: column[keep] for name, column in self._columns.items()})

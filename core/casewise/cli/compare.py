@@ -32,32 +32,6 @@ app = Typer()
 HtmlFile = Annotated[Path | None, Option("--html", help="Write one self-contained report here.")]
 
 
-def compared_runs(
-    base: str | None,
-    cand: str,
-    reading: "Reading | None",
-    shared_cases: bool,
-    policy_file: Path | None,
-    proposal: str | None = None,
-) -> "Compared":
-    from casewise.workbench.comparing import compare
-    from casewise.workbench.policies import policy_from_file
-    from casewise.workbench.proposals import open_proposal
-    from casewise.workbench.runs import baseline_named
-
-    policy = policy_from_file(policy_file) if policy_file else None
-    candidate = opened(cand, reading)
-    baseline = None if base is None else opened(baseline_named(candidate, base), reading)
-    return compare(
-        candidate.ws,
-        baseline,
-        candidate,
-        shared_cases=shared_cases,
-        policy=policy,
-        proposal=open_proposal(candidate.ws, proposal) if proposal else None,
-    )
-
-
 @dataclass(frozen=True)
 class Asked:
     """What a command on a comparison was given."""
@@ -70,9 +44,16 @@ class Asked:
     proposal: str | None
 
     def here(self) -> "Compared":
-        return compared_runs(
-            self.base, self.cand, self.reading, self.shared_cases, self.policy, self.proposal
-        )
+        from casewise.workbench.comparing import compare
+        from casewise.workbench.policies import policy_from_file
+        from casewise.workbench.proposals import open_proposal
+        from casewise.workbench.runs import baseline_named
+
+        policy = policy_from_file(self.policy) if self.policy else None
+        new = opened(self.cand, self.reading)
+        old = None if self.base is None else opened(baseline_named(new, self.base), self.reading)
+        proposal = open_proposal(new.ws, self.proposal) if self.proposal else None
+        return compare(new.ws, old, new, shared_cases=self.shared_cases, policy=policy, proposal=proposal)
 
     def there(self, server: Server, route: str, **more: Any) -> Any:
         from casewise.workbench.policies import policy_from_file
@@ -179,7 +160,7 @@ def accept(
     from casewise.reports.as_json import comparison_json
     from casewise.workbench import deciding
 
-    compared = compared_runs(base, cand, reading, shared_cases, policy, proposal)
+    compared = Asked(base, cand, reading, shared_cases, policy, proposal).here()
     deciding.accept(workspace(), compared, reason, cases or [], check or [])
     compared = compared.again()
     if as_json:

@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 from casewise.cli import remote
-from casewise.cli.compare import compared_runs
+from casewise.cli.compare import Asked
 from casewise.cli.options import (
     BAD_INPUT,
     AsJson,
@@ -146,10 +146,11 @@ def confirm(
 ) -> None:
     """Run again only what is undecided, then exit by the verdict."""
     from casewise.cli.views import show_comparison
+    from casewise.formats.run_part import Reading
     from casewise.reports.as_json import comparison_json
     from casewise.workbench import confirming
 
-    compared = compared_runs(base, cand, None, shared_cases, policy)
+    compared = Asked(base, cand, Reading(), shared_cases, policy, None).here()
     with progress(_("Confirming")) as advance, redirect_stdout(sys.stderr):
         compared, calls, notes = confirming.confirm(workspace(), compared, max_calls, advance)
     if as_json:
