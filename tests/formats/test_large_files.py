@@ -85,3 +85,13 @@ def test_a_trial_that_comes_again_in_a_later_piece_is_never_dropped(cli, monkeyp
     assert "comes again" in cli("import", "a.jsonl").err
     monkeypatch.setattr(reading, "READ_WHOLE_UP_TO", 2**30)
     assert cli("import", "a.jsonl", "--json").json["results"] == 2001
+
+
+def test_pieces_never_read_one_column_in_two_ways(cli, monkeypatch):
+    marks = [""] * 3000 + ["PASS"] * 4000
+    Path("a.csv").write_text(
+        "id,question,score,result\n" + "".join(f"{i},question {i},0.5,{m}\n" for i, m in enumerate(marks))
+    )
+    assert "differ in what “result” holds" in cli("show", "a.csv").err
+    monkeypatch.setattr(reading, "READ_WHOLE_UP_TO", 2**30)
+    assert cli("show", "a.csv", "--json").json["passed"] == 4000

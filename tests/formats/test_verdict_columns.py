@@ -2,6 +2,7 @@
 
 import pytest
 
+from casewise.errors import CasewiseError
 from casewise.workbench.reading import baseline_first
 from tests.helpers import read
 
@@ -21,7 +22,7 @@ def counts(text, **reading):
     ],
 )
 def test_a_column_of_verdicts_is_found_and_an_error_in_it_is_no_failure(heading, yes, no):
-    assert counts(f"question,{heading}\na,{yes}\nb,{no}\nc,ERROR\nd,{yes}\n") == (2, 3, 1)
+    assert counts(f"question,{heading}\na,{yes}\nb,{no}\nc,ERROR: timeout\nd,{yes}\n") == (2, 3, 1)
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,8 @@ def test_a_column_of_verdicts_is_found_and_an_error_in_it_is_no_failure(heading,
         (("Result", "PASS", "FAIL"), {}, 1),
         (("Result", "PASS", "FAIL"), {"pass_at": 0.5}, 2),
         (("Result", "PASS", "Paris"), {}, 0),
+        (("성공여부", "Y", "Y"), {}, 0),
+        (("Result", "✔️", "❌"), {}, 1),
         (("Status", "passed", "passed"), {}, 0),
         (("결과", "성공", "성공"), {}, 0),
     ],
@@ -39,7 +42,9 @@ def test_beside_a_score_only_plain_verdicts_decide_and_a_pass_mark_wins(column, 
     assert counts(text, **reading) == (passed, 2, 0)
 
 
-@pytest.mark.parametrize("foot", ["Pass rate,50%", "정답률,50%", "Total,2\nAverage score,0.5"])
+@pytest.mark.parametrize(
+    "foot", ["Pass rate,50%", "정답률,50%", "Total,2\nAverage score,0.5", "전체 평균,0.5"]
+)
 def test_rows_of_totals_are_no_cases(foot):
     assert counts(f"question,score\na,1\nb,1\nc,0\nd,0\n{foot}\n") == (2, 4, 0)
 
@@ -52,8 +57,46 @@ def test_notices_name_unread_columns_empty_answers_and_failures_that_count_as_er
 
 
 @pytest.mark.parametrize(
-    "names", [("before", "after"), ("run_old", "x"), ("x", "변경 후"), ("baseline", "candidate")]
+    ("text", "expected"),
+    [
+        ("category,question,score\ntone,a,1\naccuracy,b,0\naccuracy,c,0\n", (1, 3, 0)),
+        ("category,id,score\ntotal,1,1\ntotal,2,0\n", (1, 2, 0)),
+        ("id,score\nmedian,1\nmean,0\nsum,1\naccuracy,1\n", (3, 4, 0)),
+        ("id,question,score\n1,a,1\nTotal,What is the total?,0\n", (1, 2, 0)),
+        ("id,question,result\n1,a,PASS\n2,b,FAIL\nPassed,,1\nFailed,,1\nPass rate,,50%\n", (1, 2, 0)),
+        ("id,status,result\n1,성공,정답\n2,성공,오답\n", (1, 2, 0)),
+        ("id,결과,판정\n1,통과,O\n2,실패,X\n", (1, 2, 0)),
+        ("id,passed,rating\n1,true,good\n2,false,4\n", (1, 2, 0)),
+        ("id,score,result\n1,1,OK\n2,0,ERROR\n", (1, 1, 1)),
+        ("id,정답,결과\n1,X,X\n2,O,X\n", (0, 0, 2)),
+    ],
 )
-def test_the_baseline_is_told_by_its_name(names):
-    drafts = [read("question,score\na,1\n", f"{name}.csv") for name in reversed(names)]
-    assert tuple(draft.run.name for draft in baseline_first(drafts)) == names
+def test_a_real_row_is_no_total_and_a_lookalike_is_no_verdict(text, expected):
+    assert counts(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("id,score,Result\n1,0.9,PASS\n2,0.8,PASS\n3,0.5,PARTIAL\n", "line 4: Result: “partial”"),
+        ("id,결과,판정\n1,통과,X\n", "결과, 판정"),
+    ],
+)
+def test_what_is_unclear_about_verdicts_is_refused(text, fault):
+    with pytest.raises(CasewiseError, match=fault):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("given", "swapped"),
+    [
+        (("after", "before"), True),
+        (("x", "baseline"), True),
+        (("변경 후", "변경 전"), True),
+        (("kb-v1", "knowledge-base-v2"), False),
+        (("new-user-flow-v1", "onboarding-v2"), False),
+    ],
+)
+def test_the_baseline_is_told_by_its_name(given, swapped):
+    drafts = [read("question,score\na,1\n", f"{name}.csv") for name in given]
+    assert baseline_first(drafts) == drafts[:: -1 if swapped else 1]

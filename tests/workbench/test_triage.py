@@ -187,14 +187,16 @@ def test_contradicting_corrections_wait_for_the_policys_owner(any_ws):
     with pytest.raises(ForbiddenError):
         conflicts.rule(acting(any_ws, "other", "reviewer"), first)
     jun = acting(any_ws, "jun", "reviewer")
-    triage.undo_triage(jun, conflicts.rule(jun, item_of(any_ws, "b").item.id))
+    conflicts.undo_ruling(jun, conflicts.rule(jun, item_of(any_ws, "b").item.id, "Told by a@example.com"))
     assert [len(conflict.sides) for conflict in conflicts.open_conflicts(any_ws)] == [3]
-    conflicts.rule(jun, first)
-    triage.save_triage(any_ws, [first], FAILURE)
+    ruling = conflicts.rule(jun, first, "Told by a@example.com")
+    assert item_of(any_ws, "b").triages[0].triage.reason == "Told by email1@masked.invalid"
     assert [
         (item_of(any_ws, name).item.state, item_of(any_ws, name).item.kind) for name in ("a", "same", "b")
     ] == [("done", "failure"), ("open", None), ("done", "mistaken")]
     assert drafts.approve(any_ws, first, "d")
+    with pytest.raises(CasewiseError, match="cannot be undone"):
+        conflicts.undo_ruling(jun, ruling)
 
 
 @pytest.mark.parametrize("meanwhile", ["nothing", "the same trace", "a redaction"])
@@ -436,6 +438,7 @@ def test_a_price_that_a_policy_states_is_not_masked(ws):
         ("박서연 고객님의 배송은 없습니다.", "박서연 고객님의 주문은 배송 중입니다.", "failure"),
         ("You can return it in 7 days.", "You can't return it in 7 days.", "failure"),
         ("You can return it in 7 days.", "Returns: 7 days.", "preference"),
+        ("Write to a@example.com", "Write to b@example.com", "failure"),
     ],
 )
 def test_neither_a_placeholder_nor_a_denial_passes_for_the_same_facts(ws, old, new, kind):

@@ -232,6 +232,7 @@ def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
     old, new = (facts_of(value) for value in (s.old, s.new))
     in_words = not any(word[0].isdecimal() for word in old | new)
     alike = old == new or (in_words and Indel.normalized_similarity(words_of(s.old), words_of(s.new)) > 0.85)
+    alike &= set(_PLACEHOLDER.findall(text_of(s.new))) <= set(_PLACEHOLDER.findall(text_of(s.old)))
     if alike and len({bool(_DENIAL.search(text_of(value))) for value in (s.old, s.new)}) == 1:
         return Triage(kind="preference"), _("Both say the same facts, in other words.")
     seen = {word for call in calls_of(s.story.events) for word in words_of(call.output)}

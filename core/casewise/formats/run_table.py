@@ -11,19 +11,13 @@ from casewise.formats.messages import call_event, events_of, final_answer
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, json_or_text
 from casewise.formats.table import Row, Table, key_of, read_tables, table_of
+from casewise.formats.verdicts import NotGraded, error_among, graded_in, or_not_graded
 from casewise.i18n import _, n_
 from casewise.model.case import Suite, Tier
 from casewise.model.result import Result
 from casewise.model.run import Status
 
 FORMAT_VERSION = 1
-NOT_GRADED = {"error", "errored", "timeout", "timed_out", "cancelled", "skipped", "오류", "에러"}
-# Under these headings, only words that can mean nothing else make a column `passed`.
-VERDICT_HEADINGS = "result outcome verdict evaluation judgement judgment testresult status".split()
-VERDICT_HEADINGS += "결과 판정 평가 평가결과 채점 채점결과".split()
-VERDICTS = set(
-    "pass passed fail failed correct incorrect o x 통과 성공 실패 합격 불합격 정답 오답 ✓ ✔ ✅ ✗ ✖ ❌".split()
-)
 
 
 def _as_milliseconds(value: Any, habits: cells.Habits, seconds_per_unit: float = 0.001) -> float | None:
@@ -45,18 +39,6 @@ def _as_calls(value: Any, habits: cells.Habits) -> list[Any] | int | None:
 
 def _as_it_is(value: Any, _habits: cells.Habits) -> Any:
     return None if value == "" else json_or_text(value)
-
-
-class _NotGraded(str):
-    """A word such as ERROR, where a score or a pass or fail belongs."""
-
-
-def _or_not_graded(convert: cells.Converter) -> cells.Converter:
-    def either(value: Any, habits: cells.Habits) -> Any:
-        broke = isinstance(value, str) and value.strip().lower() in NOT_GRADED
-        return _NotGraded(value.strip()) if broke else convert(value, habits)
-
-    return either
 
 
 CASE_FIELDS = {
@@ -85,10 +67,10 @@ FIELDS = CASE_FIELDS | {
     "trial": Column(cells.as_count, "repetition epoch attempt 시도 회차"),
     "round": Column(cells.as_count),
     "follow_up": Column(cells.as_flag),
-    "score": Column(_or_not_graded(cells.as_score), "reward grade rating 점수 평점", numeric=True),
+    "score": Column(or_not_graded(cells.as_score), "reward grade 점수", numeric=True),
     "passed": Column(
-        _or_not_graded(cells.as_flag),
-        "pass success is_correct correct is_passed pass_fail 통과 통과여부 합격 합격여부 정답여부 성공여부",
+        or_not_graded(cells.as_flag),
+        "pass success is_correct correct is_passed pass_fail 통과 통과여부 합격 합격여부 정답여부",
     ),
     "scores": Column(cells.as_structure),
     "judge_reasoning": Column(cells.as_stated, "reasoning reason explanation rationale 평가근거 근거 사유"),
@@ -228,26 +210,12 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
             column=bare,
         )
         table.notices.append(message)
-    if "passed" not in mapping | reading.map and reading.pass_at is None:
-        mapping |= {"passed": verdicts[0]} if (verdicts := _verdict_columns(table, mapping)) else {}
+    mapping |= graded_in(table, mapping, reading)
     if not mapping.keys() & {"case_id", "question"}:
         raise unmapped(table, _("case_id or question"))
     if reading.grade and not mapping.keys() & {"agent_answer", "messages"}:
         raise unmapped(table, "agent_answer")
     return mapping
-
-
-def _verdict_columns(table: Table, mapping: dict[str, str]) -> list[str]:
-    """Beside a score, `status` and words of success tell how the call went, not how the answer did."""
-    headings = set(VERDICT_HEADINGS) - ({"status"} if "score" in mapping else set())
-    verdicts = VERDICTS - ({"성공"} if "score" in mapping else set())
-    found = []
-    for column in (c for c in table.columns if key_of(c) in headings and c not in mapping.values()):
-        words = (
-            {str(row.get(column)).strip().lower() for row in table.rows.values()} - cells.BLANKS - NOT_GRADED
-        )
-        found += [column] if words and words <= verdicts else []
-    return found
 
 
 def _with_units(mapping: dict[str, str]) -> dict[str, Column]:
@@ -266,7 +234,7 @@ def _result(values: Row, others: Row) -> Result:
     if "case_id" not in values and "question" not in values:
         raise ValueError(_("A result needs a case_id or a question."))
     for name in ("score", "passed"):
-        if type(values.get(name)) is _NotGraded:
+        if type(values.get(name)) is NotGraded:
             values.setdefault("error", str(values[name]))
             del values[name]
     messages, calls = values.pop("messages", None), values.pop("tool_calls", None)
@@ -280,9 +248,8 @@ def _result(values: Row, others: Row) -> Result:
     if others or "metadata" in values:
         stated = values.get("metadata", {})
         values["metadata"] = others | (stated if isinstance(stated, dict) else {"metadata": stated})
-        status = next((str(others[key]).strip().lower() for key in others if key.lower() == "status"), "")
-        if status in NOT_GRADED:
-            values.setdefault("error", status)
+        if word := error_among(others):
+            values.setdefault("error", word)
     return Result.model_validate(values)
 
 

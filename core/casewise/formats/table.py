@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 from casewise.errors import FileError
@@ -17,10 +17,15 @@ from casewise.wording import listing
 HEADER_WITHIN_ROWS = 30
 FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 _TOTALS = re.compile(
-    r"((grand )?(totals?|sum|average|avg|mean|overall)( score)?|(pass|success) rate|accuracy"
-    r"|합계|총계|총점|평균( ?점수)?|정답률|정확도|(통과|성공)율|(합격|성공)률)( ?\(%\))?:?",
+    r"((grand|overall) )?(totals?|average|avg|(pass|success) rate)( score)?"
+    r"|(전체 ?)?(합계|총계|총점|평균( ?점수)?|정답률|(통과|성공)율|(합격|성공)률)",
     re.IGNORECASE,
 )
+_MAYBE_TOTALS = re.compile(
+    r"(sum|mean|overall|accuracy|count|passed|failed)( score)?|전체|정확도|통과|실패", re.IGNORECASE
+)
+_FIGURE = re.compile(r"[\d\s.,/%$€£₩+-]*")
+
 csv.field_size_limit(MAX_BYTES - 1)
 
 Row = dict[str, Any]
@@ -135,7 +140,7 @@ def _under_header(table: Table, grid: Grid, headings: Collection[str]) -> Table:
     header, body = grid[start][1], grid[start + 1 :]
     names = [str(cell).strip() or _("column {number}", number=i) for i, cell in enumerate(header, 1)]
     table.columns = [f"{name} ({i + 1})" if name in names[:i] else name for i, name in enumerate(names)]
-    while body[1:] and _TOTALS.fullmatch(next(text for cell in body[-1][1] if (text := str(cell).strip()))):
+    while body[1:] and _is_totals(body[-1][1], body[:-1]):
         table.notices.append(table.at(body.pop()[0], _("This row of totals was left out.")))
     faults = []
     for number, cells in body:
@@ -151,6 +156,19 @@ def _under_header(table: Table, grid: Grid, headings: Collection[str]) -> Table:
     if faults:
         raise FileError(table.file, faults)
     return table
+
+
+def _is_totals(cells: Sequence[Any], above: Grid) -> bool:
+    """A label that no row above has, and then only figures. A word that could be an id needs an empty cell too."""
+    texts = [str(cell).strip() for cell in cells]
+    at = next(i for i, text in enumerate(texts) if text)
+    label, rest = re.sub(r" ?(\(%\))?:?$", "", texts[at]), texts[at + 1 :]
+    gaps = any(not text and str(cell).strip() for text, cell in zip_longest(texts, above[0][1], fillvalue=""))
+    if not (_TOTALS.fullmatch(label) or (gaps and _MAYBE_TOTALS.fullmatch(label))):
+        return False
+    return all(map(_FIGURE.fullmatch, rest)) and not any(
+        row[at : at + 1] == cells[at : at + 1] for _n, row in above
+    )
 
 
 def _unguarded(cell: Any) -> Any:

@@ -42,7 +42,9 @@ def now() -> datetime:
 
 def keyword(value: Any) -> Any:
     return (
-        unicodedata.normalize("NFKC", value).strip().rstrip(".").lower() if isinstance(value, str) else value
+        unicodedata.normalize("NFKC", value).strip().rstrip(".\ufe0f").lower()
+        if isinstance(value, str)
+        else value
     )
 
 

@@ -154,6 +154,9 @@ class Masker:
                 stand_in = self._stand_in(kind, part)
                 if re.fullmatch(KOREAN_NAME, part) or re.fullmatch("[가-힣]{3}", part):
                     self._remember(part[-2:], kind, stand_in)
+            # A short name in lower case could be a plain word by itself, but not beside the rest of it.
+            if " " in value and value.islower() and all(part in self._known for part in value.split()):
+                self._remember(value, kind, " ".join(self._known[part][1] for part in value.split()))
         else:
             stand_in = self._stand_in(kind, value)
             for spelling in _other_spellings(kind, value):

@@ -28,7 +28,7 @@ COMMON = "[김이박최정강조윤장임한오서신권황안송류전홍손유
 SURE_SECOND = "준우연윤현훈희빈혁철숙민호영아린욱환규진"
 GIVEN = f"{FIRST}[{SURE_SECOND}서은원수지주율미혜경자순옥정석식성태재선인나리솔람별름슬기화근용일범동웅찬겸온후유오]"
 PARTICLE_END = r"(?=(?:[은는이가을를의과와도께로]|으로|에게|한테|이[가는랑고요]|랑|께서)?(?![가-힣])|입니다|이에요|예요|이라고|라고|인데)"
-TITLE = "(?:사원|주임|대리|과장|차장|부장|팀장|실장|이사|대표|사장|선생|교수|기사|매니저|상담원|상담사)"
+TITLE = "(?:사원|주임|대리|과장|차장|부장|팀장|실장|이사|대표|사장|선생|교수|기사|매니저|상담원|상담사)(?!점|운전|번호)"
 ROLE = "(?:예금주|수령인|수취인|받는 ?(?:분|사람)|보내는 ?(?:분|사람)|상담원|상담사|담당자|주문자|예약자|신청자|명의자|보호자|환자|성명|성함|이름)"
 NOT_NAMES = set(
     "I A An The And But For Your Our My This That There Here It We You Sorry Please Thank Thanks Yes No Okay Ok Sure Not "
@@ -103,24 +103,28 @@ RULES = [
         r"(?:(?i:password|passcode|api[ _-]?key|\bPIN)(?: (?:is|to|was))?|(?:비밀번호|비번|암호|인증번호)[는은가를을]?)"
         r"[:= ]{1,3}[\"'`]?([!-~]{3,200}?)(?=[\"'`]?[.,;]?(?:[^!-~]|$)|[\"'`][,}])",
         lambda value: (
-            not value.isalpha() and not value.rstrip("?!.:*").isalpha() and any(map(str.isalnum, value))
+            not re.fullmatch(r"[A-Za-z-]+[?!.:*]*|\d\d?[~-]\d\d", value) and any(map(str.isalnum, value))
         ),
     ),
     Rule(
         "secret",
         "key token secret 키 토큰 시크릿",
         r"(?:(?i:key|token|secret)(?: is)?|(?:키|토큰|시크릿)(?:값)?[는은가이를을]?)[:= ]{1,3}[\"'`]?([A-Za-z0-9_+/=-]{20,500})",
-        lambda value: _digits(value) >= 3 and not value.isdecimal(),
+        lambda value: _digits(value) >= 3 and not value.isdecimal() and re.search("[A-Za-z0-9]{16}", value),
     ),
-    Rule("secret", "cvc cvv", r"(?i:cv[vc]2?)(?: ?번호| is)?[는은]?[:= ]{0,3}\d{3,4}(?!\d)"),
+    Rule(
+        "secret",
+        "cvc cvv security",
+        r"(?i:cv[vc]2?|security code)(?: ?번호| is)?[는은]?[:= ]{0,3}\d{3,4}(?!\d)",
+    ),
     Rule(
         "card",
-        "exp 유효",
-        r"(?:(?i:exp(?:iry|ires|iration)?(?: date)?\.?)|유효 ?기간[은는]?)[: ]{1,3}((?:0\d|1[0-2]) ?/ ?\d\d)(?![\d/])",
+        "card 카드 cvc cvv",
+        r"(?:(?i:exp(?:iry|ires|iration)?(?: date)?\.?(?: is)?)|유효 ?기간[은는]?)[: ]{1,3}((?:0\d|1[0-2]) ?/ ?\d\d)(?![\d/])",
     ),
     Rule(
         "email",
-        "@ [at] (at) 골뱅이",
+        "mail 메일 [at] (at) 골뱅이",
         r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{2,64}(?: @ ?|@ | ?(?:\[at\]|\(at\)|골뱅이) ?)"
         rf"(?:[A-Za-z0-9-]{{1,63}}\.){{1,4}}(?:com|net|org|edu|io|kr){R}",
     ),
@@ -135,6 +139,8 @@ RULES = [
         rf"{NUM_L}(?:\d\d(?:0\d|1[0-2])[0-3]\d ?[-–]? ?[1-8](?:\d{{6}}|\*{{6}})|\d{{3}}-\d\d-\d{{4}}){NUM_R}",
     ),
     Rule("national_id", "passport 여권", r"(?:(?i:passport)|여권)[^\d\n]{0,16}?([A-Z]{1,2}\d[A-Z\d]{6,8})"),
+    Rule("national_id", "ssn social", r"(?i:\bSSN|social security)[^\d\n]{0,16}(\d{3} ?\d\d ?\d{4})(?!\d)"),
+    Rule("national_id", "통관", rf"{L}[Pp]\d{{12}}{R}"),
     Rule(
         "card",
         "#",
@@ -152,6 +158,11 @@ RULES = [
         "#",
         rf"{NUM_L}(?:\+\d{{1,3}}[ .-]?(?:\(\d{{1,4}}\)[ .-]?)?\d(?:[ .-]?\d){{6,11}}|01[016-9][ .-]?\d{{3,4}}[ .-]?\d{{4}}"
         rf"|\(?0(?:2|[3-8]\d)[ .)-] ?\d{{3,4}}[ .-]\d{{4}}|(?:1[ -])?(?:\(\d{{3}}\) ?|\d{{3}}[ .-])\d{{3}}[ .-]\d{{4}}){NUM_R}",
+    ),
+    Rule(
+        "phone",
+        "#",
+        rf"(?i:phone|mobile|\bcell|call me|text me|전화|연락처)[^\d\n]{{0,16}}(\d{{10,11}}){NUM_R}|{NUM_L}07\d{{3}} \d{{6}}{NUM_R}",
     ),
     Rule(
         "order",
@@ -178,6 +189,7 @@ RULES = [
         "account 계좌",
         r"(?:(?i:account)(?: number| no\.?)?(?: is)?|계좌(?: ?번호)?[는은]?)[:#\s]{0,3}(\d{8,16})(?!\d)",
     ),
+    Rule("account", "#", r"(?:은행|뱅크|국민|신한|우리|하나|농협|기업|카뱅|토스) ?(\d{10,14})(?![\d원])"),
     Rule("account", "_", r"(?<![A-Za-z0-9_])[a-z]{2,20}_[a-z]{2,20}_\d{3,8}(?![A-Za-z0-9_])"),
     Rule(
         "birth_date",
@@ -188,7 +200,7 @@ RULES = [
         "address",
         "#",
         rf"{L}\d{{1,6}}(?: (?:[A-Z][a-z]{{0,20}}\.?|\d{{1,3}}(?:st|nd|rd|th))){{1,4}} "
-        rf"(?:Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Court|Ct|Way|Place|Pl|Terrace|Parkway){R}"
+        rf"(?:Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Court|Ct|Way|Place|Pl|Terrace|Parkway|Crescent|Circle|Gardens){R}"
         rf"|(?:Suite|Apt\.?|Apartment) #?\d{{1,5}}[A-Z]?{R}|(?<=[a-z], [A-Z]{{2}} )\d{{5}}{R}",
     ),
     Rule(
@@ -218,6 +230,12 @@ RULES = [
     ),
     Rule(
         "name",
+        "name this",
+        r"(?i:my name is) (?!(?:not|on|in|still|also|spelled|misspelled|wrong|missing|the|incorrect)\b)([a-z]{2,20} [a-z]{2,20})(?=[.,!]| and|$|\n)"
+        rf"|{L}(?:Hi|Hello|Hey)[,!.]? [Tt]his is ({WORD})",
+    ),
+    Rule(
+        "name",
         "님 씨 이름 성함 저는 안녕 명의",
         rf"(?<![가-힣])({KOREAN_NAME})(?= ?(?:고객님|회원님|님|씨(?!앗|름)|명의))"
         rf"|(?:이름은|성함은|이름이) ?([가-힣]{{2,4}}?){KOREAN_END}|(?:저는|안녕하세요[,.]?) ({KOREAN_NAME})(?=입니다|이고|이에요|예요|이라고|라고|인데)"
@@ -226,10 +244,10 @@ RULES = [
     Rule(
         "name",
         "가",
-        rf"(?<![가-힣])({SURNAME}{GIVEN}(?= ?{TITLE})|{COMMON}{GIVEN}(?=입니다|이에요|예요|이라고))"
-        rf"|{ROLE}[은는이가]?[: ]{{1,3}}({COMMON}{GIVEN}){PARTICLE_END}"
-        rf"|(?<![가-힣])({GIVEN})(?= ?(?:님|씨(?!앗|름)))|(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"
-        rf"|(?<![가-힣])({COMMON}{FIRST}[{SURE_SECOND}]){PARTICLE_END}",
+        rf"(?<![가-힣])({SURNAME}{GIVEN}(?= ?{TITLE})|(?!..[용화인석자기리식성일]){COMMON}{GIVEN}(?=입니다|이에요|예요|이라고))"
+        rf"|{ROLE}[은는이가]?[: ]{{1,3}}({SURNAME}{FIRST}(?![을를이가는에로의과와도만시기서])[가-힣]|{COMMON}{GIVEN}){PARTICLE_END}"
+        rf"|(?<![가-힣])(?!선수)({FIRST}[{SURE_SECOND}수지은서])(?= ?(?:님|씨(?!앗|름)))|(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"
+        rf"|(?<![가-힣])(?!.해[준진])({COMMON}{FIRST}[{SURE_SECOND}]){PARTICLE_END}",
     ),
 ]
 _HAS_HANGUL = re.compile("[가-힣]").search

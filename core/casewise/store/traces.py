@@ -119,7 +119,7 @@ def items_with_drafts(db: Session, agent: str | None = None) -> dict[int, str]:
     query = query.where(
         col(DraftRow.dataset).is_(None), ItemRow.state == "done", ItemRow.agent == agent if agent else true()
     )
-    return dict(db.exec(query.order_by(col(DraftRow.item_id))).all())
+    return dict(db.exec(query.where(ItemRow.kind != "mistaken").order_by(col(DraftRow.item_id))).all())
 
 
 def approved(db: Session, case_id: str | None = None) -> list[DraftRow]:

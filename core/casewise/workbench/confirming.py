@@ -108,6 +108,13 @@ def confirm(
     compared, calls = _errors_again(ws, compared, max_calls)
     offered = offer(ws, compared)
     if not offered:
+        erring = [run.run.name for run in compared.runs if run.side.summary.errors]
+        if erring and compared.comparison.checks["errors"].status == "hold":
+            return (
+                compared,
+                calls,
+                [_("Errors remain. To run them again: casewise resume {name}", name=n) for n in erring],
+            )
         return compared, calls, [] if calls else [_("More trials would settle nothing here.")]
     if not offered.callable:
         message = _(

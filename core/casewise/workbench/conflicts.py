@@ -12,6 +12,7 @@ from casewise.store.database import Session
 from casewise.store.tables import ItemRow, TriageRow
 from casewise.workbench import audit
 from casewise.workbench.items import find_item, subjects_of
+from casewise.workbench.masking import typed_text
 from casewise.workbench.workspace import Workspace
 
 NO_ANSWER = ("transient", "preference", "security")
@@ -74,7 +75,7 @@ def open_conflicts(ws: Workspace) -> list[Conflict]:
 def rule(ws: Workspace, item_id: int, reason: str = "", none_is_right: bool = False) -> list[int]:
     """This correction is right. Those that contradict it are closed as mistaken, and the rest go back to the queue.
 
-    Returns the closed items. Undoing their triage undoes the ruling.
+    Returns the ids of the views that closed them, for `undo_ruling`.
     """
     with ws.writing("read") as db:
         winner = find_item(ws, db, item_id)
@@ -88,16 +89,31 @@ def rule(ws: Workspace, item_id: int, reason: str = "", none_is_right: bool = Fa
             )
         audit.record(ws, db, "ruled", f"item {winner.id}", "mistaken" if none_is_right else "right")
         right = next(subject for item, subject in sides if item is winner)
-        wrong = [item.id for item, subject in sides if none_is_right or disagree(right, subject)]
-        for item, _subject in sides:
-            if item.id in wrong:
+        view, closing = Triage(kind="mistaken", reason=typed_text(ws, db, reason)), []
+        for item, subject in sides:
+            if none_is_right or disagree(right, subject):
                 item.kind, item.root_cause = "mistaken", None
-                db.add(
-                    TriageRow(item_id=item.id, by=ws.user.name, triage=Triage(kind="mistaken", reason=reason))
-                )
-                for draft in (draft for draft in traces.drafts_of(db, item.id) if not draft.dataset):
-                    db.delete(draft)
+                closing.append(TriageRow(item_id=item.id, by=ws.user.name, triage=view))
             elif item.kind == "mistaken":
                 item.kind = None
             item.ruled, item.state = True, "done" if item.kind else "open"
-        return wrong
+        db.add_all(closing)
+        db.flush()
+        return [row.id for row in closing]
+
+
+def undo_ruling(ws: Workspace, view_ids: Sequence[int]) -> None:
+    """The closed items get back their classes and drafts, unless a case has been approved since."""
+    with ws.writing("read") as db:
+        for view in (view for i in view_ids if (view := db.get(TriageRow, i)) and view.by == ws.user.name):
+            item = find_item(ws, db, view.item_id)
+            rivals = (rival for group in traces.rivals(db, [item.asked or ""]) for rival in group)
+            drafts = (draft for rival in rivals for draft in traces.drafts_of(db, rival.id))
+            if any(draft.approved_at and draft.approved_at > view.at for draft in drafts):
+                raise ConflictError(_("A case has been approved from this, so it cannot be undone."))
+            db.delete(view)
+            earlier = [row.triage for row in traces.triages_of(db, item.id)]
+            item.kind, item.root_cause = (earlier[0].kind, earlier[0].root_cause) if earlier else (None, None)
+            item.ruled, item.state = False, "done" if item.kind else "open"
+            audit.record(ws, db, "undid", f"item {item.id}")
+            find_conflicts(db, [item.asked or ""])

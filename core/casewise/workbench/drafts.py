@@ -100,17 +100,16 @@ def _no_rows(ws: Workspace, case: Case) -> list[str]:
 def _changing(ws: Workspace, item_id: int) -> Iterator[tuple[Session, ItemRow, list[DraftRow]]]:
     with ws.writing("review") as db:
         item, drafts = find_item(ws, db, item_id), traces.drafts_of(db, item_id)
-        if item.state != "done" or not drafts:
+        if item.state != "done" or item.kind == "mistaken" or not drafts:
             raise ConflictError(_("This has no draft now, or waits for a ruling or a security review."))
         yield db, item, drafts
 
 
-def edit_draft(ws: Workspace, item_id: int, draft_id: int, fields: dict[str, Any]) -> None:
+def edit_draft(ws: Workspace, item_id: int, draft_id: int, fields: dict[str, Any], mask: bool = True) -> None:
     with _changing(ws, item_id) as (db, item, drafts):
         for draft in (draft for draft in drafts if draft.id == draft_id and not draft.dataset):
-            draft.case = typed_case(
-                ws, db, item.trace_id, validate(Case, fields | {"id": draft.case_id}, _("The case"))
-            )
+            case: Case = validate(Case, fields | {"id": draft.case_id}, _("The case"))
+            draft.case = typed_case(ws, db, item.trace_id, case) if mask else case
 
 
 def discard(ws: Workspace, item_id: int, draft_id: int) -> None:

@@ -61,6 +61,10 @@ def maskers(ws: Workspace, db: Session) -> Callable[..., Masker]:
     return lambda vault=None: Masker(settings, key, vault, public)
 
 
+def typed_text(ws: Workspace, db: Session, text: str) -> str:
+    return maskers(ws, db)().mask(text.strip().replace("\0", "")) if text.strip() else ""
+
+
 def typed_case(ws: Workspace, db: Session, trace_id: str, case: Case) -> Case:
     """Masked as its trace was. An amount that a reviewer types is meant."""
     settings, vault = settings_in(db), vault_of(db.get_one(TraceRow, trace_id))

@@ -5,13 +5,13 @@ import weakref
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from casewise.analysis.evidence import Side
 from casewise.analysis.outcome import outcome_of
 from casewise.analysis.outcomes import Outcomes
-from casewise.errors import CasewiseError, FileError
+from casewise.errors import FAULTS_SHOWN, CasewiseError, FileError
 from casewise.formats import run_table
 from casewise.formats.columns import ROW_NUMBER
 from casewise.formats.pieces import pieces_of, size_of
@@ -37,8 +37,14 @@ from casewise.workbench.workspace import Workspace
 
 READ_WHOLE_UP_TO = 256 * 1024**2
 STAGED_ID = 1  # of the one run in a scratch database
-_EARLIER = re.compile(r"(?<![a-z])(before|old|base|baseline)(?![a-z])|이전|기존|변경 ?전")
-_LATER = re.compile(r"(?<![a-z])(after|new|cand|candidate)(?![a-z])|이후|신규|변경 ?후")
+_NAMED_IN_ORDER = (
+    ("before", "after"),
+    ("old", "new"),
+    ("base", "cand"),
+    ("전", "후"),
+    ("이전", "이후"),
+    ("기존", "신규"),
+)
 
 
 @dataclass
@@ -87,7 +93,9 @@ def read_drafts(ws: Workspace, files: Path | Sequence[Source], reading: Reading 
     given = [files] if isinstance(files, Path) else unpack(map(replace, files))
     if len(given) == 1 and reading.map.get("case_id") != ROW_NUMBER and (pieces := pieces_of(given[0])):
         try:
-            return [_staged(_drafts(label, [piece], reading)[0] for piece in pieces)]
+            return [
+                _staged((piece.lines_before + 1, _drafts(label, [piece], reading)[0]) for piece in pieces)
+            ]
         except FileError:  # what one piece leaves unclear, the whole file may settle
             if size_of(given[0]) > READ_WHOLE_UP_TO:
                 raise
@@ -101,14 +109,15 @@ def _drafts(label: str, sources: list[Source], reading: Reading) -> list[Draft]:
 
 
 def baseline_first(drafts: Sequence[Draft]) -> list[Draft]:
-    """By what their names say, then by when they were run, and otherwise as they were given."""
-
-    def place(draft: Draft) -> tuple[int, float]:
-        name, dated = draft.run.name.lower(), all(other.run.created_at for other in drafts)
-        said = bool(_LATER.search(name)) - bool(_EARLIER.search(name))
-        return said, draft.run.created_at.timestamp() if dated and draft.run.created_at else 0
-
-    return sorted(drafts, key=place)
+    """Of two: by what both names say, then by when they were run, and otherwise as they were given."""
+    words = [set(re.findall(r"[a-z]+|[가-힣]+", draft.run.name.lower())) for draft in drafts]
+    for step in (1, -1):
+        first, second = words[::step]
+        told = any(old in first - second and new in second - first for old, new in _NAMED_IN_ORDER)
+        if told or "baseline" in first - second or "candidate" in second - first:
+            return list(drafts[::step])
+    old, new = (draft.run.created_at for draft in drafts)
+    return list(drafts[:: -1 if old and new and old > new else 1])
 
 
 def columns_of(files: Sequence[Source], reading: Reading) -> tuple[list[str], dict[str, str]]:
@@ -161,22 +170,44 @@ def _none_reaches_the_top(file: RunFile) -> bool:
     return scale.score_min < max(scores) < scale.score_max and all(r.passed is None for r in file.results)
 
 
-def _staged(pieces: Iterator[Draft]) -> Draft:
-    """Gathered in a scratch database, which lives as long as the draft does."""
-    first, contents = next(pieces), []
+def _staged(pieces: Iterator[tuple[int, Draft]]) -> Draft:
+    """Gathered in a scratch database, which lives as long as the draft does. Each piece comes with its first line."""
+    start, first = next(pieces)
+    contents, notices, read_as = [], dict[str, list[int]](), dict[str, str | None]()
     with ExitStack() as stack:
         first.staged = stack.enter_context(scratch_database())
         with first.staged.writing() as db:
             db.add(first.row(first.run.name, ""))
             db.flush()
-            for piece in chain([first], pieces):
+            for line, piece in chain([(start, first)], pieces):
+                _check_read_alike(piece, read_as)
                 _add(db, piece)
                 contents.append(piece.content)
-                first.notices += [notice for notice in piece.notices if notice not in first.notices]
+                for notice in piece.notices:
+                    notices.setdefault(notice, []).append(line)
             first.side = Side.of(first.run, Outcomes.of(*stored.known_outcomes(db, STAGED_ID)))
         first.content = digest(*contents)
+        first.notices = [
+            notice
+            if len(lines) == len(contents)
+            else _("In the part from line {line:,}: {notice}", line=lines[0], notice=notice)
+            for notice, lines in islice(notices.items(), FAULTS_SHOWN)
+        ]
         weakref.finalize(first, stack.pop_all().close)
     return first
+
+
+def _check_read_alike(piece: Draft, read_as: dict[str, str | None]) -> None:
+    """`read_as` gathers the field of each column that has been seen."""
+    fields = {column: name for name, column in piece.file.mapping.items()} if piece.file else {}
+    for column in piece.file.columns if piece.file else ():
+        name = fields.get(column)
+        if read_as.setdefault(column, name) != name or (name and list(read_as.values()).count(name) > 1):
+            message = _(
+                "Parts of this file differ in what “{column}” holds. Say which with --map FIELD=COLUMN.",
+                column=column,
+            )
+            raise FileError(piece.run.name, [message])
 
 
 @in_bulk()

@@ -81,7 +81,9 @@ def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage) -> None:
         if triage.kind != "failure":
             triage = Triage(kind=triage.kind, reason=triage.reason, seconds=triage.seconds)
         seconds = min(triage.seconds, LONGEST_LOOK_SECONDS) / len(items)
-        triage = triage.model_copy(update={"seconds": seconds, "reason": _masked(ws, db, triage.reason)})
+        triage = triage.model_copy(
+            update={"seconds": seconds, "reason": masking.typed_text(ws, db, triage.reason)}
+        )
         for item in items:
             earlier = traces.triages_of(db, item.id) if item.kind else []
             if item.state == "conflict":
@@ -104,10 +106,6 @@ def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage) -> None:
             other = next(iter(differing), other)
     if other:
         raise ConflictError(_("{who} labelled this differently meanwhile. Both labels are kept.", who=other))
-
-
-def _masked(ws: Workspace, db: Session, reason: str) -> str:
-    return masking.maskers(ws, db)().mask(reason.strip().replace("\0", "")) if reason.strip() else ""
 
 
 def _apply(db: Session, item: ItemRow, triage: Triage | None, by: str, drafted: bool = True) -> None:

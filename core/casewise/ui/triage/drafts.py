@@ -28,8 +28,9 @@ def draft_cases(ws: Workspace) -> None:
     if editing := next((draft for draft in pending.drafts if draft.id == link.number("edit")), None):
         with st.form(f"draft {editing.id}", enter_to_submit=False), attempt():
             entered = case_fields(editing.case, Dataset(cases=[editing.case]), f"draft {editing.id}")
+            mask = not st.checkbox(_("Do not mask this: it holds nobody's data"))
             if st.form_submit_button(_("Save"), type="primary"):
-                drafts.edit_draft(ws, item_id, editing.id, entered_case(entered))
+                drafts.edit_draft(ws, item_id, editing.id, entered_case(entered), mask)
                 link.update({"edit": None})
                 done()
         return
@@ -56,7 +57,8 @@ def draft_cases(ws: Workspace) -> None:
 def _approve(ws: Workspace, pending: Pending) -> None:
     """One form with the companions, so that one which is typed and not yet added is approved too."""
     names = [entry.name for entry in library.entries(ws, datasets.KIND)]
-    likely = drafts.likely_dataset(ws, pending.item.agent)
+    chosen: dict[str, str | None] = st.session_state.setdefault("approve into", {})
+    likely = chosen.get(pending.item.agent) or drafts.likely_dataset(ws, pending.item.agent)
     key = f"approve {[(draft.id, draft.case.fingerprint) for draft in pending.drafts]}"
     with st.form(key, enter_to_submit=False), attempt():
         name = st.selectbox(
@@ -67,6 +69,7 @@ def _approve(ws: Workspace, pending: Pending) -> None:
         typed = [_companion(pending, kind, key) for kind in drafts.COMPANIONS]
         if approved or any(added for added, _entered in typed):
             companions = [entered for added, entered in typed if added or entered[1].strip()]
+            chosen[pending.item.agent] = name
             ids = drafts.finish(ws, pending.item.id, companions, (name or "") if approved else None)
             done(_("Approved into {dataset}: {ids}.", dataset=name, ids=", ".join(ids)) if ids else "")
 

@@ -57,7 +57,7 @@ def rulings(ws: Workspace) -> None:
 
     def act(action: dict[str, Any]) -> None:
         if action.get("undo"):
-            triage.undo_triage(ws, ruled.pop() if ruled else [])
+            conflicts.undo_ruling(ws, ruled.pop() if ruled else [])
         elif "triage" in action:
             triage.settle_dispute(ws, action["item"], action["triage"])
         else:

@@ -1,0 +1,89 @@
+"""Passes, failures and errors, as people mark them in a sheet."""
+
+from collections import Counter
+from typing import Any
+
+from casewise.errors import FileError
+from casewise.formats import cells
+from casewise.formats.run_part import Reading
+from casewise.formats.table import Row, Table, key_of
+from casewise.i18n import _
+from casewise.model.base import keyword
+from casewise.wording import listing
+
+NOT_GRADED = {"error", "errored", "timeout", "timed_out", "cancelled", "skipped", "오류", "에러"}
+OF_THE_ANSWER = set(
+    "result outcome verdict evaluation judgement judgment testresult 결과 판정 평가 평가결과 채점 채점결과".split()
+)
+OF_THE_CALL = {"status", "상태", "성공여부"}  # or of the answer, where nothing else is
+VERDICTS = set(
+    "pass passed fail failed correct incorrect 통과 성공 실패 합격 불합격 정답 오답 ✓ ✔ ✅ ✗ ✖ ❌".split()
+)
+
+
+class NotGraded(str):
+    """A word such as ERROR, where a score or a pass or fail belongs."""
+
+
+def or_not_graded(convert: cells.Converter) -> cells.Converter:
+    def either(value: Any, habits: cells.Habits) -> Any:
+        broke = isinstance(value, str) and value.partition(":")[0].strip().lower() in NOT_GRADED
+        return NotGraded(value.strip()) if broke else convert(value, habits)
+
+    return either
+
+
+def error_among(others: Row) -> str | None:
+    words = (
+        str(value).strip().lower()
+        for key, value in others.items()
+        if key.lower() in ("status", "result", "결과")
+    )
+    return next((word for word in words if word in NOT_GRADED), None)
+
+
+def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[str, str]:
+    """A column for `passed` or `score` whose heading alone does not tell that it is one."""
+    scored = "score" in mapping
+    if "passed" in mapping | reading.map or reading.grade or (scored and reading.pass_at is not None):
+        return {}
+    free = {key_of(column): column for column in table.columns if column not in mapping.values()}
+    for headings in (OF_THE_ANSWER, set() if scored else OF_THE_CALL):
+        found = [
+            column
+            for key, column in free.items()
+            if key in headings and _holds_verdicts(table, column, mapping)
+        ]
+        if found[1:] and any(
+            len({keyword(str(row.get(c))) in cells.TRUE for c in found}) > 1 for row in table.rows.values()
+        ):
+            message = _(
+                "Several columns could say what passed: {columns}. Say which with --map passed=COLUMN.",
+                columns=listing(found),
+            )
+            raise FileError(table.file, [message])
+        if found:
+            return {"passed": found[0]}
+    rating = free.get("rating") or free.get("평점")
+    return {"score": rating} if rating and "score" not in mapping | reading.map else {}
+
+
+def _holds_verdicts(table: Table, column: str, mapping: dict[str, str]) -> bool:
+    """Most of it is enough, so that one odd word is refused with its line, and never switches the column off."""
+    words = Counter[str]()
+    for value, count in Counter(str(row.get(column)) for row in table.rows.values()).items():
+        words[keyword(value.partition(":")[0])] += count
+    if "score" in mapping and "성공" in words:  # it may tell only how the call went
+        message = _(
+            "The score decides, not “{column}”. To change that, use --map passed={column}", column=column
+        )
+        table.notices.append(message)
+        return False
+    may_be_answers = "reference_answer" in mapping and "agent_answer" not in mapping
+    known = (
+        VERDICTS
+        | (set() if may_be_answers else {"o", "x"})
+        | ({"y", "n"} if key_of(column) == "성공여부" else set())
+    )
+    marks = {word: count for word, count in words.items() if word not in cells.BLANKS | NOT_GRADED}
+    return 2 * sum(count for word, count in marks.items() if word in known) > sum(marks.values())
