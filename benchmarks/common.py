@@ -47,13 +47,14 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    """The median."""
+def seconds(work: Callable[[], object], repeats: int = 5, rest: float = 0) -> float:
+    """The median. `rest` lets what one repeat left running end before the next."""
     times = []
     for _repeat in range(repeats):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
+        time.sleep(rest)
     return statistics.median(times)
 
 

@@ -60,4 +60,4 @@ if __name__ == "__main__":
                 ("runs", "tr[data-link]"),
                 ("", "tr[data-link]"),
             ):
-                print(f"/{link}, to {drawn}: {seconds(partial(show, link, drawn), 9):.2f} s")
+                print(f"/{link}, to {drawn}: {seconds(partial(show, link, drawn), 9, rest=1.5):.2f} s")
