@@ -106,14 +106,10 @@ class Comparison:
             return _("Do not keep")
         if self.verdict == "hold":
             return _("Better overall, but not yet safe to keep") if better else _("Not yet safe to keep")
-        suite = self.evidence.noise.suite
-        if not self.evidence.candidate.summary.passed and not self.evidence.noise.score:
-            return _("No drop found, on little evidence")
-        if (
-            suite
-            and not better
-            and (suite.cases < FEW_CASES or not (suite.after or self.evidence.noise.score))
-        ):
+        suite, graded = self.evidence.noise.suite, self.evidence.noise.score
+        none_passes = not graded and not self.evidence.candidate.summary.passed
+        thin = suite and (suite.cases < FEW_CASES or not (suite.after or graded))
+        if none_passes or (thin and not better):
             return _("No drop found, on little evidence")
         return _("Better, and safe to keep") if better else _("Safe to keep")
 

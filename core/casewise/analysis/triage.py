@@ -80,9 +80,8 @@ class Subject:
     correction: Event | None
     arrived: datetime
     policy: BusinessPolicy | None = None
-    amounts: Mapping[str, str] = dataclasses.field(
-        default_factory=dict
-    )  # what each stand-in hides, as a hash
+    # What each stand-in hides, as a hash.
+    amounts: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
     @property
     def new_facts(self) -> set[str]:

@@ -64,10 +64,11 @@ def import_(
         remote.report_runs(server.import_path(path, replace(reading, name=name), into), as_json)
         return
     with working(_("Reading {name}", name=path)):
-        drafts = [] if into else read_drafts(workspace(), path, replace(reading, name=name))
-        imported = (
-            [import_into(workspace(), into, path, reading)] if into else import_runs(workspace(), drafts)
-        )
+        if into:
+            drafts, imported = [], [import_into(workspace(), into, path, reading)]
+        else:
+            drafts = read_drafts(workspace(), path, replace(reading, name=name))
+            imported = import_runs(workspace(), drafts)
     for draft in drafts:
         show_reading(draft)
     for notice in (notice for run in imported for notice in run.notices):

@@ -178,9 +178,8 @@ def read_table(table: Table, reading: Reading) -> RunPart:
     fields = FIELDS | OWN_FIELDS | _with_units(mapping)
     required = ["score" if "score" in mapping else "passed", *(["agent_answer"] if reading.grade else [])]
     results = list(read_rows(table, fields, mapping, _result, required))
-    if "casewise" not in table.envelope and (
-        both := sum(bool(r.error) and r.passed is False for r in results)
-    ):
+    foreign_errors = "error" in mapping and "casewise" not in table.envelope
+    if both := foreign_errors and sum(bool(r.error) and r.passed is False for r in results):
         message = n_(
             "{n} failed result also has an error, so it counts as an error. "
             "If that column says why an answer is wrong, leave it out with --map error=",
@@ -188,7 +187,7 @@ def read_table(table: Table, reading: Reading) -> RunPart:
             "If that column says why an answer is wrong, leave it out with --map error=",
             both,
         )
-        table.notices += [message] if "error" in mapping else []
+        table.notices.append(message)
     run = _run(table) | ({"name": table.sheet} if table.sheet else {})
     return RunPart(run, results, table.columns, mapping, table.notices)
 

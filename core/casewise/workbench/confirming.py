@@ -132,11 +132,8 @@ def _errors_again(ws: Workspace, compared: Compared, max_calls: int | None) -> t
     run, errors = compared.candidate, compared.comparison.checks["errors"]
     calls = run.side.summary.errors
     held = compared.comparison.verdict == errors.status == "hold" and not errors.provisional
-    if (
-        not held
-        or not 0 < calls <= (calls if max_calls is None else max_calls)
-        or not isinstance(run.source, RunRow)
-    ):
+    affordable = max_calls is None or calls <= max_calls
+    if not (held and calls and affordable and isinstance(run.source, RunRow)):
         return compared, 0
     if not running.progress(ws, run.run.name)[1]:  # it was imported
         return compared, 0

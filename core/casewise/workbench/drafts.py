@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from casewise.analysis import pinning
 from casewise.analysis.triage import Subject, text_of
@@ -29,12 +29,20 @@ from casewise.workbench.triage import add_drafts
 from casewise.workbench.workspace import Workspace
 
 Companion = Literal["control", "variant", "holdout"]
-Typed = tuple[Companion, str, str, tuple[str, ...]]  # the kind, question, answer and forbidden tools
 COMPANIONS: tuple[Companion, ...] = ("control", "variant", "holdout")
 VARIANTS = (
     "Reword the question in three ways, in its own language, as real users might ask it. "
     "Keep its meaning, and keep every placeholder and number exactly."
 )
+
+
+class Typed(NamedTuple):
+    """A companion as a reviewer entered it."""
+
+    kind: Companion
+    question: str
+    answer: str
+    forbidden: tuple[str, ...]
 
 
 @dataclass(frozen=True)

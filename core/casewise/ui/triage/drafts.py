@@ -68,7 +68,7 @@ def _approve(ws: Workspace, pending: Pending) -> None:
         approved = st.form_submit_button(_("Approve these cases"), type="primary")
         typed = [_companion(pending, kind, key) for kind in drafts.COMPANIONS]
         if approved or any(added for added, _entered in typed):
-            companions = [entered for added, entered in typed if added or entered[1].strip()]
+            companions = [entered for added, entered in typed if added or entered.question.strip()]
             chosen[pending.item.agent] = name
             ids = drafts.finish(ws, pending.item.id, companions, (name or "") if approved else None)
             done(_("Approved into {dataset}: {ids}.", dataset=name, ids=", ".join(ids)) if ids else "")
@@ -94,12 +94,8 @@ def _companion(pending: Pending, kind: Companion, key: str) -> tuple[bool, draft
             if is_control
             else []
         )
-        return st.form_submit_button(_("Add"), key=f"{key} {kind} add"), (
-            kind,
-            question,
-            answer,
-            tuple(forbidden),
-        )
+        added = st.form_submit_button(_("Add"), key=f"{key} {kind} add")
+    return added, drafts.Typed(kind, question, answer, tuple(forbidden))
 
 
 def _helpers(ws: Workspace, pending: Pending) -> None:
