@@ -284,3 +284,10 @@ def test_the_example_fills_every_figure(ws):
     assert all(None not in point.values() for series in series_of(board)[:2] for point in series.trend.means)
     assert [name for name, figure in loop.health(board).items() if figure.value is None] == []
     assert loop.recurrences[0].before.rate > loop.recurrences[0].since.rate > 0
+
+
+def test_drafts_wait_only_in_the_scope_of_their_agent(ws):
+    take_in(ws, corrected("t", "How long?", "7 days", "14 days"))
+    triage.save_triage(ws, triage.next_items(ws), Triage(kind="failure"))
+    scopes = Scope(), Scope(agent="support"), Scope(agent="other"), Scope(mine=True)
+    assert [waiting_in(Board.of(ws, scope), []).items["drafts"] for scope in scopes] == [1, 1, 0, 0]

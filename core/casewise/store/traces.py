@@ -117,7 +117,9 @@ def items_with_drafts(db: Session, agent: str | None = None) -> dict[int, str]:
     """That await approval, and are neither in conflict nor under a security review; each with its question."""
     query = select(DraftRow.item_id, TraceRow.question).join_from(DraftRow, ItemRow).join(TraceRow)
     query = query.where(
-        col(DraftRow.dataset).is_(None), ItemRow.state == "done", ItemRow.agent == agent if agent else true()
+        col(DraftRow.dataset).is_(None),
+        ItemRow.state == "done",
+        true() if agent is None else ItemRow.agent == agent,
     )
     return dict(db.exec(query.where(ItemRow.kind != "mistaken").order_by(col(DraftRow.item_id))).all())
 

@@ -42,9 +42,11 @@ def waiting_in(board: Board, series: list[Series]) -> Waiting:
             negative += [(latest, failing)] if failing else []
     items: dict[str, int] = {}
     with board.ws.reading() as db:
-        for agent, state, count in loop.count_by_agent(db):
-            items[state] = items.get(state, 0) + count * board.has_agent(agent)
-        items["drafts"] = len(traces.items_with_drafts(db, board.scope.agent)) * board.ws.user.may("review")
+        counts = [row for row in loop.count_by_agent(db) if board.has_agent(row.agent)]
+        for _agent, state, count in counts:
+            items[state] = items.get(state, 0) + count
+        agents = {row.agent for row in counts} if board.ws.user.may("review") else ()
+        items["drafts"] = sum(len(traces.items_with_drafts(db, agent)) for agent in agents)
     stale = [
         row for row in board.decisions if board.last_word[row.candidate_key] is row and board.is_stale(row)
     ]
