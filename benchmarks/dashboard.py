@@ -52,6 +52,7 @@ if __name__ == "__main__":
         url = f"sqlite:///{folder}/a.db"
         fill(local_workspace(url), count, size)
         with browsing(url) as show:
+            print(f"the first visit: {seconds(partial(show, 'dashboard', '.js-line'), 1, rest=1.5):.2f} s")
             for link, drawn in (
                 ("dashboard", ".answers"),
                 ("dashboard", ".js-line"),
