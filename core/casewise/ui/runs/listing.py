@@ -76,14 +76,15 @@ def one_run(ws: Workspace, name: str) -> None:
                     text(
                         _("Commit this file and the dataset. “A gate in CI” in the manual has the workflow.")
                     )
+                    buttons = st.container(horizontal=True)
                     st.code(evaluation[:20_000], "yaml")
-                    st.download_button("eval.yaml", evaluation, "eval.yaml", on_click="ignore")
+                    buttons.download_button("eval.yaml", evaluation, "eval.yaml", on_click="ignore")
                     if run.run.dataset_version:
                         file, label = (
                             f"{run.run.dataset}.yaml",
                             f"{run.run.dataset}@{run.run.dataset_version}",
                         )
-                        st.download_button(
+                        buttons.download_button(
                             _("Dataset"), lambda: export_dataset(ws, label, file)[0], file, on_click="ignore"
                         )
             with st.popover(_("Grade again")):
