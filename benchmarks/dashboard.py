@@ -52,10 +52,11 @@ if __name__ == "__main__":
         url = f"sqlite:///{folder}/a.db"
         fill(local_workspace(url), count, size)
         with browsing(url) as show:
-            print(f"the first visit: {seconds(partial(show, 'dashboard', '.js-line'), 1, rest=1.5):.2f} s")
+            print(
+                f"the first visit: {seconds(partial(show, 'dashboard', '.chart .kept'), 1, rest=1.5):.2f} s"
+            )
             for link, drawn in (
-                ("dashboard", ".answers"),
-                ("dashboard", ".js-line"),
+                ("dashboard", ".chart .kept"),
                 ("dashboard?tab=loop", "tr[data-link], td button"),
                 ("dashboard?tab=decisions", "tr[data-link]"),
                 ("runs", "tr[data-link]"),

@@ -27,7 +27,7 @@ def test_a_lead_goes_from_a_figure_to_its_runs_and_from_a_decision_to_its_report
     add_example(ws)
     visit(page, f"{server.url}/dashboard")
     expect(main(page)).to_contain_text("▲ Better")
-    expect(page.locator(".js-plotly-plot .scatterlayer .js-line")).to_have_count(4)
+    expect(page.locator(".chart polyline")).to_have_count(4)
     click(page, "1 unfinished run is left out")
     expect(main(page)).to_contain_text("timed-out")
     choose(page, "All agents", "refund-support")
@@ -67,3 +67,18 @@ def test_the_language_follows_the_browser_until_it_is_switched(server, new_page)
     expect(main(page)).to_contain_text("No decision is in this scope")
     visit(page, f"{server.url}/runs")
     expect(main(page)).to_contain_text("No runs yet")
+
+
+def test_a_point_stands_at_its_value_and_opens_its_run(ws, server, page):
+    for name, scores in {"half": [1, 0], "all": [1, 1], "none": [0, 0]}.items():
+        store(ws, name, {"a": scores})
+    visit(page, f"{server.url}/dashboard")
+    chart = page.get_by_role("img", name="Pass rate")
+    expect(chart).to_contain_text("0%50%100%")
+    assert [point.get_attribute("y") for point in chart.locator(".other").all()] == [
+        "50.0%",
+        "0.0%",
+        "100.0%",
+    ]
+    chart.locator(".other circle").first.click()
+    expect(page.get_by_role("heading", name="half")).to_be_visible()

@@ -133,3 +133,7 @@ class Summary(Model):
     broken: dict[str, int] = Field(default_factory=dict)  # the commonest violations, and in how many cases
     case_set: str  # the same for runs over the same ids
     evidence: str  # changes when any result does
+
+    @property
+    def cost_a_result(self) -> float | None:
+        return self.estimated_cost and self.estimated_cost / (self.usable + self.errors)

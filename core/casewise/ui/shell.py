@@ -77,7 +77,7 @@ def _door(refusal: CasewiseError) -> None:
 
 
 def warm_up() -> None:
-    for module in ("compare.verdict", "compare.cases", "compare.checklist", "runs.importing", "runs.listing"):
+    for module in ("compare.verdict", "compare.checklist", "runs.listing", "dashboard.tabs"):
         import_module(f"casewise.ui.{module}")
     for name in widgets.TEMPLATES.list_templates(["html"]):
         widgets.TEMPLATES.get_template(name)

@@ -22,6 +22,7 @@ from casewise.reports.html import environment
 from casewise.reports.html import link as link_attribute
 from casewise.ui import link
 from casewise.workbench import people
+from casewise.workbench.runs import started_at
 from casewise.workbench.workspace import Workspace
 
 P = ParamSpec("P")
@@ -62,6 +63,7 @@ TEMPLATES.globals |= {
     "assertions_of": Dataset().assertions_for,
     "as_typed": lambda value: to_json(value).decode(),
     "when": when,
+    "started_at": started_at,
     "act": partial(link_attribute, act=True),
 }
 

@@ -1,5 +1,7 @@
 """The charts of a comparison. Each returns None where the runs lack its data."""
 
+from html import escape
+
 import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
@@ -8,11 +10,11 @@ from casewise.analysis.comparison import Comparison
 from casewise.analysis.figures import Figure
 from casewise.analysis.outcomes import Numbers
 from casewise.i18n import _
-from casewise.ui.plots import BASELINE, CANDIDATE, GREEN, RED, label, plot
 from casewise.ui.widgets import note
-from casewise.wording import amount, percent
+from casewise.wording import amount, clip, percent
 
 SLICES_SHOWN, POINTS_SHOWN = 12, 2000
+BASELINE, CANDIDATE, RED, GREEN = "#98a1b0", "#4a70e4", "#d64550", "#2c9c62"
 
 
 def charts(c: Comparison) -> None:
@@ -39,6 +41,24 @@ def charts(c: Comparison) -> None:
         for title, figure in figures.items():
             if figure:
                 plot(title, figure)
+
+
+def plot(title: str, figure: go.Figure) -> None:
+    figure.update_layout(
+        margin=dict.fromkeys("lrtb", 8),
+        legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 1, "xanchor": "right"},
+        paper_bgcolor="rgba(0,0,0,0)",
+        plot_bgcolor="rgba(0,0,0,0)",
+        dragmode=False,
+    )
+    with st.container(border=True, key=f"card {title}"):
+        st.subheader(title, anchor=False)
+        st.plotly_chart(figure, config={"displayModeBar": False}, key=f"plot {title}", height=250, alt=title)
+
+
+def label(words: str, length: int = 40) -> str:
+    """Plotly reads HTML and LaTeX in its labels, so users' text is escaped first."""
+    return escape(clip(words, length), quote=False).replace("$", "&#36;")
 
 
 def transitions(c: Comparison) -> go.Figure:

@@ -7,8 +7,7 @@ import streamlit as st
 
 from casewise.i18n import _
 from casewise.ui import link
-from casewise.ui.dashboard.charts import suite_chart, trend_charts
-from casewise.ui.plots import plot
+from casewise.ui.dashboard.charts import TRENDS, suite_chart, trend_chart
 from casewise.ui.widgets import Page, view, zone
 from casewise.workbench import runs
 from casewise.workbench.dashboard.loop import Loop
@@ -28,10 +27,11 @@ def overview(board: Board) -> None:
     if _behind(board, figures | lists):
         return
     troubled = troubled_cases(series)
+    charts = [trend_chart(chosen, name) for name in TRENDS] if chosen else []
     found: dict[str, Any] = {"waiting": waiting_in(board, series), "recurrences": Loop(board).recurrences}
-    view("overview.html", board=board, series=series, chosen=chosen, troubled=troubled, **found)
-    if chosen:
-        trend_charts(chosen)
+    view(
+        "overview.html", board=board, series=series, chosen=chosen, troubled=troubled, charts=charts, **found
+    )
     view("totals.html", figures=figures, troubled=troubled)
 
 
@@ -55,10 +55,8 @@ def loop_health(board: Board) -> None:
     with left:
         view("health.html", sides=sides, by_label=link.get("sides") == "fixes")
     with right:
-        view("recurrence.html", recurrences=loop.recurrences)
-        with st.grid(2):
-            for i, one in enumerate([one for one in series_of(board) if one.kept][:4]):
-                plot(_("Regression suite, cases"), suite_chart(one), 170, f"suite {i}", one.title)
+        charts = [suite_chart(one) for one in series_of(board) if one.kept]
+        view("recurrence.html", recurrences=loop.recurrences, charts=charts[:4])
 
 
 def _dates(board: Board) -> str:
@@ -80,13 +78,5 @@ def _behind(board: Board, figures: Mapping[str, Figure]) -> bool:
     if figure := {**figures, "unfinished": unfinished}.get(link.get("behind")):
         page, decided = Page.of(len(figure.runs)), runs.latest_decisions(board.ws)
         rows = figure.runs[::-1][page.rows]
-        view(
-            "behind.html",
-            figure=figure,
-            board=board,
-            rows=rows,
-            page=page,
-            decisions=decided,
-            started_at=runs.started_at,
-        )
+        view("behind.html", figure=figure, board=board, rows=rows, page=page, decisions=decided)
     return bool(figure)

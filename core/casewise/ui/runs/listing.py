@@ -34,13 +34,7 @@ def all_runs(ws: Workspace) -> None:
         return
     rows = runs.matching(rows, words)
     page = Page.of(len(rows))
-    view(
-        "runs.html",
-        rows=rows[page.rows],
-        page=page,
-        decisions=runs.latest_decisions(ws),
-        started_at=runs.started_at,
-    )
+    view("runs.html", rows=rows[page.rows], page=page, decisions=runs.latest_decisions(ws))
 
 
 def example_button(ws: Workspace, present: bool) -> None:
