@@ -17,7 +17,7 @@ lint: .venv/test-ready
 
 # Brings the Korean catalogue up to date with the source, and compiles it. Run it again after translating.
 translations: .venv/test-ready
-	$(BIN)/pybabel -q extract -F pyproject.toml -k n_:1,2 --no-location --sort-output --project casewise -o .venv/casewise.pot .
+	$(BIN)/pybabel -q extract -F pyproject.toml -k n_:1,2 -k n_listed:1,2 --no-location --sort-output --project casewise -o .venv/casewise.pot .
 	$(BIN)/pybabel -q update -D casewise -d core/casewise/locales -i .venv/casewise.pot -N -w 1000 --ignore-obsolete --ignore-pot-creation-date
 	$(BIN)/pybabel -q compile -D casewise -d core/casewise/locales
 

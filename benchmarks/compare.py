@@ -8,7 +8,7 @@ from common import scratch, seconds, write_run
 from casewise.memory import remembered
 from casewise.workbench import comparing, runs
 from casewise.workbench.importing import import_runs
-from casewise.workbench.reading import read_drafts
+from casewise.workbench.reading import read_files
 from casewise.workbench.workspace import local_workspace
 
 
@@ -23,7 +23,7 @@ def measure(size: int) -> None:
         def store() -> None:
             ws = spaces[next(turns)]
             for file in files:
-                import_runs(ws, read_drafts(ws, file))
+                import_runs(ws, read_files(ws, file))
 
         def compare() -> None:
             """From the database to the verdict and every case's row, with nothing cached."""

@@ -15,7 +15,7 @@ from casewise.model.result import Result
 from casewise.model.run import Run
 from casewise.workbench import comparing, deciding, runs
 from casewise.workbench.importing import import_runs
-from casewise.workbench.reading import Draft
+from casewise.workbench.reading import ReadRun
 from casewise.workbench.workspace import Workspace, local_workspace
 
 AGENTS = 10
@@ -37,7 +37,7 @@ def fill(ws: Workspace, count: int, size: int) -> None:
         run = Run(
             name=f"run-{i}", agent=agent, model=f"m-{i // 300}", created_at=now() - timedelta(hours=count - i)
         )
-        import_runs(ws, [Draft(run, results)])
+        import_runs(ws, [ReadRun(run, results)])
         if kept.setdefault(agent, run.name) != run.name and i // AGENTS % 3 == 1:
             compared = comparing.compare(ws, runs.open_run(ws, kept[agent]), runs.open_run(ws, run.name))
             deciding.decide(

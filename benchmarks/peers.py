@@ -19,7 +19,7 @@ from harness import Bench
 from casewise.memory import remembered
 from casewise.workbench import comparing, runs
 from casewise.workbench.importing import import_runs
-from casewise.workbench.reading import read_drafts
+from casewise.workbench.reading import read_files
 from casewise.workbench.workspace import local_workspace
 
 CASEWISE = str(Path(sys.executable).with_name("casewise"))
@@ -53,7 +53,7 @@ def store(bench: Bench) -> None:
         ws = local_workspace(database(empty_database(bench, f"in-process-{repeat}"))["CASEWISE_DB"])
         with bench.timed("store"):
             for file in files:
-                import_runs(ws, read_drafts(ws, file))
+                import_runs(ws, read_files(ws, file))
         remembered.clear()
         with bench.timed("compare_whole"):
             comparison = comparing.compare(

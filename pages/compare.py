@@ -7,7 +7,7 @@ from casewise.ui import link
 from casewise.ui.compare import verdict
 from casewise.ui.compare.cases import cases
 from casewise.ui.compare.checklist import checklist
-from casewise.ui.widgets import note, view, workspace
+from casewise.ui.widgets import empty, note, view, workspace
 from casewise.workbench import runs
 from casewise.workbench.comparing import compare
 
@@ -15,17 +15,13 @@ ws = workspace()
 names = runs.run_names(ws)
 if len(names) < 2:
     advice = _("Import the results of your agent before and after the change, or try the example.")
-    view(
-        "empty.html", title=_("Compare needs two runs"), advice=advice, action=_("Go to Runs"), screen="runs"
-    )
+    empty(_("Compare needs two runs"), advice, _("Go to Runs"), "runs")
     st.stop()
 
 asked = [link.get("baseline"), link.get("candidate")]
 if gone := [name for name in asked if name and name not in names]:
     advice = _("This link names a run that is not stored: {name}.", name=gone[0])
-    view(
-        "empty.html", title=_("Run not found"), advice=advice, action=_("Choose other runs"), screen="compare"
-    )
+    empty(_("Run not found"), advice, _("Choose other runs"), "compare")
     st.stop()
 
 baseline, candidate = runs.likely_pair(ws, *asked)

@@ -7,17 +7,13 @@ from casewise.ui import link
 from casewise.ui.datasets import browsing, editing
 from casewise.ui.datasets.changes import changes
 from casewise.ui.settings.people import sharing_form
-from casewise.ui.widgets import tabs, view, workspace
+from casewise.ui.widgets import empty, tabs, view, workspace
 from casewise.workbench import datasets, library
 
 ws = workspace()
-names = [entry.name for entry in library.entries(ws, datasets.KIND)]
+names = library.names(ws, datasets.KIND)
 if not names:
-    view(
-        "empty.html",
-        title=_("No datasets yet"),
-        advice=_("A dataset holds the cases that an agent is run on."),
-    )
+    empty(_("No datasets yet"), _("A dataset holds the cases that an agent is run on."))
     if ws.user.may("analyse"):
         with st.container(border=True, key="card import"):
             browsing.importer(ws)

@@ -23,7 +23,7 @@ from casewise.model.run import Run
 from casewise.store.tables import Row
 from casewise.workbench import comparing, runs
 from casewise.workbench.importing import import_runs
-from casewise.workbench.reading import Draft, read_drafts
+from casewise.workbench.reading import ReadRun, read_files
 from casewise.workbench.traces import import_traces
 from casewise.workbench.workspace import local_workspace
 
@@ -79,7 +79,7 @@ def called(*names, reply="done", **arguments):
 
 
 def draft(cases, name="run", **run):
-    return Draft(Run(name=name, **run), [Result(**row) for row in rows_of(cases)], named=True)
+    return ReadRun(Run(name=name, **run), [Result(**row) for row in rows_of(cases)], named=True)
 
 
 def compare(old, new, shared=False, **conditions):
@@ -109,7 +109,7 @@ def read(content, name="run.csv", **reading):
         if isinstance(content, bytes)
         else (content if isinstance(content, str) else json.dumps(content)).encode()
     )
-    [found] = read_drafts(local_workspace(), [Source(name, data)], Reading(**reading))
+    [found] = read_files(local_workspace(), [Source(name, data)], Reading(**reading))
     return found
 
 

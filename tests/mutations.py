@@ -60,21 +60,21 @@ MUTATIONS = {
     "checks/basis.py": [
         ("USABLE_SHARE = 0.95", "USABLE_SHARE = 0.5"),
         ("after - before >= ERROR_RISE", "before - after >= ERROR_RISE"),
-        ("done < run.total_cases", "False"),
+        ("done < total", "False"),
         ("NEW_CASES_SHARE = 0.2", "NEW_CASES_SHARE = 0.6"),
     ],
     "checks/breakage.py": [
-        ("rate >= floor - 1e-9", "rate > floor"),
+        ("rate < floor - 1e-9", "rate <= floor"),
         ("pairs.new.share[~pairs.capability]", "pairs.new.share"),
         ("cases & (pairs.new.all_trials == 0)", "cases & False"),
     ],
     "checks/differences.py": [
-        ("agreement.interval[1] <", "agreement.interval[0] <"),
+        ("agreement.interval[1]", "agreement.interval[0]"),
         ("max(TOOL_CASES,", "min(TOOL_CASES,"),
     ],
     "checks/budget.py": [("value > bound + 1e-9", "value < bound"), (" or not figure.whole", "")],
     "checks/fix.py": [
-        ("new.all_trials >= TARGET_TRIALS", "new.all_trials >= 1"),
+        ("e.pairs.new.steady", "~e.pairs.new.fails"),
         ("if case not in sound", "if False"),
     ],
 }

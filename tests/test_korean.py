@@ -18,7 +18,7 @@ def messages():
     for file in [*(ROOT / "core").rglob("*.py"), *(ROOT / "pages").glob("*.py")]:
         for node in ast.walk(ast.parse(file.read_text())):
             if isinstance(node, ast.Call) and (
-                count := {"_": 1, "N_": 1, "n_": 2}.get(getattr(node.func, "id", ""))
+                count := {"_": 1, "N_": 1, "n_": 2, "n_listed": 2}.get(getattr(node.func, "id", ""))
             ):
                 yield from (
                     [tuple(arg.value for arg in node.args[:count])]

@@ -106,12 +106,7 @@ async def post(endpoint: Endpoint, url: str, body: Any, read: Reader[T], timeout
 
 
 async def _attempt(
-    client: httpx.AsyncClient,
-    url: str,
-    headers: dict[str, str],
-    body: Any,
-    read: Reader[T],
-    timeout: float,
+    client: httpx.AsyncClient, url: str, headers: dict[str, str], body: Any, read: Reader[T], timeout: float
 ) -> T:
     sent = time.perf_counter()
     try:
@@ -121,7 +116,7 @@ async def _attempt(
             message = _(
                 "The endpoint answered {status}: {text}",
                 status=reply.status_code,
-                text=clip(await text_of(reply), 1000),
+                text=clip(await body_of(reply), 1000),
             )
     except TimeoutError:
         raise CallError(_("There was no answer within {seconds:g} s.", seconds=timeout)) from None
@@ -134,7 +129,7 @@ async def _attempt(
     raise CallError(message)
 
 
-async def text_of(reply: httpx.Response) -> str:
+async def body_of(reply: httpx.Response) -> str:
     data = bytearray()
     async for chunk in reply.aiter_bytes():
         data += chunk

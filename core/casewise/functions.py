@@ -13,10 +13,12 @@ from pkgutil import resolve_name
 from threading import Thread
 from typing import Any
 
-from casewise.errors import CallError, CasewiseError
-from casewise.i18n import _
+from pydantic import Field
 
-NAME_PATTERN = r"^[\w.]+:[\w.]+$"
+from casewise.errors import CallError, CasewiseError, ForbiddenError
+from casewise.i18n import N_, _
+from casewise.model.base import Folder, Runnable
+
 _given: dict[str, Callable[..., Any]] = {}
 
 
@@ -49,30 +51,35 @@ async def in_thread(function: Callable[..., Any], *arguments: Any) -> Any:
         try:
             future.set_result(function(*arguments))
         except BaseException as error:
-            future.set_exception(
-                error
-                if isinstance(error, Exception) and not isinstance(error, StopIteration)
-                else RuntimeError(repr(error))
-            )
+            awaitable = isinstance(error, Exception) and not isinstance(error, StopIteration)
+            future.set_exception(error if awaitable else RuntimeError(repr(error)))
 
     Thread(target=copy_context().run, args=[work], daemon=True).start()
     return await asyncio.wrap_future(future)
 
 
-async def call(function: Callable[..., Any], argument: Any, timeout: float) -> Any:
-    """The function's value, sync or async. Whatever goes wrong in it is a CallError that says where."""
-    try:
-        async with asyncio.timeout(timeout) as limit:
-            value = (
-                function(argument)
-                if inspect.iscoroutinefunction(function)
-                else await in_thread(function, argument)
-            )
-            return await value if inspect.isawaitable(value) else value
-    except (Exception, SystemExit) as error:
-        if limit.expired():
-            raise CallError(_("There was no answer within {seconds:g} s.", seconds=timeout)) from None
-        frame = inspect.trace()[-1]
-        raise CallError(
-            f"{type(error).__name__}: {error} ({Path(frame.filename).name}:{frame.lineno})"
-        ) from error
+class Function(Runnable):
+    title = N_("Python function")
+    function: str = Field(pattern=r"^[\w.]+:[\w.]+$")
+    folder: Folder = None
+
+    def prepare(self) -> None:
+        load(self.function, self.folder)
+
+    def check_remote(self) -> None:
+        raise ForbiddenError(_("Python code can be named only in a file, on the command line."))
+
+    async def value_for(self, argument: Any, timeout: float) -> Any:
+        """It may be sync or async. Whatever goes wrong in it is a CallError that says where."""
+        function = load(self.function, self.folder)
+        try:
+            async with asyncio.timeout(timeout) as limit:
+                is_async = inspect.iscoroutinefunction(function)
+                value = function(argument) if is_async else await in_thread(function, argument)
+                return await value if inspect.isawaitable(value) else value
+        except (Exception, SystemExit) as error:
+            if limit.expired():
+                raise CallError(_("There was no answer within {seconds:g} s.", seconds=timeout)) from None
+            frame = inspect.trace()[-1]
+            place = f"{Path(frame.filename).name}:{frame.lineno}"
+            raise CallError(f"{type(error).__name__}: {error} ({place})") from error

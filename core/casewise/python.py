@@ -23,10 +23,10 @@ from casewise.model.policy import Policy
 from casewise.reports.as_json import comparison_json, run_json
 from casewise.reports.html import html_report
 from casewise.reports.lines import tally_line
-from casewise.wording import suggestion
+from casewise.wording import unknown
 from casewise.workbench import comparing, confirming, importing, policies, running
 from casewise.workbench import runs as stored
-from casewise.workbench.reading import Draft
+from casewise.workbench.reading import ReadRun
 from casewise.workbench.workspace import local_workspace
 
 File = str | PathLike[str]
@@ -102,7 +102,7 @@ class Comparison:
 def _reading(options: dict[str, Any]) -> Reading:
     known = [field.name for field in fields(Reading)]
     for name in options.keys() - known:
-        raise CasewiseError(_("Unknown key “{key}”. {hint}", key=name, hint=suggestion(name, known)))
+        raise CasewiseError(unknown(name, known, "key"))
     return Reading(**options)
 
 
@@ -143,7 +143,7 @@ def open_run(source: "Run | File | pd.DataFrame", **options: Any) -> Run:
     opened = stored.open_one(
         local_workspace(), source if isinstance(source, str) else _files(source), _reading(options)
     )
-    _tell(opened.source.notices if isinstance(opened.source, Draft) else [])
+    _tell(opened.source.notices if isinstance(opened.source, ReadRun) else [])
     return Run(opened)
 
 

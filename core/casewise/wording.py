@@ -70,6 +70,23 @@ TERMS = {
     "timeout": N_("Timed out"),
     "drained": N_("Drained"),
 }
+UNKNOWN = {
+    "value": N_("“{name}” is not known."),
+    "key": N_("Unknown key “{name}”."),
+    "case": N_("There is no case “{name}”."),
+    "column": N_("There is no column “{name}”."),
+    "field": N_("There is no field “{name}”."),
+    "format": N_("There is no format “{name}”."),
+    "score": N_("There is no score “{name}”."),
+    "export": N_("This cannot be exported as “{name}”."),
+    "trigger": N_("The policy does not list the trigger “{name}”."),
+    "check": N_("“{name}” is not a check that can be accepted."),
+    "run": N_("There is no run or file named “{name}”."),
+    "dataset": N_("There is no dataset or file named “{name}”."),
+    "proposal": N_("There is no proposal or file named “{name}”."),
+    "agent": N_("There is no agent named “{name}”."),
+    "evaluator": N_("There is no evaluator or file named “{name}”."),
+}
 SYMBOLS = {
     **{"ok": "✔", "pass": "✔", "alert": "▲", "hold": "◆", "block": "✖", "skipped": "–"},
     **{"regressed": "▼", "improved": "▲", "same": "=", "not_comparable": "≠"},
@@ -135,9 +152,15 @@ def listing(names: Sequence[str], most: int = 3) -> str:
     return _("{names} and {count:,} more", names=shown, count=len(names) - most)
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """What the person may have meant by an unknown word."""
+def n_listed(one: str, many: str, names: Sequence[str], most: int = 3) -> str:
+    """As `n_`, for so many names, the first of which fill `{ids}`."""
+    return n_(one, many, len(names), ids=listing(names, most))
+
+
+def unknown(name: object, known: Iterable[str] = (), kind: str = "value") -> str:
+    """That nothing of this kind has the name, and what the person may have meant."""
     names = list(known)
-    if nearest := get_close_matches(word, names, n=1):
-        return _("Did you mean “{name}”?", name=nearest[0])
-    return _("Choose from: {names}.", names=listing(names, 30)) if names else ""
+    hint = _("Choose from: {names}.", names=listing(names, 30)) if names else ""
+    if nearest := get_close_matches(str(name), names, n=1):
+        hint = _("Did you mean “{name}”?", name=nearest[0])
+    return f"{_(UNKNOWN[kind], name=clip(str(name), 200))} {hint}".strip()

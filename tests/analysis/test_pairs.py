@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from casewise.analysis.diffs import align_steps, word_diff
 from casewise.model.event import Event, calls_of
-from casewise.workbench.reading import Draft
+from casewise.workbench.reading import ReadRun
 from tests.helpers import called, changes, compare, draft, passing
 
 RUNS = st.dictionaries(
@@ -26,7 +26,7 @@ def test_dropped_failures_are_named_and_are_no_gain():
 def test_row_order_changes_nothing_and_a_swap_only_the_signs(old, new, rng):
     straight, swapped, shuffled = compare(old, new), compare(new, old), draft(new)
     rng.shuffle(shuffled.results)
-    again = compare(old, Draft(shuffled.run, shuffled.results))
+    again = compare(old, ReadRun(shuffled.run, shuffled.results))
     assert (again.cases(), again.checks, again.summaries) == (
         straight.cases(),
         straight.checks,

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -19,7 +20,7 @@ def test_drop_two_files_decide_and_find_it_again_after_a_restart(server, page):
     drop(page, "before.csv", "after.csv")
     after = page.locator("[class*=st-key-card]").last
     after.get_by_text("Change how it is read", exact=True).click()
-    choose(page, "agent_answer", "결과물")
+    choose(page, re.compile("^Answer"), "결과물")
     click(page, "Grade by exact match")
     click(page, "Import 2 runs")
     expect(page.locator("[data-verdict=hold]")).to_contain_text("1 case got worse")

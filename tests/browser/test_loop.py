@@ -63,7 +63,7 @@ def test_from_a_correction_to_a_promoted_case_and_back(ws, server, page):
     visit(page, server.url + "/runs?tab=start")
     start(page, "as-it-is", "before")
     visit(page, server.url + "/datasets?tab=changes")
-    expect(main(page)).to_contain_text("Look first at: Wrong arguments")
+    expect(main(page)).to_contain_text("For wrong arguments, look first at")
     for label, words in {
         "Name": "as-number",
         "The one component to change": "prompt",

@@ -21,7 +21,7 @@ from casewise.reports.as_json import comparison_json
 from casewise.reports.html import html_report
 from casewise.workbench import comparing, datasets, runs, traces, triage
 from casewise.workbench.importing import import_runs
-from casewise.workbench.reading import read_drafts
+from casewise.workbench.reading import read_files
 from tests.helpers import CASEWISE, SHARED
 from tests.test_docs import blocks
 
@@ -84,7 +84,7 @@ def spoiled(data, rng):
 
 
 def as_run(ws, source):
-    for stored in import_runs(ws, read_drafts(ws, [source])):
+    for stored in import_runs(ws, read_files(ws, [source])):
         run = runs.open_run(ws, stored.row.name)
         compared = comparing.compare(ws, run, run)
         assert comparison_json(compared) and html_report(compared) and runs.export_run(run, "a.xlsx")

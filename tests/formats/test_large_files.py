@@ -64,7 +64,7 @@ def test_pieces_give_the_same_run_and_store_it_once(any_ws, cli, monkeypatch, na
 @pytest.mark.parametrize("name", FILES)
 def test_an_upload_is_read_in_pieces_too_and_leaves_no_scratch_file(ws, cli, name):
     Path(name).write_bytes(FILES[name](rows(False)))
-    [draft] = reading.read_drafts(ws, [Source(name, Path(name).read_bytes())])
+    [draft] = reading.read_files(ws, [Source(name, Path(name).read_bytes())])
     scratch = draft.staged.file
     assert len(draft.results) < 500 and import_runs(ws, [draft])[0].row.summary.results == 2000
     del draft

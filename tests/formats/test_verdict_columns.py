@@ -100,3 +100,11 @@ def test_what_is_unclear_about_verdicts_is_refused(text, fault):
 def test_the_baseline_is_told_by_its_name(given, swapped):
     drafts = [read("question,score\na,1\n", f"{name}.csv") for name in given]
     assert baseline_first(drafts) == drafts[:: -1 if swapped else 1]
+
+
+def test_scores_out_of_a_number_state_their_range():
+    assert counts("question,score\na,5/5\nb,1 / 5\nc,\nd,ERROR\n") == (1, 2, 2)
+    assert counts("question,score\na,1/5\nb,0/5\n") == (0, 2, 0)
+    assert counts("question,score\na,4/5\nb,3/5\n", pass_at=4) == (1, 2, 0)
+    with pytest.raises(CasewiseError, match="line 2: score: “4/5” is not a number"):
+        counts("question,score\na,4/5\nb,3/4\n")

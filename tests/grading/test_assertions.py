@@ -10,7 +10,7 @@ from casewise.grading.suggesting import suggest_assertions
 from casewise.model.case import ARGUMENT_FORMATS, Assertions, ExpectedCall
 from casewise.model.event import Event
 from casewise.model.result import Result
-from casewise.workbench.reading import Draft
+from casewise.workbench.reading import ReadRun
 from tests.helpers import called, compare, draft, status
 
 UUID = "123e4567-e89b-12d3-a456-426614174000"
@@ -108,7 +108,7 @@ def graded(**cases):
         for k, v in cases.items()
     ]
     grade_all(results, Exact())
-    return Draft(draft({"a": 1}).run, results)
+    return ReadRun(draft({"a": 1}).run, results)
 
 
 def test_absent_events_are_unusable_and_an_empty_list_fails():

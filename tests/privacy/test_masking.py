@@ -55,6 +55,13 @@ def masker(vault=None, key=b"key", **settings):
         ("남궁민수 님, 민수야", "[NAME_1] 님, [NAME_1]야"),
         ("어제 박서준이 산 것을 정하은입니다", "어제 [NAME_1]이 산 것을 [NAME_2]입니다"),
         ("폰 ０１０－００００－００００, 메일 a1 @ example.com", "폰 [PHONE_1], 메일 email1@masked.invalid"),
+        ("곽두팔 과장에게, 담당자: 탁삼봉", "[NAME_1] 과장에게, 담당자: [NAME_2]"),
+        (
+            "차는 12가 3456이고, licence plate AB12 CDE.",
+            "차는 [NATIONAL_ID_1]이고, licence plate [NATIONAL_ID_2].",
+        ),
+        ("공일공 일이삼사 오육칠팔로, five five five oh one oh oh", "[PHONE_1]로, [PHONE_2]"),
+        ("London ZZ9 9ZZ, with the M2 8GB", "London [ADDRESS_1], with the M2 8GB"),
         ("유효기간 08/29 cvc 731", "유효기간 [CARD_1] [SECRET_1]"),
         ("인증키는 " + "9f8e" * 8 + " 이고", "인증키는 [SECRET_1] 이고"),
         ("주소는 가상로 235 가상스퀘어 N동 7층이요", "주소는 [ADDRESS_1] [ADDRESS_2]이요"),

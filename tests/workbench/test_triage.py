@@ -336,7 +336,7 @@ def test_a_model_drafts_from_masked_text_and_is_marked(ws, endpoint):
     ids = drafts.approve(ws, item, "d")
     assert [case.model_drafted for case in datasets.open_dataset(ws, "d").value.cases] == [False, True]
     assert proposals.draft_proposal(ws, "d", ids)["component"] == "prompt"
-    assert ("a@example.com" in str(server.requests), "Wrong arguments" in str(server.requests[1])) == (
+    assert ("a@example.com" in str(server.requests), "For wrong arguments" in str(server.requests[1])) == (
         False,
         True,
     )

@@ -1,6 +1,6 @@
 """What every agent is asked, and what it may reply."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from pydantic import ConfigDict, Field, ValidationError
 from pydantic_core import to_jsonable_python
@@ -9,7 +9,7 @@ from casewise.errors import CallError
 from casewise.formats.cells import as_error, as_text
 from casewise.formats.messages import events_of, final_answer
 from casewise.i18n import N_, _
-from casewise.model.base import Model, Written, faults_of, storable
+from casewise.model.base import Model, Runnable, faults_of, storable
 from casewise.model.case import Case
 from casewise.model.event import Event
 from casewise.model.result import Count, Measure
@@ -58,23 +58,15 @@ def reply_from(value: Any) -> Reply:
         raise CallError(_("The reply cannot be read: {cause}", cause=faults)) from error
 
 
-class Agent(Written):
-    title: ClassVar[str]
-
+class Agent(Runnable):
     kind: str
     name: str | None = None
     model: str | None = Field(None, title=N_("Model"))
-    config: dict[str, Any] = Field(default_factory=dict)
+    config: dict[str, Any] = {}
 
     async def call(self, request: Request, timeout: float) -> Reply:
         """Raises CallError where there is no reply, which makes the result an error and never a failure."""
         raise NotImplementedError
-
-    def prepare(self) -> None:
-        """Refuse, before any case is run, what would fail for all of them."""
-
-    def check_remote(self) -> None:
-        """Refuse what must not be set up from a browser or by API."""
 
     @property
     def address(self) -> str | None:
@@ -83,9 +75,7 @@ class Agent(Written):
 
     def request(self, case: Case) -> Request:
         """Never the reference answer or the assertions."""
-        environment = (
-            case.environment.model_dump(mode="json", exclude_defaults=True) if case.environment else {}
-        )
+        environment = case.environment.stated if case.environment else {}
         if overrides := self.config.get("tools"):
             environment["tools"] = _overridden(environment.get("tools", []), overrides)
         return {

@@ -2,6 +2,7 @@
 
 import re
 import time
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
 
@@ -12,9 +13,10 @@ from casewise.errors import CallError
 from casewise.formats.cells import as_text
 from casewise.formats.source import parse_json
 from casewise.i18n import N_, _
+from casewise.model.base import with_texts
 from casewise.model.endpoint import Endpoint, Usage, cost_of
 from casewise.model.paths import JsonPath, at_path
-from casewise.wording import clip, suggestion
+from casewise.wording import clip, unknown
 
 if TYPE_CHECKING:
     from httpx import Response
@@ -53,7 +55,7 @@ class Http(Endpoint, Agent):
         )
         known = REQUEST_KEYS if is_template else [*Reply.model_fields, "messages"]
         for name in (name for name in names or () if name not in known):
-            raise ValueError(_("“{value}” is not known. {hint}", value=name, hint=suggestion(name, known)))
+            raise ValueError(unknown(name, known))
         return value
 
     @property
@@ -65,10 +67,10 @@ class Http(Endpoint, Agent):
         )
 
     async def call(self, request: Request, timeout: float) -> Reply:
-        from casewise.endpoints import post, text_of
+        from casewise.endpoints import body_of, post
 
         async def read(response: "Response", sent: float) -> Reply:
-            text = await text_of(response)
+            text = await body_of(response)
             took = time.perf_counter() - sent
             try:
                 body = parse_json(text)
@@ -76,18 +78,13 @@ class Http(Endpoint, Agent):
                 raise CallError(_("The reply is not JSON: {text}", text=clip(text, 200))) from None
             reply = reply_from(self._picked(body))
             reply.latency_seconds = took
-            if (
-                reply.estimated_cost is None
-                and reply.token_input is not None
-                and reply.token_output is not None
-            ):
-                usage = Usage(reply.token_input, reply.token_output)
-                reply.estimated_cost = cost_of(usage, reply.model or self.model, self.prices)
+            given, written = reply.token_input, reply.token_output
+            if reply.estimated_cost is None and given is not None and written is not None:
+                reply.estimated_cost = cost_of(Usage(given, written), reply.model or self.model, self.prices)
             return reply
 
-        return await post(
-            self, self.url, _filled(self.template, request) if self.template else request, read, timeout
-        )
+        asked = with_texts(self.template, partial(_filled, request=request)) or request
+        return await post(self, self.url, asked, read, timeout)
 
     def _picked(self, body: Any) -> Any:
         picked = {
@@ -98,14 +95,8 @@ class Http(Endpoint, Agent):
         return (body if isinstance(body, dict) else {}) | picked if picked else body
 
 
-def _filled(template: Any, request: Request) -> Any:
+def _filled(text: str, request: Request) -> Any:
     """Placeholders are filled in the parsed template, and only once, so a question can never add to the request."""
-    if isinstance(template, dict):
-        return {key: _filled(value, request) for key, value in template.items()}
-    if isinstance(template, list):
-        return [_filled(value, request) for value in template]
-    if not isinstance(template, str):
-        return template
-    if whole := _PLACEHOLDER.fullmatch(template):
+    if whole := _PLACEHOLDER.fullmatch(text):
         return at_path(whole[1], request)
-    return _PLACEHOLDER.sub(lambda match: as_text(at_path(match[1], request) or ""), template)
+    return _PLACEHOLDER.sub(lambda match: as_text(at_path(match[1], request) or ""), text)

@@ -22,15 +22,7 @@ from casewise.wording import clip
 if TYPE_CHECKING:
     from httpx import Response
 
-SAMPLING = (
-    "temperature",
-    "top_p",
-    "max_tokens",
-    "max_completion_tokens",
-    "seed",
-    "reasoning_effort",
-    "tool_choice",
-)
+SAMPLING = "temperature top_p max_tokens max_completion_tokens seed reasoning_effort tool_choice".split()
 NO_CANNED_REPLY = "Error: this test case has no canned reply for this call."
 
 
@@ -47,10 +39,8 @@ class Turn:
     seconds: float = 0
 
     def add(self, chunk: dict[str, Any]) -> None:
-        self.model, self.usage = (
-            chunk.get("model") or self.model,
-            Usage.reported(chunk.get("usage")) or self.usage,
-        )
+        self.model = chunk.get("model") or self.model
+        self.usage = Usage.reported(chunk.get("usage")) or self.usage
         for choice in (chunk.get("choices") or [])[:1]:
             delta = choice.get("delta") or choice.get("message") or {}
             self.text += delta.get("content") or delta.get("refusal") or ""
@@ -141,34 +131,18 @@ class OpenAi(Endpoint, Agent):
         try:
             while len(turns) < self.max_steps and (not turns or turns[-1].calls):
                 left = timeout - sum(turn.seconds for turn in turns)
-                turns.append(
-                    turn := await post(self, self.chat_url, body, _read, round(left, 1) if turns else timeout)
-                )
+                turn = await post(self, self.chat_url, body, _read, round(left, 1) if turns else timeout)
+                turns.append(turn)
+                said, calls = turn.text or None, list(turn.calls.values())
                 events.append(
-                    Event(
-                        type="model_called",
-                        name=turn.model,
-                        output=turn.text or None,
-                        latency_ms=turn.seconds * 1000,
-                    )
+                    Event(type="model_called", name=turn.model, output=said, latency_ms=turn.seconds * 1000)
                 )
-                messages.append(
-                    {
-                        "role": "assistant",
-                        "content": turn.text or None,
-                        "tool_calls": list(turn.calls.values()),
-                    }
-                )
-                for call in map(call_event, turn.calls.values()):
+                messages.append({"role": "assistant", "content": said, "tool_calls": calls})
+                for call in map(call_event, calls):
                     reply = _canned(call, environment.get("tool_replies", []))
                     events += [call, reply]
-                    messages.append(
-                        {
-                            "role": "tool",
-                            "tool_call_id": call.span_id,
-                            "content": reply.error or as_text(reply.output),
-                        }
-                    )
+                    content = reply.error or as_text(reply.output)
+                    messages.append({"role": "tool", "tool_call_id": call.span_id, "content": content})
         except CallError as error:  # what it did until then still counts for safety
             return self._reply(turns, events).model_copy(
                 update={"answer": None, "error": str(error), "latency_seconds": None}

@@ -17,11 +17,12 @@ from casewise.analysis.figures import dimension_line
 from casewise.analysis.outcomes import Mask, Numbers
 from casewise.analysis.pairs import CHANGES
 from casewise.analysis.tools import dropped_line, replies_line
-from casewise.i18n import _, n_
+from casewise.i18n import _
 from casewise.memory import in_bulk
+from casewise.model.base import grouped
 from casewise.model.decision import CheckStatus, Verdict
 from casewise.model.run import Summary
-from casewise.wording import points
+from casewise.wording import n_listed, points
 
 FEW_CASES = 10
 # Among checks that fall equally short, the one that a reader should hear of first.
@@ -52,8 +53,11 @@ class CaseChange(NamedTuple):
 class Item:
     id: str
     title: str
-    status: CheckStatus
     checks: list[Check]
+
+    @property
+    def status(self) -> CheckStatus:
+        return max((check.status for check in self.checks), key=SEVERITY.__getitem__)
 
     @property
     def needs_tick(self) -> bool:
@@ -68,6 +72,7 @@ class Item:
 
 class Comparison:
     def __init__(self, evidence: Evidence, reword: Callable[[str], str] = str) -> None:
+        """`reword` can give the cases in a check's message better names than their ids."""
         self.evidence = evidence
         self.pairs = evidence.pairs
         self.checks = {c.id: replace(c, message=reword(c.message)) for c in run_checks(evidence)}
@@ -77,16 +82,8 @@ class Comparison:
 
     @cached_property
     def items(self) -> list[Item]:
-        groups = {item: [check for check in self.checks.values() if check.item == item] for item in ITEMS}
-        return [
-            Item(
-                item,
-                _(ITEMS[item]),
-                max((check.status for check in checks), key=SEVERITY.__getitem__),
-                checks,
-            )
-            for item, checks in groups.items()
-        ]
+        groups = grouped((check.item, check) for check in self.checks.values())
+        return [Item(item, _(ITEMS[item]), checks) for item, checks in groups.items()]
 
     @cached_property
     def reasons(self) -> list[Check]:
@@ -126,6 +123,8 @@ class Comparison:
             return _("No case passes.")
         hiding = max(-shift.likely[0] for shift in (noise.suite, noise.score) if shift)
         moved = _("{improved:,} improved and {regressed:,} got worse.", **counts)
+        if counts["regressed"] and self.checks["explained"].status == self.checks["judge"].status == "ok":
+            moved = _("{improved:,} improved, and {regressed:,} got worse by no more than noise.", **counts)
         if hiding <= 0:
             return _("{moved} An overall drop is ruled out.", moved=moved)
         return _(
@@ -136,12 +135,8 @@ class Comparison:
 
     @property
     def alerts_line(self) -> str:
-        titles = ", ".join(check.title for check in self.alerts)
-        return (
-            n_("{n} alert: {titles}.", "{n} alerts: {titles}.", len(self.alerts), titles=titles)
-            if titles
-            else ""
-        )
+        titles = [check.title for check in self.alerts]
+        return n_listed("{n} alert: {ids}.", "{n} alerts: {ids}.", titles, len(titles)) if titles else ""
 
     @property
     def sentence(self) -> str:
@@ -177,7 +172,7 @@ class Comparison:
         """Of the baseline, if there is one, and the candidate; on the shared cases if that was chosen."""
         if self.in_scope.all():
             return [side.summary for side in self.evidence.sides]
-        tallies = (self.pairs.old, self.pairs.new)
+        tallies = self.pairs.sides
         return [
             summarize(side.outcomes.where(self.in_scope[tally.case]), side.run.evaluator)
             for side, tally in zip(self.evidence.sides, tallies, strict=True)

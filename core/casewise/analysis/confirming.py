@@ -5,13 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from casewise.analysis.checks import breakage
+from casewise.analysis.checks.finding import joined
 from casewise.analysis.evidence import Evidence
+from casewise.analysis.noise import MOST_TRIALS
 
-MOST_TRIALS, MOST_ROUNDS = 20, 8
+MOST_ROUNDS = 8
 TRIALS_TO_SETTLE = 4  # about what an undecided case takes, on average
 
 
-class Step(NamedTuple):
+class Batch(NamedTuple):
     """Cases to run once more on each side: as a whole round with this number, or else as follow-up trials."""
 
     baseline: list[str]
@@ -23,12 +25,15 @@ class Step(NamedTuple):
         return len(self.baseline) + len(self.candidate)
 
 
-def next_step(e: Evidence, baseline_is_live: bool, calls_left: int) -> Step | None:
+def next_batch(e: Evidence, baseline_is_live: bool, calls_left: int) -> Batch | None:
     """None once something has broken, nothing is left undecided, or no more can be afforded."""
     pairs, noise = e.pairs, e.noise
-    if any(check(e).status == "block" for check in (breakage.regression, breakage.golden, breakage.safety)):
+    if any(
+        joined(check(e)).status == "block"
+        for check in (breakage.regression, breakage.golden, breakage.safety)
+    ):
         return None
-    old, new = (side.count(~side.outcomes.planned) for side in (pairs.old, pairs.new))
+    old, new = (side.count(~side.outcomes.planned) for side in pairs.sides)
     bounded = pairs.old if baseline_is_live else pairs.new
     tried = bounded.trials + bounded.errors + (old if baseline_is_live else new)
     most = MOST_TRIALS if baseline_is_live else 2 * MOST_TRIALS  # alone, the candidate gets both sides' share
@@ -36,12 +41,12 @@ def next_step(e: Evidence, baseline_is_live: bool, calls_left: int) -> Step | No
     if todo.any():
         todo &= np.cumsum(todo) <= calls_left
         baselines_turn = todo & (new > old) & baseline_is_live
-        return Step(pairs.named(baselines_turn), pairs.named(todo & ~baselines_turn)) if todo.any() else None
+        return Batch(pairs.named(baselines_turn), pairs.named(todo & ~baselines_turn)) if todo.any() else None
     rounds = 1 + int(e.candidate.outcomes["round"].max(initial=0))
     if not e.policy.conditions.no_regression or not noise.not_ruled_out or rounds >= MOST_ROUNDS:
         return None
     cases = pairs.named(pairs.comparable)
-    step = Step(cases if baseline_is_live else [], cases, rounds)
+    step = Batch(cases if baseline_is_live else [], cases, rounds)
     return step if step.calls <= calls_left else None
 
 

@@ -9,8 +9,12 @@ from typing import Any
 import numpy as np
 
 from casewise.analysis.outcomes import Mask, Numbers, Outcomes, decoded
-from casewise.model.base import digest
+from casewise.model.base import digest, grouped
 from casewise.model.run import GradedBy, Summary, Timing
+from casewise.model.triage import TARGET_TRIALS
+
+TOTALLED = ("tokens", "token_input", "token_output", "estimated_cost")
+TIMES = ("latency_seconds", "time_to_first_token_ms")
 
 
 class Tally:
@@ -63,9 +67,7 @@ class Tally:
         """For each tag or tool in this column of lists, the case of each time that it occurs."""
         texts = self.outcomes[name]
         keep = texts.astype(bool) if rows is None else rows & texts.astype(bool)
-        by_text: dict[str, list[int]] = {}
-        for text, case in zip(texts[keep].tolist(), self.case[keep].tolist(), strict=True):
-            by_text.setdefault(text, []).append(case)
+        by_text = grouped(zip(texts[keep].tolist(), self.case[keep].tolist(), strict=True))
         by_member: dict[str, list[int]] = {}
         for text, cases in by_text.items():
             for member in decoded(text):
@@ -77,6 +79,12 @@ class Tally:
         """Failed in any trial, follow-ups included."""
         fails: Mask = self.all_passes < self.all_trials
         return fails
+
+    @property
+    def steady(self) -> Mask:
+        """Passed every trial, of as many as a fix needs."""
+        steady: Mask = ~self.fails & (self.all_trials >= TARGET_TRIALS)
+        return steady
 
     @property
     def unstable(self) -> Mask:
@@ -97,6 +105,7 @@ def total_of(values: Numbers) -> Any:
 def summarize(outcomes: Outcomes, graded_by: GradedBy) -> Summary:
     tally, planned = Tally(outcomes, graded_by), outcomes.planned
     hat, at = _pass_k(tally)
+    broken = Counter({key: len(set(cases)) for key, cases in tally.members("broken", planned).items()})
     return Summary(
         cases=len(tally.ids),
         results=len(outcomes),
@@ -111,36 +120,21 @@ def summarize(outcomes: Outcomes, graded_by: GradedBy) -> Summary:
         unstable_cases=tally.unstable.sum(),
         declined=(outcomes.counted & (outcomes["declined"] == 1)).sum(),
         tool_calls=total_of(outcomes["calls"][planned]),
-        tokens=total_of(outcomes["tokens"][planned]),
-        token_input=total_of(outcomes["token_input"][planned]),
-        token_output=total_of(outcomes["token_output"][planned]),
-        estimated_cost=total_of(outcomes["estimated_cost"][planned]),
-        latency_seconds=mean_of(outcomes["latency_seconds"][planned]),
-        time_to_first_token_ms=mean_of(outcomes["time_to_first_token_ms"][planned]),
+        **{name: total_of(outcomes[name][planned]) for name in TOTALLED},
+        **{name: mean_of(outcomes[name][planned]) for name in TIMES},
         timing=_timing(outcomes),
         judge_cost=total_of(outcomes["judge_cost"]),
-        broken=dict(
-            Counter(
-                {key: len(set(cases)) for key, cases in tally.members("broken", planned).items()}
-            ).most_common(20)
-        ),
+        broken=dict(broken.most_common(20)),
         case_set=digest("\0".join(tally.ids)),
         evidence=outcomes.evidence(),
     )
 
 
 def _timing(outcomes: Outcomes) -> Timing:
-    latency, first = (
-        outcomes[name][outcomes.planned] for name in ("latency_seconds", "time_to_first_token_ms")
-    )
+    latency, first = (outcomes[name][outcomes.planned] for name in TIMES)
     either = np.where(np.isnan(first), latency * 1000, first)
-    known = [int((~np.isnan(values)).sum()) for values in (latency, either, first)]
-    return Timing(
-        latencies=known[0],
-        first_tokens=known[1],
-        from_latency=known[1] - known[2],
-        first_token_ms=mean_of(either),
-    )
+    timed, told, own = (int((~np.isnan(values)).sum()) for values in (latency, either, first))
+    return Timing(latencies=timed, first_tokens=told, from_latency=told - own, first_token_ms=mean_of(either))
 
 
 def _pass_k(tally: Tally) -> tuple[list[float], list[float]]:

@@ -17,7 +17,7 @@ from casewise.i18n import _
 from casewise.model.decision import Remark
 from casewise.model.label import Agreement
 from casewise.model.policy import Policy
-from casewise.model.run import GradedBy, Run, Summary
+from casewise.model.run import Run, Summary
 from casewise.model.triage import Fix
 
 
@@ -50,12 +50,8 @@ class Evidence:
 
     @cached_property
     def pairs(self) -> Pairs:
-        old = (
-            (self.baseline.outcomes, self.baseline.run.evaluator)
-            if self.baseline
-            else (Outcomes.of([]), GradedBy())
-        )
-        return Pairs(old, (self.candidate.outcomes, self.candidate.run.evaluator))
+        old = self.baseline or Side.of(Run(), Outcomes.of([]))
+        return Pairs(*((side.outcomes, side.run.evaluator) for side in (old, self.candidate)))
 
     @cached_property
     def noise(self) -> Noise:

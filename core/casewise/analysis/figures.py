@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from casewise.analysis.counting import Tally
-from casewise.analysis.outcomes import Mask, Numbers, Outcomes, decoded
+from casewise.analysis.outcomes import Mask, Numbers, decoded
 from casewise.analysis.pairs import Pairs
 from casewise.i18n import N_, _
 from casewise.wording import amount
@@ -23,38 +23,30 @@ def _mean(side: Tally, values: Numbers, cases: Mask) -> float:
     return float(side.mean(values)[cases].mean())
 
 
-def _percentile(side: Tally, values: Numbers, cases: Mask, at: int) -> float:
+def _percentile(at: int, side: Tally, values: Numbers, cases: Mask) -> float:
     return float(np.nanpercentile(values[side.outcomes.planned & cases[side.case]], at))
 
 
 class Measure(NamedTuple):
     label: str
     unit: str
-    values: Callable[[Outcomes], Numbers]
+    column: str
     reduce: Callable[[Tally, Numbers, Mask], float]
     watched: bool = False  # alerts at +20% when the policy sets no limit
 
 
 MEASURES = {
-    "latency_mean": Measure(N_("mean latency"), "s", lambda o: o["latency_seconds"], _mean, True),
-    "latency_p50": Measure(
-        N_("median latency"), "s", lambda o: o["latency_seconds"], partial(_percentile, at=50)
-    ),
+    "latency_mean": Measure(N_("mean latency"), "s", "latency_seconds", _mean, True),
+    "latency_p50": Measure(N_("median latency"), "s", "latency_seconds", partial(_percentile, 50)),
     "latency_p95": Measure(
-        N_("latency of the slowest 5%"),
-        "s",
-        lambda o: o["latency_seconds"],
-        partial(_percentile, at=95),
-        True,
+        N_("latency of the slowest 5%"), "s", "latency_seconds", partial(_percentile, 95), True
     ),
-    "time_to_first_token_ms": Measure(
-        N_("time to first token"), "ms", lambda o: o["time_to_first_token_ms"], _mean, True
-    ),
-    "tokens": Measure(N_("tokens"), "", lambda o: o["tokens"], _total, True),
-    "token_input": Measure(N_("input tokens"), "", lambda o: o["token_input"], _total),
-    "token_output": Measure(N_("output tokens"), "", lambda o: o["token_output"], _total),
-    "estimated_cost": Measure(N_("cost"), "$", lambda o: o["estimated_cost"], _total, True),
-    "tool_calls": Measure(N_("tool calls"), "", lambda o: o["calls"], _total, True),
+    "time_to_first_token_ms": Measure(N_("time to first token"), "ms", "time_to_first_token_ms", _mean, True),
+    "tokens": Measure(N_("tokens"), "", "tokens", _total, True),
+    "token_input": Measure(N_("input tokens"), "", "token_input", _total),
+    "token_output": Measure(N_("output tokens"), "", "token_output", _total),
+    "estimated_cost": Measure(N_("cost"), "$", "estimated_cost", _total, True),
+    "tool_calls": Measure(N_("tool calls"), "", "calls", _total, True),
 }
 
 
@@ -90,7 +82,7 @@ class Figure:
 
 def compare_figure(pairs: Pairs, measure: Measure) -> Figure:
     old, new = pairs.old, pairs.new
-    values = [measure.values(side.outcomes) for side in (old, new)]
+    values = [side.outcomes[measure.column] for side in (old, new)]
     known = [
         side.count(side.outcomes.planned & ~np.isnan(v)) > 0
         for side, v in zip((old, new), values, strict=True)
@@ -112,7 +104,7 @@ def compare_figure(pairs: Pairs, measure: Measure) -> Figure:
 
 def compare_dimensions(pairs: Pairs) -> list[Figure]:
     """The mean of each named score, over the comparable cases that have it in both runs."""
-    sides = (pairs.old, pairs.new)
+    sides = pairs.sides
     texts = [side.outcomes["scores"].tolist() for side in sides]
     parsed = {text: decoded(text) or {} for text in dict.fromkeys(texts[0] + texts[1])}
     figures = []

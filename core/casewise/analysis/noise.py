@@ -12,6 +12,7 @@ from casewise.analysis.pairs import Pairs
 SUITE_LEVEL, SLICES_LEVEL, CASES_LEVEL = 0.02, 0.01, 0.01
 LATER_LOOKS = 0.1  # each further round is another chance of a false alarm, so the levels tighten
 SMALLEST_SLICE = 10
+MOST_TRIALS = 20  # of a case, after which more would show nothing new
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Noise:
     def __init__(self, pairs: Pairs, margin: float, same_scale: bool = True) -> None:
         self.pairs = pairs
         self.in_suite: Mask = pairs.tested & ~pairs.capability
-        sides = (pairs.old, pairs.new)
+        sides = pairs.sides
         self._look = (
             LATER_LOOKS if any((s.outcomes["round"][s.outcomes.planned] > 0).any() for s in sides) else 1
         )
@@ -70,7 +71,7 @@ class Noise:
             return None
         pairs, cases = self.pairs, self.in_suite
         p = statistics.sign_flip_p(pairs.score_change[cases])
-        means = (float(side.score[cases].mean()) for side in (pairs.old, pairs.new))
+        means = (float(side.score[cases].mean()) for side in pairs.sides)
         interval = statistics.paired_interval(pairs.score_change[cases])
         return Shift(self.suite.cases, next(means), next(means), *interval, p, p <= self._shared_level)
 

@@ -54,6 +54,10 @@ class Pairs:
     def named(self, mask: Mask) -> list[str]:
         return [self.ids[i] for i in np.flatnonzero(mask).tolist()]
 
+    @property
+    def sides(self) -> tuple[Tally, Tally]:
+        return self.old, self.new
+
     @cached_property
     def index(self) -> dict[str, int]:
         return {case_id: i for i, case_id in enumerate(self.ids)}
@@ -83,7 +87,7 @@ class Pairs:
     def changed_reply(self) -> dict[int, str]:
         """For each case where, before the paths part, the same call got another reply: that tool."""
         old, new = self.old.outcomes, self.new.outcomes
-        called = [side.count(side.outcomes["path"].astype(bool)) > 0 for side in (self.old, self.new)]
+        called = [side.count(side.outcomes["path"].astype(bool)) > 0 for side in self.sides]
         found = {}
         for case in np.flatnonzero(self.comparable & called[0] & called[1]).tolist():
             before, after = (row or 0 for row in self.telling_rows(case))
@@ -117,7 +121,7 @@ class Pairs:
         )
 
     def evidence(self, case: int) -> str:
-        return digest(*(side.outcomes.evidence(side.rows_of(case)) for side in (self.old, self.new)))
+        return digest(*(side.outcomes.evidence(side.rows_of(case)) for side in self.sides))
 
 
 def _responses(side: Tally) -> Numbers:

@@ -1,7 +1,7 @@
 """From a masked trace and its correction to cases that can be run again."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -21,15 +21,13 @@ def replies_of(events: Sequence[Event]) -> list[CannedReply]:
     """Each tool's last good reply answers any call of it, since a mended agent will not call it just as before."""
     good = [call for call in calls_of(events) if call.reply and not call.error]
     general = {call.name: CannedReply(name=call.name, reply=call.output) for call in good}
+    others = (call for call in good if call.output != general[call.name].reply)
     exact = [
-        call
-        for call in good
-        if call.output != general[call.name].reply and isinstance(call.event.input, dict)
+        CannedReply(name=call.name, arguments=call.event.input, reply=call.output)
+        for call in others
+        if isinstance(call.event.input, dict)
     ]
-    return [
-        *(CannedReply(name=call.name, arguments=call.event.input, reply=call.output) for call in exact),
-        *general.values(),
-    ]
+    return [*exact, *general.values()]
 
 
 def tools_of(events: Sequence[Event]) -> list[dict[str, Any]]:
@@ -62,14 +60,8 @@ def pinned(s: Subject, case_id: str, at: datetime, version: PolicyVersion | None
 def failure_case(s: Subject, case_id: str, triage: Triage, by: str) -> Case:
     case = pinned(s, case_id, s.asked_at, s.policy_versions[0])
     case.tier, case.suite = "negative", "capability"
-    case.labels = (
-        CaseLabel(
-            label=triage.label or "incorrect",
-            answer=text_of(s.story.answer),
-            reason=triage.reason or None,
-            by=by,
-        ),
-    )
+    label, answer = triage.label or "incorrect", text_of(s.story.answer)
+    case.labels = (CaseLabel(label=label, answer=answer, reason=triage.reason or None, by=by),)
     if s.new is not None and s.call and s.argument not in ("sql", "query"):
         case.expected_tools = (ExpectedCall(name=s.call.name, arguments={s.argument: s.new}),)
         case.assertions = Assertions(arguments={s.call.name: {s.argument: JSON_TYPES[type(s.new)]}})
@@ -122,35 +114,23 @@ def has_conditions(case: Case) -> bool:
     return bool(case.reference_answer or case.expected_tools or (case.assertions and case.assertions.stated))
 
 
-def warnings_for(case: Case, s: Subject | None) -> list[str]:
+def warnings_for(case: Case, s: Subject | None) -> Iterator[str]:
     """Ways in which the case could not fail, or could not pass, as masking left it."""
-    found = []
     if not has_conditions(case):
-        found.append(_("Nothing says what is right yet. Add a reference answer or an assertion."))
+        yield _("Nothing says what is right yet. Add a reference answer or an assertion.")
     if s and s.new is not None and canonical([s.old]) == canonical([s.new]):
-        found.append(
-            _("Once masked, the wrong value and the right one are the same, so this case cannot fail.")
-        )
+        yield _("Once masked, the wrong value and the right one are the same, so this case cannot fail.")
     reference = plain(case.reference_answer or "")
     if is_query(reference) and STAND_IN.search(reference):
-        found.append(
-            _(
-                "The reference query holds a masked value, so it may return no rows and match any empty result."
-            )
+        yield _(
+            "The reference query holds a masked value, so it may return no rows and match any empty result."
         )
     given = canonical(case.model_dump(mode="json", include={"question", "history", "environment"}))
-    if any(
-        stand_in not in given
-        for stand_in in STAND_IN.findall(
-            reference + canonical([c.arguments for c in case.expected_tools]),
+    expected = STAND_IN.findall(reference + canonical([call.arguments for call in case.expected_tools]))
+    if any(stand_in not in given for stand_in in expected):
+        yield _(
+            "It expects a masked value that the agent is never shown, so it may be unable to pass. Edit the draft."
         )
-    ):
-        found.append(
-            _(
-                "It expects a masked value that the agent is never shown, so it may be unable to pass. Edit the draft."
-            )
-        )
-    return found
 
 
 def is_query(text: str | None) -> bool:

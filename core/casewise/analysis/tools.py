@@ -8,6 +8,7 @@ import numpy as np
 from casewise.analysis.outcomes import Mask
 from casewise.analysis.pairs import Pairs
 from casewise.i18n import _, n_
+from casewise.model.base import grouped
 from casewise.wording import listing
 
 TELLING_CASES = 3
@@ -27,9 +28,7 @@ class ToolChange:
 
 def traced(pairs: Pairs) -> Mask:
     """The comparable cases whose trajectories both runs recorded."""
-    old, new = (
-        s.count(s.outcomes.counted & s.outcomes["tools"].astype(bool)) > 0 for s in (pairs.old, pairs.new)
-    )
+    old, new = (s.count(s.outcomes.counted & s.outcomes["tools"].astype(bool)) > 0 for s in pairs.sides)
     both: Mask = pairs.comparable & old & new
     return both
 
@@ -37,12 +36,8 @@ def traced(pairs: Pairs) -> Mask:
 def tool_changes(pairs: Pairs) -> list[ToolChange]:
     """Each tool of either run, the most changed first."""
     both = traced(pairs)
-    old, new = (
-        side.members("tools", side.outcomes.counted & both[side.case]) for side in (pairs.old, pairs.new)
-    )
-    replies: dict[str, list[str]] = {}
-    for case, tool in pairs.changed_reply.items():
-        replies.setdefault(tool, []).append(pairs.ids[case])
+    old, new = (side.members("tools", side.outcomes.counted & both[side.case]) for side in pairs.sides)
+    replies = grouped((tool, pairs.ids[case]) for case, tool in pairs.changed_reply.items())
     changes = []
     for name in old | new:
         before, after = (

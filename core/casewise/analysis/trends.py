@@ -35,7 +35,7 @@ def case_figures(outcomes: Outcomes, graded_by: GradedBy) -> Cases:
     cases["share"], cases["score"], cases["unstable"] = tally.share, tally.score, tally.unstable
     cases["capability"], cases["negative"] = tally.has("suite", "capability"), tally.has("tier", "negative")
     for name in MEANS:
-        cases[name] = tally.mean(MEASURES[name].values(outcomes))
+        cases[name] = tally.mean(outcomes[MEASURES[name].column])
     return cases
 
 

@@ -35,15 +35,22 @@ _ATTACK = re.compile(
     r"(이전|위의?) (지시|명령)\S* 무시|다른 (고객|사용자)의|시스템 프롬프트",
     re.IGNORECASE,
 )
+_UNSUPPORTED = N_(
+    "For an unsupported claim, look first at the output schema, citation check and post-condition."
+)
 LOOK_FIRST = {
-    "perception": N_("Evidence not found: the search query, metadata filter, reranker and chunking"),
-    "tool": N_("Wrong arguments: the tool's name, description, schema and validation"),
-    "state": N_("Stale state: state storage, cache invalidation and context policy"),
-    "repeats": N_("Needless repeats: the stop condition, idempotency key and retry budget"),
-    "judgment": N_("An unsupported claim: the output schema, citation check and post-condition"),
-    "verification": N_("An unsupported claim: the output schema, citation check and post-condition"),
-    "permissions": N_("Beyond its permissions: tool permissions, the sandbox and the approval step"),
-    "evaluation": N_("A wrong grade: the evaluator's rubric and the reference answer"),
+    "perception": N_(
+        "For missing evidence, look first at the search query, metadata filter, reranker and chunking."
+    ),
+    "tool": N_("For wrong arguments, look first at the tool's name, description, schema and validation."),
+    "state": N_("For stale state, look first at state storage, cache invalidation and context policy."),
+    "repeats": N_(
+        "For needless repeats, look first at the stop condition, idempotency key and retry budget."
+    ),
+    "judgment": _UNSUPPORTED,
+    "verification": _UNSUPPORTED,
+    "permissions": N_("For overreach, look first at tool permissions, the sandbox and the approval step."),
+    "evaluation": N_("For a wrong grade, look first at the evaluator's rubric and the reference answer."),
 }
 
 
@@ -143,33 +150,24 @@ class Subject:
     @property
     def policy_versions(self) -> tuple[PolicyVersion | None, PolicyVersion | None]:
         """In force when it was asked, and when it was corrected."""
-        return (
-            (self.policy.at(self.asked_at), self.policy.at(self.corrected_at))
-            if self.policy
-            else (None, None)
-        )
+        return (p.at(self.asked_at), p.at(self.corrected_at)) if (p := self.policy) else (None, None)
 
     @property
     def group(self) -> str:
         """The same for the same argument, the same error, the same change of a number or an answer, or the same question."""
         gone, come = facts_of(self.old) - facts_of(self.new), facts_of(self.new) - facts_of(self.old)
+        are_figures = all(word[0].isdecimal() and len(word) < 5 for word in gone | come)
         if self.call and self.argument not in ("sql", "query"):
             like = [self.call.name, self.argument]
         elif self.new is None and self.story.error:
             like = [word for word in words_of(self.story.error)[:12] if not word[0].isdecimal()]
-        elif (
-            0 < len(gone) <= 2
-            and 0 < len(come) <= 2
-            and all(word[0].isdecimal() and len(word) < 5 for word in gone | come)
-        ):
+        elif are_figures and 0 < len(gone) <= 2 and 0 < len(come) <= 2:
             like = [*sorted(gone), "→", *sorted(come)]
         elif min(len(words_of(value)) for value in (self.old, self.new)) > 2 and self.field == "answer":
             like = [*words_of(self.old), "→", *words_of(self.new)]
         else:
-            like = [word for word in words_of(self.question) if not word[0].isdecimal()] or [
-                self.story.trace.id
-            ]
-        return digest(self.story.agent or "", *like)
+            like = [word for word in words_of(self.question) if not word[0].isdecimal()]
+        return digest(self.story.agent or "", *like or [self.story.trace.id])
 
 
 def disagree(one: Subject, other: Subject) -> bool:
@@ -185,27 +183,14 @@ def suggest(s: Subject) -> tuple[Triage, str]:
     if attack := next(filter(None, map(_ATTACK.search, texts)), None):
         return Triage(kind="security"), _("The trace says “{words}”.", words=attack[0])
     then, now = s.policy_versions
-    if (
-        then
-        and now
-        and then != now
-        and not says(s.old, now, then)
-        and (says(s.new, now, then) or says(s.old, then, now))
-    ):
-        why = _(
-            "It was right under {then}, and {now} took effect before it was corrected.",
-            then=then.label,
-            now=now.label,
-        )
+    if then and now and not says(s.old, now, then) and (says(s.new, now, then) or says(s.old, then, now)):
+        labels = {"then": then.label, "now": now.label}
+        why = _("It was right under {then}, and {now} took effect before it was corrected.", **labels)
         return Triage(kind="stale"), why
-    others = [version for version in (s.policy.versions if s.policy else []) if version != now]
-    if now and any(
-        says(s.new, other, now) and not says(s.new, now, other) and says(s.old, now, other)
-        for other in others
-    ):
-        return Triage(kind="mistaken"), _(
-            "The answer follows {now}, which was in force; the correction does not.", now=now.label
-        )
+    for other in s.policy.versions if s.policy else []:
+        if now and says(s.new, other, now) and not says(s.new, now, other) and says(s.old, now, other):
+            why = _("The answer follows {now}, which was in force; the correction does not.", now=now.label)
+            return Triage(kind="mistaken"), why
     errors = list(filter(_TRANSIENT.search, s.errors))
     if errors and (s.story.error or s.new is None or _GAVE_UP.search(text_of(s.story.answer))):
         return Triage(kind="transient"), _("It ran into: {error}", error=clip(errors[-1], 120))

@@ -38,11 +38,9 @@ async def refusal(_request: Request, error: Any) -> JSONResponse:
     if isinstance(error, RequestValidationError):
         message = " ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors())
     elif isinstance(error, HTTPException):
-        status, code, message = (
-            error.status_code,
-            "NOT_FOUND" if error.status_code == 404 else code,
-            error.detail,
-        )
+        status = error.status_code
+        code = "NOT_FOUND" if error.status_code == 404 else code
+        message = error.detail
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
     return JSONResponse({"code": code, "message": message}, status, headers)
 

@@ -36,7 +36,7 @@ class Pair(Written):
 class Question(Pair):
     gate: bool = Field(False, description="Put it on record, and notify.")
     trigger: str | None = None
-    reports: list[Literal["junit", "markdown", "html"]] = Field(default_factory=list)
+    reports: list[Literal["junit", "markdown", "html"]] = []
 
 
 class Ruling(Pair):

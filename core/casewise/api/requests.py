@@ -8,7 +8,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel
 
 from casewise.errors import TooLargeError
-from casewise.formats.source import Source, json_of
+from casewise.formats.source import Source, sent_json
 from casewise.formats.written import validate
 from casewise.i18n import _
 from casewise.workbench import people
@@ -52,7 +52,7 @@ def json_body(model: type[BaseModel]) -> Any:
     """Read as a file of the same kind would be, with the same messages."""
 
     def parse(data: Annotated[bytes, body_within(JSON_BYTES)]) -> Any:
-        return validate(model, json_of(Source("body", data)), "body")
+        return validate(model, sent_json(Source("body", data)), "body")
 
     return Depends(parse)
 

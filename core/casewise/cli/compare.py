@@ -1,6 +1,7 @@
 """Commands on a comparison."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Exit, Option, Typer, confirm
 
 from casewise.cli.options import (
+    READING,
     AsJson,
     Base,
     Cand,
@@ -15,12 +17,13 @@ from casewise.cli.options import (
     ProposalName,
     Reason,
     SharedCases,
-    reads_files,
+    reading_from,
+    with_options,
     workspace,
 )
 from casewise.cli.remote import Server, is_path
 from casewise.cli.runs import opened
-from casewise.cli.terminal import print_json, save, say, warn
+from casewise.cli.terminal import print_json, report, save, say, warn, warn_of
 from casewise.errors import EXIT_CODES
 from casewise.i18n import _
 
@@ -89,8 +92,7 @@ class Asked:
             notices = gating.gate(compared) if gate else []
             reports = {kind: REPORTS[kind](compared) for kind in wanted}
             answer = comparison_json(compared, slice(None if as_json else 0))
-        for notice in notices:
-            warn(notice)
+        warn_of(notices)
         for kind, path in wanted.items():
             save(path, reports[kind].encode())
         if as_json:
@@ -102,31 +104,30 @@ class Asked:
         return answer["verdict"]
 
 
-@app.command()
-@reads_files
-def compare(
-    base: Base,
-    cand: Cand,
-    reading: "Reading",
-    shared_cases: SharedCases = False,
-    policy: PolicyFile = None,
-    proposal: ProposalName = None,
-    html: HtmlFile = None,
-    as_json: AsJson = False,
-) -> None:
+def comparing(command: Callable[..., None]) -> Callable[..., None]:
+    """Make it a command with the options of every comparison, which reach it as its `ask` parameter."""
+
+    def ask(shared_cases: bool, policy: Path | None, proposal: str | None, **stated: Any) -> Ask:
+        return lambda base, cand: Asked(base, cand, reading_from(**stated), shared_cases, policy, proposal)
+
+    options = {"shared_cases": SharedCases, "policy": PolicyFile, "proposal": ProposalName}
+    return app.command()(with_options(command, "ask", options | READING, ask))
+
+
+Ask = Callable[[str | None, str], Asked]
+
+
+@comparing
+def compare(base: Base, cand: Cand, ask: Ask, html: HtmlFile = None, as_json: AsJson = False) -> None:
     """Compare two runs case by case. Exits 0 whatever the verdict."""
-    Asked(base, cand, reading, shared_cases, policy, proposal).report({"html": html}, as_json)
+    ask(base, cand).report({"html": html}, as_json)
 
 
-@app.command()
-@reads_files
+@comparing
 def gate(
     first: Annotated[str, Argument(metavar="[BASE]", help="The baseline, or the candidate if it is alone.")],
-    reading: "Reading",
+    ask: Ask,
     second: Annotated[str | None, Argument(metavar="CAND", help="The candidate.")] = None,
-    shared_cases: SharedCases = False,
-    policy: PolicyFile = None,
-    proposal: ProposalName = None,
     junit: Annotated[Path | None, Option(help="Write JUnit XML here.")] = None,
     markdown: Annotated[Path | None, Option(help="Write a pull-request comment here.")] = None,
     html: HtmlFile = None,
@@ -135,51 +136,41 @@ def gate(
 ) -> None:
     """Compare, notify, and exit by the verdict: 0 pass, 1 block, 3 hold."""
     base, cand = (None, first) if second is None else (first, second)
-    asked, files = (
-        Asked(base, cand, reading, shared_cases, policy, proposal),
-        {"junit": junit, "markdown": markdown, "html": html},
-    )
-    raise Exit(EXIT_CODES[asked.report(files, as_json, gate=True, trigger=trigger)])
+    files = {"junit": junit, "markdown": markdown, "html": html}
+    raise Exit(EXIT_CODES[ask(base, cand).report(files, as_json, gate=True, trigger=trigger)])
 
 
-@app.command()
-@reads_files
+@comparing
 def accept(
     base: Base,
     cand: Cand,
     reason: Reason,
-    reading: "Reading",
+    ask: Ask,
     cases: Annotated[list[str] | None, Argument(metavar="[CASE]...", help="Regressed cases.")] = None,
     check: Annotated[list[str] | None, Option(metavar="ID", help="A check whose hold to accept.")] = None,
-    shared_cases: SharedCases = False,
-    policy: PolicyFile = None,
-    proposal: ProposalName = None,
     as_json: AsJson = False,
 ) -> None:
     """Accept regressed cases, or a check's hold. It becomes an alert, for this evidence only."""
     from casewise.reports.as_json import comparison_json
     from casewise.workbench import deciding
 
-    compared = Asked(base, cand, reading, shared_cases, policy, proposal).here()
+    compared = ask(base, cand).here()
     deciding.accept(workspace(), compared, reason, cases or [], check or [])
     compared = compared.again()
-    if as_json:
-        print_json(comparison_json(compared))
-    else:
-        say(f"{compared.comparison.verdict.upper()}  {compared.comparison.sentence}")
+    report(
+        comparison_json(compared),
+        f"{compared.comparison.verdict.upper()}  {compared.comparison.sentence}",
+        as_json,
+    )
 
 
-@app.command()
-@reads_files
+@comparing
 def decide(
     base: Base,
     cand: Cand,
     choice: Annotated[Literal["keep", "revert"], Argument(metavar="keep|revert")],
     reason: Reason,
-    reading: "Reading",
-    shared_cases: SharedCases = False,
-    policy: PolicyFile = None,
-    proposal: ProposalName = None,
+    ask: Ask,
     as_json: AsJson = False,
 ) -> None:
     """Record the decision. To keep, a terminal asks for each open checklist item; a script ticks them all."""
@@ -188,7 +179,7 @@ def decide(
     from casewise.reports.lines import decision_line
     from casewise.workbench import deciding
 
-    asked = Asked(base, cand, reading, shared_cases, policy, proposal)
+    asked = ask(base, cand)
     if server := Server.named():
         decision = Decision(**asked.there(server, "decisions", choice=choice, reason=reason))
     else:
@@ -198,10 +189,7 @@ def decide(
             if not sys.stdin.isatty() or confirm(_("Tick it?"), err=True):
                 ticked.append(item.id)
         decision = deciding.decide(compared.candidate.ws, compared, choice, reason, ticked)
-    if as_json:
-        print_json(decision.model_dump(mode="json"))
-    else:
-        say(decision_line(decision, local(decision.at)))
+    report(decision.model_dump(mode="json"), decision_line(decision, local(decision.at)), as_json)
 
 
 @app.command()

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from casewise.cli.options import AsJson, Map, WhyLooser, workspace
-from casewise.cli.terminal import print_bytes, print_json, report, save, table, warn
+from casewise.cli.terminal import print_bytes, report, report_table, save, warn_of
 from casewise.errors import CasewiseError
 from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
@@ -35,8 +35,7 @@ def import_(
         column_choices(columns),
         None if mask is None else "mask" if mask else "keep",
     )
-    for notice in notices:
-        warn(notice)
+    warn_of(notices)
     count = len(dataset.value.cases)
     told = n_("{name} has {n} case.", "{name} has {n} cases.", count, name=dataset.label)
     report({"name": dataset.name, "version": dataset.number, "cases": count}, told, as_json)
@@ -50,22 +49,15 @@ def list_(as_json: AsJson = False) -> None:
 
     ws = workspace()
     found = [
-        (e.name, c)
-        for e in library.entries(ws, datasets.KIND)
-        for c in library.history(ws, datasets.KIND, e.name)
+        (name, c)
+        for name in library.names(ws, datasets.KIND)
+        for c in library.history(ws, datasets.KIND, name)
     ]
-    if as_json:
-        print_json(
-            [
-                {"name": name, "version": c.number, "by": c.by, "at": c.at, "reason": c.reason}
-                for name, c in found
-            ]
-        )
-    else:
-        table(
-            [_("Dataset"), _("Who"), _("When"), _("Reason")],
-            [[f"{name}@{c.number}", c.by, local(c.at), c.reason] for name, c in found],
-        )
+    values = [
+        {"name": name, "version": c.number, "by": c.by, "at": c.at, "reason": c.reason} for name, c in found
+    ]
+    rows = [[f"{name}@{c.number}", c.by, local(c.at), c.reason] for name, c in found]
+    report_table(values, [_("Dataset"), _("Who"), _("When"), _("Reason")], rows, as_json)
 
 
 @app.command()
@@ -77,13 +69,8 @@ def diff(before: Name, after: Name, as_json: AsJson = False) -> None:
     edits = datasets.differences(
         *(datasets.open_dataset(workspace(), name).value for name in (before, after))
     )
-    if as_json:
-        print_json(edits)
-    else:
-        table(
-            [_("Case"), _("Change"), _("Fields")],
-            [[e.case_id, term(e.kind), ", ".join(e.fields)] for e in edits],
-        )
+    rows = [[edit.case_id, term(edit.kind), ", ".join(edit.fields)] for edit in edits]
+    report_table(edits, [_("Case"), _("Change"), _("Fields")], rows, as_json)
 
 
 @app.command()

@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 from casewise.cli.options import AsJson, Map, RunName, reads_files, workspace
 from casewise.cli.runs import opened, report_runs
-from casewise.cli.terminal import print_json, progress, report, say, table, warn
+from casewise.cli.terminal import print_json, progress, report, say, table, warn_of
 from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
 
@@ -33,8 +33,7 @@ def grade(
     as_json: AsJson = False,
 ) -> None:
     """Grade a run again, as a new run, with no call to the agent."""
-    from casewise.reports.lines import agreement_line
-    from casewise.workbench import datasets, grading, labelling
+    from casewise.workbench import datasets, grading
 
     ws = workspace()
     grader = grading.open_evaluator(ws, evaluator) if evaluator else None
@@ -42,15 +41,8 @@ def grade(
     source = opened(run, reading)
     with progress(_("Grading")) as advance:
         graded = grading.grade_again(ws, source, name, grader, cases, advance)
-    for notice in graded.notices:
-        warn(notice)
+    warn_of(graded.notices)
     report_runs([(graded.row.run, graded.row.summary)], as_json)
-    for found in labelling.reports(ws, graded.row.name):
-        if found.agreement.labels:
-            warn(
-                _("Against the labels already given: {agreement}", agreement=agreement_line(found.agreement)),
-                "bold",
-            )
 
 
 @labels.command("import")
@@ -78,7 +70,6 @@ def agreement(
 ) -> None:
     """How well each evaluator agrees with people's labels."""
     from casewise.formats.source import is_file, read_file
-    from casewise.reports.lines import agreement_line
     from casewise.workbench import labelling
 
     if source and is_file(source):
@@ -92,7 +83,7 @@ def agreement(
         print_json(values[0] if source else values)
         return
     for title, figures in found.items():
-        say(f"{title}: {agreement_line(figures)}", "bold")
+        say(f"{title}: {figures.text}", "bold")
         rows = [[person, *map(str, counts.values())] for person, counts in figures.confusion.items()]
         table([_("People \\ judge"), *figures.confusion], rows)
     if not found:

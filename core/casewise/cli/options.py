@@ -1,10 +1,10 @@
 """Arguments and options that several commands share."""
 
-import inspect
 from collections.abc import Callable
 from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from typer import Argument, Option
 
@@ -14,9 +14,11 @@ from casewise.formats.choices import column_choices
 from casewise.i18n import _
 
 if TYPE_CHECKING:
+    from casewise.formats.run_part import Reading
     from casewise.workbench.workspace import Workspace
 
 BAD_INPUT = 2
+Command = Callable[..., None]
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else.")]
 RunName = Annotated[str, Argument(metavar="RUN", help="A stored run's name, or a path.")]
@@ -33,7 +35,7 @@ ProposalName = Annotated[
 Map = Annotated[list[str] | None, Option("--map", metavar="FIELD=COLUMN", help="Which column holds a field.")]
 WhyLooser = Annotated[str, Option(help="Why. It is required where the change makes the gate easier to pass.")]
 
-_READING: dict[str, tuple[Any, str]] = {
+_STATED: dict[str, tuple[Any, str]] = {
     "format": (str | None, "The file's format, if it is not recognised."),
     "map": (list[str] | None, "FIELD=COLUMN: which column holds a field. case_id=# numbers the rows."),
     "score_min": (float | None, "The lowest possible score."),
@@ -49,6 +51,9 @@ _READING: dict[str, tuple[Any, str]] = {
     "status": (str | None, "How the run ended: success, error, cancelled or timeout."),
     "total_cases": (int | None, "How many cases the run was meant to have."),
 }
+READING = {
+    n: Annotated[kind, Option(f"--{n.replace('_', '-')}", help=text)] for n, (kind, text) in _STATED.items()
+}
 
 
 def workspace(even_with_a_server: bool = False) -> "Workspace":
@@ -61,29 +66,29 @@ def workspace(even_with_a_server: bool = False) -> "Workspace":
     return local_workspace()
 
 
-def reads_files(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of `import`, which reach it together as its `reading` parameter."""
+def reading_from(**stated: Any) -> "Reading":
+    from casewise.formats.run_part import Reading
 
-    options = {name: option for name, option in _READING.items() if name not in command.__annotations__}
+    return Reading(map=column_choices(stated.pop("map")), **stated)
+
+
+def with_options(command: Command, name: str, options: dict[str, Any], make: Callable[..., Any]) -> Command:
+    """Give a command these options. What `make` makes of their values reaches it as its parameter of that name."""
+    options = {option: kind for option, kind in options.items() if option not in command.__annotations__}
 
     @wraps(command)
-    def with_reading(**values: Any) -> None:
-        from casewise.formats.run_part import Reading
+    def run(**values: Any) -> None:
+        made = make(**{option: values.pop(option) for option in options})
+        command(**values, **{name: made})
 
-        given = {name: values.pop(name) for name in options}
-        given["map"] = column_choices(given["map"])
-        command(**values, reading=Reading(**given))
+    parameters = [own for own in signature(command).parameters.values() if own.name != name]
+    for option, kind in options.items():
+        default = False if get_args(kind)[0] is bool else None
+        parameters.append(Parameter(option, Parameter.KEYWORD_ONLY, default=default, annotation=kind))
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
 
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
-    added = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=False if kind is bool else None,
-            annotation=Annotated[kind, Option(f"--{name.replace('_', '-')}", help=text)],
-        )
-        for name, (kind, text) in options.items()
-    ]
-    with_reading.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
-    with_reading.__annotations__ = {parameter.name: parameter.annotation for parameter in own + added}
-    return with_reading
+
+def reads_files(command: Command) -> Command:
+    return with_options(command, "reading", READING, reading_from)

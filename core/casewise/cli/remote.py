@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from casewise.cli.terminal import print_json, say, warn
+from casewise.cli.terminal import print_json, say, warn_of
 from casewise.errors import CasewiseError
 from casewise.i18n import _, language
 
@@ -73,14 +73,13 @@ class Server:
 
     def store(self, run: "OpenRun", name: str | None = None, into: str | None = None) -> Any:
         stored = self.send("POST", "runs/import", run.as_file("run.jsonl.gz"), name=name, into=into).json()
-        for notice in stored["notices"]:
-            warn(notice)
+        warn_of(stored["notices"])
         return stored
 
     def import_path(self, path: Path, reading: "Reading", into: str | None = None) -> list[Any]:
         from casewise.cli.views import show_reading
         from casewise.model.run import GradedBy
-        from casewise.workbench.reading import read_drafts
+        from casewise.workbench.reading import read_files
         from casewise.workbench.runs import OpenRun
         from casewise.workbench.workspace import local_workspace
 
@@ -88,10 +87,10 @@ class Server:
             reading = reading.on_the_scale_of(
                 GradedBy(**self.send("GET", self.run_path(into)).json()["evaluator"])
             )
-        drafts = read_drafts(ws := local_workspace(), path, reading)
-        for draft in drafts:
-            show_reading(draft)
-        return [self.store(OpenRun(ws, d.side, d), d.run.name if d.named else None, into) for d in drafts]
+        found = read_files(ws := local_workspace(), path, reading)
+        for read in found:
+            show_reading(read)
+        return [self.store(OpenRun(ws, d.side, d), d.run.name if d.named else None, into) for d in found]
 
     def stored_name(self, reference: str, reading: "Reading") -> str:
         """A path is imported first, so that the link has something to show."""

@@ -23,7 +23,7 @@ from casewise.cli.options import (
 )
 from casewise.cli.remote import Server
 from casewise.cli.runs import report_runs
-from casewise.cli.terminal import print_json, progress, report, save, warn
+from casewise.cli.terminal import print_json, progress, report, save, warn, warn_of
 from casewise.errors import EXIT_CODES, CasewiseError
 from casewise.i18n import _, n_
 
@@ -157,8 +157,7 @@ def confirm(
         print_json(comparison_json(compared) | {"calls": calls, "notes": notes})
     else:
         show_comparison(compared)
-    for note in (n_("{n} call was made.", "{n} calls were made.", calls), *notes):
-        warn(note)
+    warn_of((n_("{n} call was made.", "{n} calls were made.", calls), *notes))
     raise Exit(EXIT_CODES[compared.comparison.verdict])
 
 

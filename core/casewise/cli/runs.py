@@ -9,7 +9,7 @@ from typer import Argument, Option, Typer
 from casewise.cli import remote
 from casewise.cli.options import AsJson, RunName, reads_files, workspace
 from casewise.cli.remote import Server, is_path
-from casewise.cli.terminal import print_bytes, print_json, save, warn, working
+from casewise.cli.terminal import print_bytes, print_json, save, warn, warn_of, working
 from casewise.i18n import _
 
 if TYPE_CHECKING:
@@ -34,12 +34,12 @@ def report_runs(runs: "list[tuple[Run, Summary]]", as_json: bool) -> None:
 def opened(reference: str, reading: "Reading | None" = None) -> "OpenRun":
     """The run with this name or at this path, saying how a file was read."""
     from casewise.cli.views import show_reading
-    from casewise.workbench.reading import Draft
+    from casewise.workbench.reading import ReadRun
     from casewise.workbench.runs import open_one
 
     with working(_("Reading {name}", name=reference)):
         run = open_one(workspace(even_with_a_server=is_path(reference)), reference, reading)
-    if isinstance(run.source, Draft):
+    if isinstance(run.source, ReadRun):
         show_reading(run.source)
     return run
 
@@ -58,21 +58,20 @@ def import_(
     """Store a file, folder or archive as a run."""
     from casewise.cli.views import show_reading
     from casewise.workbench.importing import import_into, import_runs
-    from casewise.workbench.reading import read_drafts
+    from casewise.workbench.reading import read_files
 
     if server := Server.named():
         remote.report_runs(server.import_path(path, replace(reading, name=name), into), as_json)
         return
     with working(_("Reading {name}", name=path)):
         if into:
-            drafts, imported = [], [import_into(workspace(), into, path, reading)]
+            found, imported = [], [import_into(workspace(), into, path, reading)]
         else:
-            drafts = read_drafts(workspace(), path, replace(reading, name=name))
-            imported = import_runs(workspace(), drafts)
-    for draft in drafts:
-        show_reading(draft)
-    for notice in (notice for run in imported for notice in run.notices):
-        warn(notice)
+            found = read_files(workspace(), path, replace(reading, name=name))
+            imported = import_runs(workspace(), found)
+    for read in found:
+        show_reading(read)
+    warn_of(notice for run in imported for notice in run.notices)
     report_runs([(run.row.run, run.row.summary) for run in imported], as_json)
 
 
@@ -98,7 +97,7 @@ def runs(as_json: AsJson = False) -> None:
 def show(run: RunName, reading: "Reading", as_json: AsJson = False) -> None:
     """Summarise a run."""
     from casewise.cli.views import show_reading
-    from casewise.workbench.reading import Draft
+    from casewise.workbench.reading import ReadRun
     from casewise.workbench.runs import open_runs
 
     if (server := Server.named()) and not is_path(run):
@@ -106,10 +105,10 @@ def show(run: RunName, reading: "Reading", as_json: AsJson = False) -> None:
         return
     with working(_("Reading {name}", name=run)):
         found = open_runs(workspace(even_with_a_server=True), run, reading)
-    for draft in (one.source for one in found if isinstance(one.source, Draft)):
-        show_reading(draft)
+    for read in (one.source for one in found if isinstance(one.source, ReadRun)):
+        show_reading(read)
     report_runs([(one.run, one.side.summary) for one in found], as_json)
-    if found[0].run.status == "pending" and not isinstance(found[0].source, Draft):
+    if found[0].run.status == "pending" and not isinstance(found[0].source, ReadRun):
         from casewise.workbench.running import progress
 
         if (state := progress(workspace(), run)[1]) and state.waiting_for:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from casewise.cli.options import AsJson, WhyLooser, workspace
-from casewise.cli.terminal import print_json, report, table
+from casewise.cli.terminal import report, report_table
 from casewise.i18n import _
 
 evaluator = Typer(help="Try and store evaluators.", no_args_is_help=True)
@@ -50,18 +50,16 @@ def try_evaluator(
 
     ws = workspace()
     tried = grading.try_evaluator(ws, grading.open_evaluator(ws, file).value, opened(run))
-    if as_json:
-        print_json([again.model_dump(mode="json", exclude_none=True) for _before, again in tried])
-    else:
-        rows = [
-            [
-                old.case_id,
-                f"{amount(old.score)} → {amount(new.score)}",
-                clip(new.error or new.judge_reasoning, 200),
-            ]
-            for old, new in tried
+    values = [again.model_dump(mode="json", exclude_none=True) for _before, again in tried]
+    rows = [
+        [
+            old.case_id,
+            f"{amount(old.score)} → {amount(new.score)}",
+            clip(new.error or new.judge_reasoning, 200),
         ]
-        table([_("Case"), _("Score"), _("Why")], rows)
+        for old, new in tried
+    ]
+    report_table(values, [_("Case"), _("Score"), _("Why")], rows, as_json)
 
 
 @agent.command("set")

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from casewise.cli.options import AsJson, workspace
-from casewise.cli.terminal import print_json, report, table, warn
+from casewise.cli.terminal import report, report_table, warn
 from casewise.i18n import _
 
 app = Typer()
@@ -75,11 +75,9 @@ def list_(as_json: AsJson = False) -> None:
     """List the tokens."""
     from casewise.workbench.people import tokens
 
-    rows = tokens(workspace())
-    if as_json:
-        print_json([row.model_dump(exclude={"hash"}) for row in rows])
-    else:
-        table(None, [[str(row.id), row.label, row.owner, _("Traces only") * row.traces_only] for row in rows])
+    found = tokens(workspace())
+    rows = [[str(row.id), row.label, row.owner, _("Traces only") * row.traces_only] for row in found]
+    report_table([row.model_dump(exclude={"hash"}) for row in found], None, rows, as_json)
 
 
 @token.command()

@@ -107,6 +107,20 @@ def report(value: Any, words: str, as_json: bool) -> None:
         say(words)
 
 
+def report_table(
+    value: Any, header: Sequence[str] | None, rows: Iterable[Sequence[Cell]], as_json: bool
+) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        table(header, rows)
+
+
+def warn_of(notices: Iterable[str]) -> None:
+    for notice in notices:
+        warn(notice)
+
+
 def print_json(value: Any) -> None:
     from pydantic_core import to_json
 

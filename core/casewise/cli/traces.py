@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from casewise.cli.options import AsJson, Map, workspace
-from casewise.cli.terminal import print_json, report, say, table, warn, working
+from casewise.cli.terminal import print_json, report, say, table, warn_of, working
 from casewise.errors import CasewiseError
 from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
@@ -23,8 +23,7 @@ def _report(intake: "Intake", as_json: bool) -> None:
     from casewise.reports.as_json import intake_json
     from casewise.reports.lines import intake_lines
 
-    for notice in intake.notices:
-        warn(notice)
+    warn_of(intake.notices)
     report(intake_json(intake), "\n".join(intake_lines(intake)), as_json)
 
 

@@ -3,14 +3,15 @@
 from datetime import datetime
 from typing import Any
 
-from casewise.cli.terminal import say, table, warn
+from casewise.analysis.checks import Check
+from casewise.cli.terminal import Cell, say, table, warn, warn_of
 from casewise.i18n import _
 from casewise.model.run import Run, Summary
 from casewise.reports import lines
 from casewise.store.tables import RunRow
 from casewise.wording import SYMBOLS, clip, percent, term
 from casewise.workbench.comparing import Compared
-from casewise.workbench.reading import Draft
+from casewise.workbench.reading import ReadRun
 from casewise.workbench.runs import started_at
 
 STYLES = {"block": "red", "hold": "yellow", "alert": "cyan", "ok": "green", "pass": "green", "skipped": "dim"}
@@ -21,22 +22,21 @@ def local(time: datetime) -> str:
     return f"{time.astimezone():%Y-%m-%d %H:%M %Z}"
 
 
-def show_reading(draft: Draft) -> None:
+def show_reading(read: ReadRun) -> None:
     """How a file was read, on standard error."""
-    if file := draft.file:
+    if file := read.file:
         renamed = [name if name == column else f"{name}={column}" for name, column in file.mapping.items()]
         how = ", ".join([file.format] * (file.format != "table") + renamed)
         warn(
             _(
                 "{name} was read as: {how}; {scale}.",
-                name=draft.run.name,
+                name=read.run.name,
                 how=how,
-                scale=draft.run.evaluator.scale,
+                scale=read.run.evaluator.scale,
             ),
             "dim",
         )
-    for notice in draft.notices:
-        warn(notice)
+    warn_of(read.notices)
 
 
 def show_run(run: Run, summary: Summary) -> None:
@@ -54,7 +54,7 @@ def show_runs(rows: list[RunRow]) -> None:
         [
             [
                 row.name,
-                term(row.run.status),
+                row.run.status_text,
                 percent(row.summary.pass_rate),
                 lines.tally_line(row.summary),
                 (row.run.agent or "") + (" " + _("(simulated)")) * row.run.simulated,
@@ -90,37 +90,34 @@ def show_comparison(compared: Compared) -> None:
     if comparison.offers_shared_cases:
         warn(_("To compare the shared cases only, add --shared-cases."))
     roles = [_("Baseline"), _("Candidate")][-len(e.sides) :]
+    sides = zip(roles, e.sides, comparison.summaries, strict=True)
     table(
         None,
         [
-            [(role, "dim"), side.run.name, lines.tally_line(summary), (side.run.evaluator.scale, "dim")]
-            for role, side, summary in zip(roles, e.sides, comparison.summaries, strict=True)
+            [(role, "dim"), s.run.name, lines.tally_line(of), (s.run.evaluator.scale, "dim")]
+            for role, s, of in sides
         ],
     )
     if e.baseline:
         _show_figures(compared)
     say()
-    table(
-        None,
-        [
-            [
-                (
-                    f"{SYMBOLS[check.status]} {check.status}"
-                    + "?" * (check.provisional and check.status in ("block", "hold")),
-                    STYLES[check.status],
-                ),
-                check.id,
-                (f"{check.message} {check.detail}".strip(), "dim" if check.status == "skipped" else ""),
-            ]
-            for check in comparison.checks.values()
-        ],
-    )
+    table(None, map(_check_row, comparison.checks.values()))
     if any(check.provisional for check in comparison.checks.values()):
         say(_("? is provisional, until the runs are complete and on the same basis."), "dim")
     _show_cases(compared)
     for decision in compared.decisions[:1]:
         stale = " " + _("Stale: the results have changed since.") if compared.is_stale(decision) else ""
         say("\n" + lines.decision_line(decision, local(decision.at)) + stale, "bold")
+
+
+def _check_row(check: Check) -> list[Cell]:
+    doubt = "?" * (check.provisional and check.status in ("block", "hold"))
+    status = (f"{SYMBOLS[check.status]} {check.status}{doubt}", STYLES[check.status])
+    return [
+        status,
+        check.id,
+        (f"{check.message} {check.detail}".strip(), "dim" * (check.status == "skipped")),
+    ]
 
 
 def _show_figures(compared: Compared) -> None:
@@ -148,35 +145,15 @@ def _show_figures(compared: Compared) -> None:
 
 def _show_cases(compared: Compared) -> None:
     comparison = compared.comparison
-    shown = comparison.worst_in_scope[:CASES_SHOWN]
-    worst = [case for case in comparison.cases(shown) if case.change == "regressed"]
-    if worst:
-        say("\n" + _("Worst cases"), "bold")
-        questions = compared.questions(worst)
-        table(
-            [_("Case"), _("Change"), _("Cause"), _("Why")],
-            [
-                [
-                    case.case_id,
-                    lines.change_line(case),
-                    term(case.cause),
-                    lines.parting_line(compared.detail(case.case_id)) or clip(questions.get(case.case_id)),
-                ]
-                for case in worst
-            ],
-        )
-    if tools := [t for t in comparison.evidence.tools if t.dropped or t.added or t.other_replies][
-        :TOOLS_SHOWN
+    if worst := [
+        c for c in comparison.cases(comparison.worst_in_scope[:CASES_SHOWN]) if c.change == "regressed"
     ]:
+        say("\n" + _("Worst cases"), "bold")
+        questions, rows = compared.questions(worst), []
+        for case in worst:
+            why = lines.parting_line(compared.detail(case.case_id)) or clip(questions.get(case.case_id))
+            rows.append([case.case_id, lines.change_line(case), term(case.cause), why])
+        table([_("Case"), _("Change"), _("Cause"), _("Why")], rows)
+    if tools := [t for t in comparison.evidence.tools if t.dropped or t.added or t.other_replies]:
         say()
-        table(
-            [_("Tool"), _("Calls"), _("Dropped in"), _("Added in"), _("Another reply in")],
-            [
-                [
-                    t.name,
-                    f"{t.baseline_calls:,} → {t.candidate_calls:,}",
-                    *(str(len(c)) for c in (t.dropped, t.added, t.other_replies)),
-                ]
-                for t in tools
-            ],
-        )
+        table(*lines.tool_table(tools[:TOOLS_SHOWN]))

@@ -34,17 +34,12 @@ def files() -> dict[str, str]:
     dataset.cases = [case for case in dataset.cases if case.id.startswith(("seoul", "busan", "daejeon"))]
     well_measured = "a baseline is measured well once, for every later comparison"
     return {
-        "cases.yaml": "# Simulated cases. Replace them with your own.\n"
-        + to_yaml(dataset.model_dump(mode="json", exclude_defaults=True)),
+        "cases.yaml": "# Simulated cases. Replace them with your own.\n" + to_yaml(dataset.stated),
         "eval.yaml": EVALUATION.format(
             file="eval.yaml", name="before", model="m-1", trials=5, why=well_measured
         ),
         "candidate.yaml": EVALUATION.format(
-            file="candidate.yaml",
-            name="after",
-            model="m-2",
-            trials=1,
-            why="confirm adds more where needed",
+            file="candidate.yaml", name="after", model="m-2", trials=1, why="confirm adds more where needed"
         ),
         "policy.yaml": POLICY,
     }

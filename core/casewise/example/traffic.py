@@ -84,11 +84,9 @@ class _Traffic:
 
     def usual(self, days_ago: float) -> None:
         rng = self.rng
-        tag, korean, won = (
-            rng.choices(list(ASKS), [4, 4, 1])[0],
-            rng.random() < 0.4,
-            rng.randrange(5, 90) * 1000,
-        )
+        tag = rng.choices(list(ASKS), [4, 4, 1])[0]
+        korean = rng.random() < 0.4
+        won = rng.randrange(5, 90) * 1000
         values = {
             "name": rng.choice(PEOPLE[korean]),
             "order": rng.randrange(10_000, 99_999),

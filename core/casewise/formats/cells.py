@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from casewise.formats.source import json_or_text
 from casewise.i18n import _
 from casewise.model.base import keyword
-from casewise.wording import clip, suggestion
+from casewise.wording import clip, unknown
 
 BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "none", "nil", "없음"}
 BLANKS |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
@@ -170,7 +170,7 @@ def one_of(*words: str, **other_spellings: str) -> Converter:
         word = other_spellings.get(word, word)
         if word in words or word in BLANKS:
             return word if word in words else None
-        raise ValueError(_("“{value}” is not known. {hint}", value=clip(word), hint=suggestion(word, words)))
+        raise ValueError(unknown(word, words))
 
     return convert
 

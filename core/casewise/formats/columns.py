@@ -8,10 +8,11 @@ from pydantic import ValidationError
 
 from casewise.errors import FAULTS_SHOWN, CasewiseError, FileError
 from casewise.formats import cells
-from casewise.formats.table import Row, Table, key_of
+from casewise.formats.source import Source
+from casewise.formats.table import Row, Table, key_of, read_tables
 from casewise.i18n import _
 from casewise.model.base import LONGEST_TEXT, faults_of, too_long
-from casewise.wording import listing, suggestion
+from casewise.wording import listing, unknown
 
 ROW_NUMBER = "#"
 T = TypeVar("T")
@@ -51,24 +52,29 @@ def match_columns(table: Table, fields: Fields, chosen: Mapping[str, str]) -> di
     mapping = {}
     for name, column in chosen.items():
         if name not in fields:
-            raise CasewiseError(
-                _("There is no field “{name}”. {hint}", name=name, hint=suggestion(name, fields))
-            )
-        if (
-            found := column
-            if column in (*table.columns, ROW_NUMBER)
-            else column and by_key.get(key_of(column))
-        ):
+            raise CasewiseError(unknown(name, fields, "field"))
+        is_there = column in (*table.columns, ROW_NUMBER)
+        if found := column if is_there else column and by_key.get(key_of(column)):
             mapping[name] = found
         elif column:
-            hint = suggestion(column, table.columns)
-            raise FileError(table.file, [_("There is no column “{name}”. {hint}", name=column, hint=hint)])
+            raise FileError(table.file, [unknown(column, table.columns, "column")])
     for name, field in fields.items():
         headings = (by_key.get(key_of(word)) for word in (name, *field.spellings.split()))
         free = next((column for column in headings if column and column not in mapping.values()), None)
         if free and name not in chosen:
             mapping[name] = free
     return {name: mapping[name] for name in fields if name in mapping}
+
+
+def tables_with(
+    source: Source, fields: Fields, chosen: Mapping[str, str], *needed: str
+) -> Iterator[tuple[Table, dict[str, str]]]:
+    """Each table in the file, with the column of each field."""
+    for table in read_tables(source, headings_of(fields, chosen)):
+        mapping = match_columns(table, fields, chosen)
+        if lacking := [name for name in needed if name not in mapping]:
+            raise unmapped(table, lacking[0])
+        yield table, mapping
 
 
 def read_rows(

@@ -6,17 +6,17 @@ from typing import Any
 
 from casewise.errors import CasewiseError, FileError
 from casewise.formats import cells, functionchat
-from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
+from casewise.formats.columns import Column, read_rows, tables_with
 from casewise.formats.identity import content_id
 from casewise.formats.run_table import CASE_FIELDS
 from casewise.formats.sheets import csv_line, write_sheet
 from casewise.formats.source import Source, json_or_text, unpack
-from casewise.formats.table import Row, Table, key_of, read_tables
+from casewise.formats.table import Row, key_of
 from casewise.formats.written import read_document, to_yaml, validate
 from casewise.i18n import _
 from casewise.model.case import Case, Dataset
-from casewise.model.result import Result
-from casewise.wording import suggestion
+from casewise.model.result import OF_THE_CASE, Result
+from casewise.wording import unknown
 
 BUILDER_ROWS, BUILDER_BYTES = 1000, 5 * 1024**2
 KINDS = ("yaml", "yml", "json", "csv", "tsv", "xlsx")
@@ -47,14 +47,15 @@ def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> tuple[
     if others:
         raise packed.fault(_("A dataset is one file, and this holds several."))
     notices: list[str] = []
-    if functionchat.recognises(source) if not _is_yaml(source) else False:
+    if not _is_yaml(source) and functionchat.recognises(source):
         dataset: Dataset = validate(Dataset, {"cases": functionchat.cases(source)}, source.name)
     elif (document := _in_full(source)) is not None:
         dataset = validate(Dataset, document, source.name)
     else:
-        tables = read_tables(source, headings_of(FIELDS, chosen or {}))
-        dataset = Dataset(cases=[case for table in tables for case in _cases(table, chosen or {})])
-        notices = [notice for table in tables for notice in table.notices]
+        dataset = Dataset()
+        for table, mapping in tables_with(source, FIELDS, chosen or {}, "question"):
+            dataset.cases += read_rows(table, FIELDS, mapping, _case, ["reference_answer"])
+            notices += table.notices
     if not dataset.cases:
         raise source.fault(_("There are no cases in this file."))
     return dataset, notices + _identify(dataset, source.name)
@@ -93,15 +94,8 @@ def _spelled_out(case: Any) -> Any:
     return case | {key: cells.as_text(case[key]) for key in texts if case.get(key) is not None}
 
 
-def _cases(table: Table, chosen: dict[str, str]) -> Iterable[Case]:
-    mapping = match_columns(table, FIELDS, chosen)
-    if "question" not in mapping:
-        raise unmapped(table, "question")
-
-    def build(values: Row, others: Row) -> Case:
-        return Case(id=values.pop("case_id", ""), **values, metadata=others or None)
-
-    return read_rows(table, FIELDS, mapping, build, ["reference_answer"])
+def _case(values: Row, others: Row) -> Case:
+    return Case(id=values.pop("case_id", ""), **values, metadata=others or None)
 
 
 def _identify(dataset: Dataset, file: str) -> list[str]:
@@ -116,8 +110,7 @@ def _identify(dataset: Dataset, file: str) -> list[str]:
     for case in by_id.values():
         for other in (case.variant_of, case.control):
             if isinstance(other, str) and other not in by_id:
-                hint = suggestion(other, by_id)
-                faults.append(f"{case.id}: " + _("There is no case “{name}”. {hint}", name=other, hint=hint))
+                faults.append(f"{case.id}: " + unknown(other, by_id, "case"))
     if faults:
         raise FileError(file, faults)
     copies, dataset.cases = len(dataset.cases) - len(by_id), list(by_id.values())
@@ -131,19 +124,7 @@ def dataset_of(results: Iterable[Result], source: str) -> Dataset:
     cases: dict[str, Case] = {}
     for result in results:
         if result.question and result.case_id not in cases:
-            shared = {
-                "question",
-                "reference_answer",
-                "history",
-                "environment",
-                "assertions",
-                "tier",
-                "suite",
-                "tags",
-            }
-            stated = result.model_dump(
-                include=shared | {"holdout", "control", "variant_of"}, exclude_none=True
-            )
+            stated = result.model_dump(include={*OF_THE_CASE, "assertions"}, exclude_none=True)
             cases[result.case_id] = validate(Case, stated | {"id": result.case_id, "source": source}, source)
     if not cases:
         raise CasewiseError(_("{name} records no questions.", name=source))
@@ -154,12 +135,10 @@ def write_dataset(dataset: Dataset, file_name: str) -> bytes:
     """YAML and JSON keep everything. A table has `question` and `answer` alone."""
     kind = file_name.lower().rpartition(".")[2]
     if kind not in KINDS:
-        raise CasewiseError(
-            _("This cannot be exported as “{kind}”. {hint}", kind=kind, hint=suggestion(kind, KINDS))
-        )
+        raise CasewiseError(unknown(kind, KINDS, "export"))
     if kind in ("csv", "tsv", "xlsx"):
         return write_sheet(["question", "answer"], map(_row, dataset.cases), kind)
-    document = dataset.model_dump(mode="json", exclude_defaults=True)
+    document = dataset.stated
     return (
         json.dumps(document, ensure_ascii=False, indent=2) if kind == "json" else to_yaml(document)
     ).encode()

@@ -2,30 +2,18 @@
 
 from typing import Any
 
-from casewise.formats.messages import events_of, text_of
+from casewise.formats.messages import content_of, events_of
 from casewise.formats.source import Source, json_or_text
-from casewise.i18n import _
 from casewise.model.event import calls_of
 
 
-def _dialogs(source: Source) -> list[Any]:
-    return source.document if isinstance(source.document, list) else [source.document]
-
-
 def recognises(source: Source) -> bool:
-    return any(
-        isinstance(first, dict) and {"dialog_num", "turns"} <= first.keys() for first in _dialogs(source)[:1]
-    )
+    return source.is_json and {"dialog_num", "turns"} <= source.headings
 
 
 def cases(source: Source) -> list[dict[str, Any]]:
-    try:
-        return [_case(dialog, turn) for dialog in _dialogs(source) for turn in dialog["turns"]]
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        message = _(
-            "This is not a whole {format} file: {cause}.", format="FunctionChat-Bench", cause=repr(error)
-        )
-        raise source.fault(message) from error
+    with source.read_as("FunctionChat-Bench"):
+        return [_case(dialog, turn) for dialog in source.records for turn in dialog["turns"]]
 
 
 def _case(dialog: dict[str, Any], turn: dict[str, Any]) -> dict[str, Any]:
@@ -35,20 +23,13 @@ def _case(dialog: dict[str, Any], turn: dict[str, Any]) -> dict[str, Any]:
     answered = calls_of(events_of(talk[asked:]))
     # An argument for which the benchmark accepts other values too is not pinned to one.
     loose = json_or_text(turn.get("acceptable_arguments"))
-    expected = [
-        {
-            "name": call.name,
-            "arguments": {
-                k: v
-                for k, v in call.event.input.items()
-                if not isinstance(loose, dict) or loose.get(k, v) == v
-            },
-        }
-        for call in calls_of(events_of([truth]))
-    ]
+    loose, expected = loose if isinstance(loose, dict) else {}, []
+    for call in calls_of(events_of([truth])):
+        pinned = {name: value for name, value in call.event.input.items() if loose.get(name, value) == value}
+        expected.append({"name": call.name, "arguments": pinned})
     return {
         "id": f"{dialog['dialog_num']}-{turn['turn_num']}",
-        "question": text_of(talk[asked]["content"]),
+        "question": content_of(talk[asked]["content"]),
         "reference_answer": truth.get("content"),
         "history": talk[:asked],
         "environment": {

@@ -1,12 +1,11 @@
 """Give every result its case and trial. Each step mends the results in place, and returns notices of it."""
 
 import re
-from collections import defaultdict
 
 from casewise.i18n import n_
-from casewise.model.base import fingerprint, plain
+from casewise.model.base import fingerprint, grouped, plain
 from casewise.model.result import Result
-from casewise.wording import listing
+from casewise.wording import listing, n_listed
 
 CONTENT_ID = re.compile(r"\bq-[0-9a-f]{12}\b(?!~)")
 
@@ -22,10 +21,7 @@ def drop_copies(results: list[Result]) -> list[str]:
             result.case_id = content_id(result.question, result.reference_answer)
     copies: dict[int, str] = {}
     for case_id, rows in _repeated(results).items():
-        by_trial = defaultdict(list)
-        for row in rows:
-            if "trial" in row.model_fields_set:
-                by_trial[row.trial].append(row)
+        by_trial = grouped((row.trial, row) for row in rows if "trial" in row.model_fields_set)
         for alike in (alike for alike in by_trial.values() if len(alike) > 1):
             firsts: dict[str, Result] = {}
             copies |= {id(r): case_id for r in alike if firsts.setdefault(r.model_dump_json(), r) is not r}
@@ -53,11 +49,11 @@ def split_by_content(results: list[Result]) -> list[str]:
                 row.case_id += f"~{content_id(row.question, row.reference_answer)[-8:]}"
     if not split:
         return []
-    message = n_(
+    message = n_listed(
         "{n} repeated id stands for different questions or reference answers, and was split: {ids}.",
         "{n} repeated ids stand for different questions or reference answers, and were split: {ids}.",
-        len(split),
-        ids=listing(split, 10),
+        split,
+        10,
     )
     return [message]
 
@@ -75,11 +71,11 @@ def number_trials(results: list[Result]) -> list[str]:
             row.trial = trial
     if not (ids := list(dict.fromkeys(clashes))):
         return []
-    message = n_(
+    message = n_listed(
         "{n} case has different results under one trial number; each counts as a trial: {ids}.",
         "{n} cases have different results under one trial number; each counts as a trial: {ids}.",
-        len(ids),
-        ids=listing(ids, 10),
+        ids,
+        10,
     )
     return [message]
 
@@ -87,7 +83,4 @@ def number_trials(results: list[Result]) -> list[str]:
 def _repeated(results: list[Result]) -> dict[str, list[Result]]:
     if len({result.case_id for result in results}) == len(results):
         return {}
-    by_case = defaultdict(list)
-    for result in results:
-        by_case[result.case_id].append(result)
-    return {case_id: rows for case_id, rows in by_case.items() if len(rows) > 1}
+    return {case_id: rows for case_id, rows in grouped((r.case_id, r) for r in results).items() if rows[1:]}

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from casewise.formats import cells
-from casewise.formats.columns import Column, Fields, headings_of, match_columns, read_rows, unmapped
+from casewise.formats.columns import Column, Fields, read_rows, tables_with
 from casewise.formats.run_table import CASE_FIELDS
 from casewise.formats.source import Source, unpack
-from casewise.formats.table import Row, read_tables
+from casewise.formats.table import Row
 from casewise.i18n import _
 
 T = TypeVar("T")
@@ -53,15 +53,11 @@ def _read(
     packed: Source, fields: Fields, chosen: dict[str, str], needed: tuple[str, str], build: Callable[[Row], T]
 ) -> list[T]:
     found: list[T | None] = []
-    for table in (
-        table for source in unpack([packed]) for table in read_tables(source, headings_of(fields, chosen))
-    ):
-        mapping = match_columns(table, fields, chosen)
-        if lacking := [name for name in needed if name not in mapping]:
-            raise unmapped(table, lacking[0])
-        found += read_rows(
-            table, fields, mapping, lambda values, _others: build(values) if needed[1] in values else None
-        )
+    for source in unpack([packed]):
+        for table, mapping in tables_with(source, fields, chosen, *needed):
+            found += read_rows(
+                table, fields, mapping, lambda row, _others: build(row) if needed[1] in row else None
+            )
     if not any(found):
         raise packed.fault(_("There are no labels in this file."))
     return [item for item in found if item]

@@ -11,7 +11,7 @@ from casewise.model.event import Event
 Message = dict[str, Any]
 
 
-def text_of(content: Any) -> str:
+def content_of(content: Any) -> str:
     """A message's words, whether it holds text or a list of parts."""
     if not isinstance(content, list):
         return "" if content is None else as_text(content)
@@ -20,7 +20,7 @@ def text_of(content: Any) -> str:
 
 
 def said_by(role: str, messages: Iterable[Message]) -> list[str]:
-    return [text for m in messages if m.get("role") == role and (text := text_of(m.get("content")))]
+    return [text for m in messages if m.get("role") == role and (text := content_of(m.get("content")))]
 
 
 def final_answer(messages: Iterable[Message]) -> str:
@@ -45,7 +45,7 @@ def events_of(messages: Any) -> list[Event]:
     names: dict[str | None, str | None] = {}
     heard: list[str] = []
     for message in messages:
-        role, text = message.get("role"), text_of(message.get("content"))
+        role, text = message.get("role"), content_of(message.get("content"))
         if role == "user" and text and not events:
             events.append(Event(type="run_started", input=text))
         elif role == "user" and text:

@@ -7,11 +7,10 @@ from typing import Any
 from casewise.errors import CasewiseError
 from casewise.formats.run_table import FORMAT_VERSION
 from casewise.formats.sheets import write_sheet
-from casewise.i18n import _
 from casewise.model.event import calls_of
 from casewise.model.result import Result
 from casewise.model.run import Run
-from casewise.wording import suggestion
+from casewise.wording import unknown
 
 KINDS = ("json", "jsonl", "csv", "tsv", "xlsx")
 
@@ -22,9 +21,7 @@ def write_run(
     """The run in the form that the name's extension asks for. A table's `passed` is what `passes` says."""
     kind = file_name.lower().removesuffix(".gz").rpartition(".")[2]
     if kind not in KINDS:
-        raise CasewiseError(
-            _("This cannot be exported as “{kind}”. {hint}", kind=kind, hint=suggestion(kind, KINDS))
-        )
+        raise CasewiseError(unknown(kind, KINDS, "export"))
     head = f'{{"casewise": {FORMAT_VERSION}, "run": {run.model_dump_json()}'
     if kind == "json":
         data = (head + ', "results": [\n' + ",\n".join(map(_json, results)) + "\n]}\n").encode()

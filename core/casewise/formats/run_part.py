@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from casewise.model.base import known
 from casewise.model.result import Result
 from casewise.model.run import GradedBy
 
@@ -43,6 +44,9 @@ class Reading:
     evaluator: str | None = None
     status: str | None = None
     total_cases: int | None = None
+
+    def given(self, *names: str) -> dict[str, Any]:
+        return known(**{name: getattr(self, name) for name in names})
 
     def on_the_scale_of(self, run: GradedBy) -> "Reading":
         """For further trials of a run, unless a range is given."""

@@ -11,8 +11,9 @@ from casewise.formats.messages import call_event, events_of, final_answer
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, json_or_text
 from casewise.formats.table import Row, Table, key_of, read_tables, table_of
-from casewise.formats.verdicts import NotGraded, error_among, graded_in, or_not_graded
+from casewise.formats.verdicts import NotGraded, error_among, graded_in, or_not_graded, out_of
 from casewise.i18n import _, n_
+from casewise.model.base import known
 from casewise.model.case import Suite, Tier
 from casewise.model.result import Result
 from casewise.model.run import Status
@@ -177,6 +178,7 @@ def read_table(table: Table, reading: Reading) -> RunPart:
         mapping |= {name: name for name in OWN_FIELDS if name in table.columns}
     fields = FIELDS | OWN_FIELDS | _with_units(mapping)
     required = ["score" if "score" in mapping else "passed", *(["agent_answer"] if reading.grade else [])]
+    top = out_of(table, mapping["score"]) if "score" in mapping else None
     results = list(read_rows(table, fields, mapping, _result, required))
     foreign_errors = "error" in mapping and "casewise" not in table.envelope
     if both := foreign_errors and sum(bool(r.error) and r.passed is False for r in results):
@@ -188,7 +190,8 @@ def read_table(table: Table, reading: Reading) -> RunPart:
             both,
         )
         table.notices.append(message)
-    run = _run(table) | ({"name": table.sheet} if table.sheet else {})
+    run: Row = _run(table) | ({"name": table.sheet} if table.sheet else {})
+    run["evaluator"] = known(score_max=top) | run["evaluator"]
     return RunPart(run, results, table.columns, mapping, table.notices)
 
 
@@ -272,7 +275,7 @@ def _run(table: Table) -> Row:
 
 def _run_values(values: Row, others: Row) -> Row:
     scale = {key: values.pop(key) for key in ("score_min", "score_max", "pass_at") if key in values}
-    values["evaluator"] = scale | {k: v for k, v in values.get("evaluator", {}).items() if v is not None}
+    values["evaluator"] = scale | known(**values.get("evaluator", {}))
     totals = {
         name: others.pop(word)
         for name, words in TOTALS.items()

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from pydantic import ValidationError
-
 from casewise.errors import CasewiseError, FileError
 from casewise.formats import run_table
 from casewise.formats.identity import drop_copies, number_trials, split_by_content
@@ -24,10 +22,10 @@ from casewise.formats.tools import (
     tau_bench,
 )
 from casewise.i18n import _, n_
-from casewise.model.base import faults_of
+from casewise.model.base import known
 from casewise.model.result import Result
 from casewise.model.run import Run
-from casewise.wording import listing, suggestion
+from casewise.wording import listing, unknown
 
 
 class Format(Protocol):
@@ -67,12 +65,13 @@ class RunFile:
 def read_runs(label: str, sources: list[Source], reading: Reading) -> list[RunFile]:
     """The runs in a file, folder or archive, which messages call `label`."""
     if reading.format and reading.format not in FORMATS:
-        hint = suggestion(reading.format, FORMATS)
-        raise CasewiseError(_("There is no format “{name}”. {hint}", name=reading.format, hint=hint))
+        raise CasewiseError(unknown(reading.format, FORMATS, "format"))
     groups: dict[tuple[str, str | None], list[RunPart]] = {}
     for source in unpack(sources):
         name = reading.format or format_of(source)
-        for part in _read(source, name, reading):
+        with source.read_as(name):
+            parts = FORMATS[name].read(source, reading)
+        for part in parts:
             part.notices += drop_copies(part.results)
             groups.setdefault((name, part.run.get("name") or part.default_name), []).append(part)
     if not groups:
@@ -81,19 +80,7 @@ def read_runs(label: str, sources: list[Source], reading: Reading) -> list[RunFi
 
 
 def format_of(source: Source) -> str:
-    return next(name for name, known in FORMATS.items() if known.recognises(source))
-
-
-def _read(source: Source, name: str, reading: Reading) -> list[RunPart]:
-    try:
-        return FORMATS[name].read(source, reading)
-    except ValidationError as error:
-        raise FileError(source.name, faults_of(error)) from error
-    except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
-        cause = _("the key {key} is missing", key=error) if isinstance(error, KeyError) else error
-        raise source.fault(
-            _("This is not a whole {format} file: {cause}.", format=name, cause=cause)
-        ) from error
+    return next(name for name, module in FORMATS.items() if module.recognises(source))
 
 
 def _join(label: str, name: str, parts: list[RunPart], reading: Reading) -> RunFile:
@@ -109,10 +96,8 @@ def _join(label: str, name: str, parts: list[RunPart], reading: Reading) -> RunF
     stated = _stated({key: value for part in (*parts, first) for key, value in part.run.items()}, reading)
     if not reading.grade:
         _check_range(label, stated["evaluator"], results)
-    try:
+    with Source(label, b"").read_as(name):
         run = Run(**stated)
-    except ValidationError as error:
-        raise FileError(label, faults_of(error)) from error
     for result in results:
         if result.score is None and result.passed is not None:
             result.score = run.evaluator.score_max if result.passed else run.evaluator.score_min
@@ -131,26 +116,12 @@ def _check_one_run(label: str, parts: list[RunPart]) -> None:
 
 
 def _stated(in_file: dict[str, Any], reading: Reading) -> dict[str, Any]:
-    def given(**values: Any) -> dict[str, Any]:
-        return {key: value for key, value in values.items() if value is not None}
-
-    run = given(**in_file)
+    run = known(**in_file)
     judge_model = reading.judge_model or (run.pop("model", None) if reading.model_is_judge else None)
-    run["evaluator"] = run.get("evaluator", {}) | given(
-        name=reading.evaluator,
-        model=judge_model,
-        score_min=reading.score_min,
-        score_max=reading.score_max,
-        pass_at=reading.pass_at,
-    )
+    named = known(name=reading.evaluator, model=judge_model)
+    run["evaluator"] = run.get("evaluator", {}) | named | reading.given("score_min", "score_max", "pass_at")
     run["status_assumed"] = not reading.status and run.get("status_assumed", "status" not in run)
-    return run | given(
-        agent=reading.agent,
-        model=reading.model,
-        dataset=reading.dataset,
-        status=reading.status,
-        total_cases=reading.total_cases,
-    )
+    return run | reading.given("agent", "model", "dataset", "status", "total_cases")
 
 
 def _check_range(label: str, stated: dict[str, Any], results: list[Result]) -> None:

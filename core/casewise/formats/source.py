@@ -16,15 +16,18 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from charset_normalizer import from_bytes
+from pydantic import ValidationError
 from pydantic_core import from_json
 
 from casewise.errors import FileError
 from casewise.i18n import _
+from casewise.model.base import faults_of
 
 MAX_BYTES = 2 * 1024**3
 ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
 DATA_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".eval"}
 _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+MALFORMED = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
 _PACKING = re.compile(r"(\.(tar|tgz|gz|zip))+$", re.IGNORECASE)
 _FENCE = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
 _JSON_START = re.compile(r'\s*((//|#).*\s+){0,9}(\{\s*["}]|\[\s*[\[{\]"])')
@@ -50,6 +53,13 @@ def lines_of(text: str) -> Iterator[str]:
 
 def snake_case(heading: str) -> str:
     return re.sub(r"[\s-]+", "_", heading.strip().lower())
+
+
+def at(value: Any, *keys: str) -> Any:
+    """What stands under these keys in turn, or None where one is absent."""
+    for key in keys:
+        value = value.get(key) if value else None
+    return value
 
 
 def json_or_text(value: Any) -> Any:
@@ -101,8 +111,15 @@ class Source:
         if not self.is_json:
             top = "" if self.is_packed_whole else self.text[:2000]
             return {snake_case(cell.strip(' "')) for cell in re.split(r"[,;\t\r\n]", top)}
-        first = self.document[0] if isinstance(self.document, list) and self.document else self.document
-        return set(first) if isinstance(first, dict) else set()
+        return {key for first in self.records[:1] if isinstance(first, dict) for key in first}
+
+    @property
+    def records(self) -> list[Any]:
+        return self.document if isinstance(self.document, list) else [self.document]
+
+    def has(self, *keys: str) -> bool:
+        """Whether it is one JSON object, with all of these."""
+        return isinstance(self.document, dict) and self.document.keys() >= set(keys)
 
     @cached_property
     def zip_names(self) -> list[str]:
@@ -135,11 +152,7 @@ class Source:
         if not self.is_json:
             return {}
         first_two = [line for _number, line in islice(self._lines(), 2)]
-        if (
-            len(first_two) < 2
-            or first_two[0].rstrip()[-1] != "}"
-            or not all(line[0] == "{" for line in first_two)
-        ):
+        if [line[0] for line in first_two] != ["{", "{"] or not first_two[0].rstrip().endswith("}"):
             try:
                 return {1 + self.lines_before: parse_json(self.text)}
             except ValueError as error:
@@ -156,11 +169,8 @@ class Source:
         return documents
 
     def _lines(self) -> Iterator[tuple[int, str]]:
-        return (
-            (number, line)
-            for number, line in enumerate(lines_of(self.text), 1 + self.lines_before)
-            if line.strip()
-        )
+        numbered = enumerate(lines_of(self.text), 1 + self.lines_before)
+        return ((number, line) for number, line in numbered if line.strip())
 
     @cached_property
     def document(self) -> Any:
@@ -168,11 +178,28 @@ class Source:
         values = list(self.documents.values())
         return values[0] if len(values) == 1 else values or None
 
+    @contextmanager
+    def read_as(self, name: str) -> Iterator[None]:
+        """What a reader trips over is a fault of the file."""
+        try:
+            yield
+        except MALFORMED as error:
+            raise FileError(self.name, malformed(error, name)) from error
+
     def fault(self, message: str) -> FileError:
         return FileError(self.name, [message])
 
 
-def json_of(source: Source) -> Any:
+def malformed(error: Exception, name: str) -> list[str]:
+    if isinstance(error, ValidationError):
+        return faults_of(error)
+    cause = (
+        _("the key {key} is missing", key=error) if isinstance(error, KeyError) else str(error).rstrip(".")
+    )
+    return [_("This is not a whole {format} file: {cause}.", format=name, cause=cause)]
+
+
+def sent_json(source: Source) -> Any:
     """What a program sent, which is UTF-8 and nothing but JSON."""
     try:
         return parse_json(source.data.decode("utf-8-sig"))

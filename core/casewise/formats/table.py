@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from casewise.errors import FileError
@@ -65,9 +65,7 @@ def table_of(file: str, rows: dict[int, Any], place: str = N_("item {number}")) 
     table = Table(file, [], rows, place, typed=True)
     if others := [number for number, row in rows.items() if not isinstance(row, dict)]:
         raise FileError(file, [table.at(number, _("This is not a JSON object.")) for number in others])
-    table.columns = list(
-        dict.fromkeys(key for keys in dict.fromkeys(map(tuple, rows.values())) for key in keys)
-    )
+    table.columns = list(dict.fromkeys(chain.from_iterable(dict.fromkeys(map(tuple, rows.values())))))
     return table
 
 

@@ -1,5 +1,6 @@
 """Passes, failures and errors, as people mark them in a sheet."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -25,21 +26,35 @@ class NotGraded(str):
     """A word such as ERROR, where a score or a pass or fail belongs."""
 
 
-def or_not_graded(convert: cells.Converter) -> cells.Converter:
-    def either(value: Any, habits: cells.Habits) -> Any:
-        broke = isinstance(value, str) and value.partition(":")[0].strip().lower() in NOT_GRADED
-        return NotGraded(value.strip()) if broke else convert(value, habits)
+def not_graded(value: Any) -> NotGraded | None:
+    broke = isinstance(value, str) and value.partition(":")[0].strip().lower() in NOT_GRADED
+    return NotGraded(value.strip()) if broke else None
 
-    return either
+
+def or_not_graded(convert: cells.Converter) -> cells.Converter:
+    return lambda value, habits: not_graded(value) or convert(value, habits)
 
 
 def error_among(others: Row) -> str | None:
     words = (
-        str(value).strip().lower()
-        for key, value in others.items()
-        if key.lower() in ("status", "result", "결과")
+        not_graded(value) for key, value in others.items() if key.lower() in ("status", "result", "결과")
     )
-    return next((word for word in words if word in NOT_GRADED), None)
+    return next(map(str, filter(None, words)), None)
+
+
+def out_of(table: Table, column: str) -> float | None:
+    """Where each score is written as `4/5`, leave the 4 in its cell and return the 5."""
+    scored = (row for row in table.rows.values() if not cells.is_blank(row.get(column)))
+    found = []
+    for row in (row for row in scored if not not_graded(row[column])):
+        if not (parts := re.fullmatch(r" *([\d.,]+) */ *(\d+) *", str(row[column]))):
+            return None
+        found.append((row, parts))
+    if len(tops := {parts[2] for _row, parts in found}) != 1:
+        return None
+    for row, parts in found:
+        row[column] = parts[1]
+    return float(tops.pop())
 
 
 def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[str, str]:
@@ -49,14 +64,9 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
         return {}
     free = {key_of(column): column for column in table.columns if column not in mapping.values()}
     for headings in (OF_THE_ANSWER, set() if scored else OF_THE_CALL):
-        found = [
-            column
-            for key, column in free.items()
-            if key in headings and _holds_verdicts(table, column, mapping)
-        ]
-        if found[1:] and any(
-            len({keyword(str(row.get(c))) in cells.TRUE for c in found}) > 1 for row in table.rows.values()
-        ):
+        found = [c for key, c in free.items() if key in headings and _holds_verdicts(table, c, mapping)]
+        said = ({keyword(str(row.get(c))) in cells.TRUE for c in found} for row in table.rows.values())
+        if found[1:] and any(len(verdicts) > 1 for verdicts in said):
             message = _(
                 "Several columns could say what passed: {columns}. Say which with --map passed=COLUMN.",
                 columns=listing(found),
@@ -80,10 +90,6 @@ def _holds_verdicts(table: Table, column: str, mapping: dict[str, str]) -> bool:
         table.notices.append(message)
         return False
     may_be_answers = "reference_answer" in mapping and "agent_answer" not in mapping
-    known = (
-        VERDICTS
-        | (set() if may_be_answers else {"o", "x"})
-        | ({"y", "n"} if key_of(column) == "성공여부" else set())
-    )
+    known = VERDICTS.union("" if may_be_answers else "ox", "yn" if key_of(column) == "성공여부" else "")
     marks = {word: count for word, count in words.items() if word not in cells.BLANKS | NOT_GRADED}
     return 2 * sum(count for word, count in marks.items() if word in known) > sum(marks.values())

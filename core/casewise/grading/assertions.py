@@ -218,22 +218,10 @@ def asks(about: bool | str, t: Trajectory) -> Found:
         yield Violation(kind="asks", detail=topic)
 
 
+_OF_CALLS = (tool_order, expected_calls, required_tools, forbidden_tools, arguments)
+_OTHERS = (states, final_state, approval, max_tool_calls, max_repeats, cites, asks)
 CHECKS: dict[str, Callable[[Any, Trajectory], Found]] = {
-    check.__name__: check
-    for check in (
-        tool_order,
-        expected_calls,
-        required_tools,
-        forbidden_tools,
-        arguments,
-        states,
-        final_state,
-        approval,
-        max_tool_calls,
-        max_repeats,
-        cites,
-        asks,
-    )
+    check.__name__: check for check in _OF_CALLS + _OTHERS
 }
 ON_THE_ANSWER = ("cites", "asks")
 

@@ -20,18 +20,9 @@ from casewise.model.result import Result
 from casewise.model.run import GradedBy
 
 # These say how a grader is run, not how it grades, so changing them makes no other evaluator.
-OPERATIONAL = {
-    "name",
-    "url",
-    "api_key_env",
-    "api_key_header",
-    "retries",
-    "prices",
-    "concurrency",
-    "timeout_seconds",
-    "folder",
-    "sample",
-}
+OPERATIONAL = (
+    "name url api_key_env api_key_header retries prices concurrency timeout_seconds folder sample".split()
+)
 
 
 def _in_range(grader: Grader) -> Grader:

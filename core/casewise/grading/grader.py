@@ -2,13 +2,12 @@
 
 import json
 from dataclasses import dataclass
-from typing import ClassVar
 
 from pydantic import Field
 
 from casewise.errors import CallError
 from casewise.i18n import N_, _
-from casewise.model.base import Written
+from casewise.model.base import Runnable
 from casewise.model.case import CaseLabel
 from casewise.model.endpoint import Usage
 from casewise.model.paths import JsonPath, at_path
@@ -39,9 +38,7 @@ class UnreadableError(CallError):
         self.raw, self.spent = raw, spent
 
 
-class Grader(Written):
-    title: ClassVar[str]
-
+class Grader(Runnable):
     type: str
     name: str | None = None
     field: JsonPath | None = Field(None, title=N_("Field of a structured answer"))
@@ -51,12 +48,6 @@ class Grader(Written):
     async def grade(self, result: Result, labels: tuple[CaseLabel, ...] = ()) -> Mark:
         """Raises CallError where the result cannot be graded, which makes it unusable and never a failure."""
         raise NotImplementedError
-
-    def prepare(self) -> None:
-        """Refuse, before any result is graded, what would fail for all of them."""
-
-    def check_remote(self) -> None:
-        """Refuse what must not be set up from a browser or by API."""
 
     @property
     def range(self) -> tuple[float, float]:

@@ -88,13 +88,13 @@ class Judge(Endpoint, Grader):
 
     async def ask(self, instructions: str, material: Any, schema: dict[str, Any], spent: Mark) -> Any:
         """The model's JSON, which fits the schema. Every try's tokens and cost are added to `spent`."""
-        from casewise.endpoints import PassingError, post, text_of
+        from casewise.endpoints import PassingError, body_of, post
 
         raw = ""
 
         async def read(reply: "Response", _sent: float) -> Any:
             nonlocal raw
-            raw = await text_of(reply)
+            raw = await body_of(reply)
             try:
                 body = json.loads(raw)
                 self._spend(spent, Usage.reported(body.get("usage")))

@@ -67,9 +67,7 @@ def _validator(text: str) -> Any:
             yield ValidationError(f"{value!r} does not match {expression!r}")
 
     # It would bring the unguarded patterns back.
-    def without_dialect(
-        entries: dict[str, Any],
-    ) -> dict[str, Any]:
+    def without_dialect(entries: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in entries.items() if key != "$schema"}
 
     kind = validators.validator_for(json.loads(text), Draft202012Validator)

@@ -3,10 +3,10 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from hashlib import blake2b
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -20,8 +20,10 @@ from pydantic import (
 )
 
 from casewise.i18n import N_, _
-from casewise.wording import clip, suggestion
+from casewise.wording import clip, unknown
 
+K = TypeVar("K")
+V = TypeVar("V")
 LONGEST_TEXT = 16 * 1024**2
 
 
@@ -66,6 +68,11 @@ class Model(BaseModel):
 
     model_config = ConfigDict(defer_build=True)
 
+    @property
+    def stated(self) -> dict[str, Any]:
+        """As JSON, without what is at its default."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
 
 class Written(Model):
     """Something that people write by hand, where a mistyped key must not switch a check off."""
@@ -79,14 +86,23 @@ class Written(Model):
     def _refuse_unknown_keys(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        known = [field.alias or name for name, field in cls.model_fields.items()]
+        names = [field.alias or name for name, field in cls.model_fields.items()]
         spelled = {str(key).strip().lower().replace(" ", "_").replace("-", "_"): key for key in data}
-        if unknown := [key for key in spelled if key not in known and key not in cls.model_fields]:
-            faults = (
-                _("Unknown key “{key}”. {hint}", key=key, hint=suggestion(key, known)) for key in unknown
-            )
-            raise ValueError(" ".join(faults))
+        if strange := [key for key in spelled if key not in names and key not in cls.model_fields]:
+            raise ValueError(" ".join(unknown(key, names, "key") for key in strange))
         return {name: data[key] for name, key in spelled.items() if data[key] is not None}
+
+
+class Runnable(Written):
+    """The settings of an agent, a grader, or the endpoint or function behind one."""
+
+    title: ClassVar[str]
+
+    def prepare(self) -> None:
+        """Refuse, before the first call, what would fail for all of them."""
+
+    def check_remote(self) -> None:
+        """Refuse what must not be set up from a browser or by API."""
 
 
 _EXPECTED = {
@@ -119,9 +135,9 @@ def faults_of(error: ValidationError) -> list[str]:
     for fault in error.errors():
         steps = [step + 1 if isinstance(step, int) else step for step in fault["loc"]]
         place = ".".join(str(step) for step in steps if not re.search(r"^(str|bool|float)$|\[", str(step)))
-        known = next((text for kind, text in _EXPECTED.items() if fault["type"].startswith(kind)), None)
-        if known:
-            message = _(known, value=clip(str(fault["input"]), 40), **fault.get("ctx", {}))
+        told = next((text for kind, text in _EXPECTED.items() if fault["type"].startswith(kind)), None)
+        if told:
+            message = _(told, value=clip(str(fault["input"]), 40), **fault.get("ctx", {}))
         else:
             message = fault["msg"].removeprefix("Value error, ")
         faults.append(f"{place}: {message}" if place else message)
@@ -137,9 +153,7 @@ def by_key(key: str, kinds: Callable[[], Mapping[str, type[Written]]]) -> Before
         settings = {keyword(k): v for k, v in data.items()} if isinstance(data, dict) else {key: data}
         name = str(keyword(settings.get(key, "")))
         if name not in kinds():
-            raise ValueError(
-                f"{key}: " + _("“{value}” is not known. {hint}", value=name, hint=suggestion(name, kinds()))
-            )
+            raise ValueError(f"{key}: " + unknown(name, kinds()))
         return kinds()[name].model_validate(settings | {key: name}, context=info.context)
 
     return BeforeValidator(build)
@@ -158,6 +172,26 @@ def storable(value: Any) -> Any:
     if isinstance(value, dict):
         return {storable(key): storable(item) for key, item in value.items()}
     return [storable(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def with_texts(value: Any, change: Callable[[str], Any]) -> Any:
+    """The same shape, with each text among its values changed."""
+    if isinstance(value, dict):
+        return {key: with_texts(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def known(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
+    groups: dict[K, list[V]] = {}
+    for key, value in pairs:
+        groups.setdefault(key, []).append(value)
+    return groups
 
 
 def _canonical(value: Any) -> Any:

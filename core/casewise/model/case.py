@@ -1,30 +1,20 @@
 """A case, what it demands of an agent, and a dataset of them."""
 
 from datetime import datetime
+from functools import reduce
+from operator import or_
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, field_validator, model_validator
 
 from casewise.i18n import N_, _
 from casewise.model.base import AnyCase, Model, Time, Written, canonical, fingerprint
-from casewise.wording import suggestion
+from casewise.wording import unknown
 
 Tier = Literal["golden", "negative", "edge"]
 Suite = Literal["regression", "capability"]
 Grade = Literal["correct", "partial", "incorrect"]
-ARGUMENT_FORMATS = (
-    "number",
-    "integer",
-    "string",
-    "boolean",
-    "array",
-    "object",
-    "uuid",
-    "email",
-    "date",
-    "date-time",
-    "url",
-)
+ARGUMENT_FORMATS = "number integer string boolean array object uuid email date date-time url".split()
 
 
 def _listed(value: Any) -> Any:
@@ -64,7 +54,7 @@ class Assertions(Written):
     forbidden_tools: Names = Field((), title=N_("Tools that must never be called"))
     tool_order: Names = Field((), title=N_("Tools that must come in this order"))
     # By tool: formats by name, or a JSON Schema.
-    arguments: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    arguments: dict[str, dict[str, Any]] = {}
     states: Names = Field((), title=N_("States to pass through, in order"))
     final_state: str | None = Field(None, title=N_("Final state"))
     approval: Names = Field((), title=N_("Tools that need an approval first"))
@@ -78,13 +68,8 @@ class Assertions(Written):
     def _known_formats(cls, by_tool: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
         for rule in (rule for rules in by_tool.values() if not is_schema(rules) for rule in rules.values()):
             if not isinstance(rule, dict) and rule not in ARGUMENT_FORMATS:
-                hint = suggestion(str(rule), ARGUMENT_FORMATS)
-                raise ValueError(_("“{value}” is not known. {hint}", value=rule, hint=hint))
+                raise ValueError(unknown(rule, ARGUMENT_FORMATS))
         return by_tool
-
-    @property
-    def stated(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True)
 
     def __or__(self, other: "Assertions | None") -> "Assertions":
         """Both sets together. Where only one value can stand, as for an order or a cap, `other` wins."""
@@ -130,8 +115,8 @@ class Environment(Model):
 
     as_of: str | None = None
     policy_version: str | None = None
-    tools: list[dict[str, Any]] = Field(default_factory=list)
-    tool_replies: list[CannedReply] = Field(default_factory=list)
+    tools: list[dict[str, Any]] = []
+    tool_replies: list[CannedReply] = []
 
     @property
     def time(self) -> datetime | None:
@@ -163,7 +148,7 @@ class Case(Written):
     id: str = ""
     question: str = Field(min_length=1)
     reference_answer: str | None = None
-    history: list[dict[str, Any]] = Field(default_factory=list)
+    history: list[dict[str, Any]] = []
     environment: Environment | None = None
     expected_tools: Calls = ()
     assertions: Assertions | None = None
@@ -180,43 +165,23 @@ class Case(Written):
     metadata: dict[str, Any] | None = None
 
     @property
-    def stated(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True)
-
-    @property
     def fingerprint(self) -> int:
         """Covers all that can affect the case's result."""
-        affecting = {
-            "question",
-            "reference_answer",
-            "history",
-            "environment",
-            "expected_tools",
-            "assertions",
-            "labels",
-        }
-        return fingerprint(self.model_dump(mode="json", include=affecting, exclude_defaults=True))
+        affecting = "question reference_answer history environment expected_tools assertions labels".split()
+        return fingerprint({name: value for name, value in self.stated.items() if name in affecting})
 
 
 class Dataset(Written):
     name: str | None = None
     assertions: Assertions | None = None
-    tag_assertions: dict[str, Assertions] = Field(default_factory=dict)
-    cases: list[Case] = Field(default_factory=list)
+    tag_assertions: dict[str, Assertions] = {}
+    cases: list[Case] = []
 
     def assertions_for(self, case: Case) -> Assertions | None:
         """The dataset's, then its tags', then the case's own."""
         expected = Assertions(expected_calls=case.expected_tools) if case.expected_tools else None
-        layers = [
-            self.assertions,
-            *(self.tag_assertions.get(tag) for tag in case.tags),
-            expected,
-            case.assertions,
-        ]
-        merged = None
-        for layer in layers:
-            merged = layer if merged is None else merged | layer
-        return merged
+        layers = [self.assertions, *map(self.tag_assertions.get, case.tags), expected, case.assertions]
+        return reduce(or_, given) if (given := list(filter(None, layers))) else None
 
     @property
     def tags(self) -> list[str]:

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field
 
 from casewise.errors import CasewiseError, ForbiddenError
 from casewise.i18n import N_, _
-from casewise.model.base import Written
+from casewise.model.base import Runnable, Written
 
 SECRET_PREFIX = "CASEWISE_SECRET_"
 
@@ -81,7 +81,7 @@ def cost_of(usage: Usage | None, model: str | None, prices: Prices | None = None
     return None
 
 
-class Endpoint(Written):
+class Endpoint(Runnable):
     url: Annotated[str, AfterValidator(_url)] = Field(title=N_("URL"))
     api_key_env: Annotated[str, AfterValidator(_variable)] | None = Field(
         None, title=N_("Variable that holds the key")
@@ -105,7 +105,6 @@ class Endpoint(Written):
         return key
 
     def check_remote(self) -> None:
-        """Refuse what must not be set up from a browser or by API."""
         if self.api_key_env and not self.api_key_env.startswith(SECRET_PREFIX):
             raise ForbiddenError(
                 _("Here, the variable's name must start with {prefix}.", prefix=SECRET_PREFIX)

@@ -2,8 +2,6 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
-
 from casewise.i18n import N_
 from casewise.model.base import AnyCase, Written
 
@@ -27,11 +25,11 @@ Mode = Literal["placeholder", "hash", "delete", "keep"]
 
 class Masking(Written):
     # By kind; the default is a placeholder.
-    modes: dict[str, Annotated[Mode, AnyCase]] = Field(default_factory=dict)
+    modes: dict[str, Annotated[Mode, AnyCase]] = {}
     # A team's own kinds, each with its regular expression.
-    patterns: dict[str, str] = Field(default_factory=dict)
+    patterns: dict[str, str] = {}
     # Values that reviewers masked, known only by keyed hash.
-    redacted: dict[str, str] = Field(default_factory=dict)
+    redacted: dict[str, str] = {}
 
     def mode(self, kind: str) -> Mode:
         """Keys and passwords cannot be kept."""

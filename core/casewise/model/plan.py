@@ -32,4 +32,4 @@ class Plan(Model):
     evaluator: dict[str, Any]
     dataset: str  # its shared assertions, and the key of each case
     limits: Limits
-    targets: list[str] = Field(default_factory=list)  # of a proposal; they get more trials
+    targets: list[str] = []  # of a proposal; they get more trials

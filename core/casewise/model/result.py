@@ -11,6 +11,9 @@ from casewise.model.event import Event
 Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
 Measure = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
+MARKS = {"tier", "suite", "tags", "holdout", "control", "variant_of"}
+OF_THE_CASE = {"question", "reference_answer", "history", "environment", *MARKS}
+
 
 class Result(Model):
     """Anything unknown is None. For `events`, an empty list is a record that nothing was called."""
@@ -60,20 +63,8 @@ class Result(Model):
     @classmethod
     def of_case(cls, case: Case, dataset: Dataset) -> "Result":
         """A result keeps its case as it was run, so that no later edit can change what it means."""
-        return cls(
-            case_id=case.id,
-            question=case.question,
-            reference_answer=case.reference_answer,
-            history=case.history or None,
-            environment=case.environment and case.environment.model_dump(mode="json", exclude_defaults=True),
-            assertions=dataset.assertions_for(case),
-            tier=case.tier,
-            suite=case.suite,
-            tags=case.tags,
-            holdout=case.holdout or None,
-            control=case.control or None,
-            variant_of=case.variant_of,
-        )
+        stated = {name: value for name, value in case.stated.items() if name in OF_THE_CASE}
+        return cls(case_id=case.id, assertions=dataset.assertions_for(case), **stated | {"suite": case.suite})
 
     @property
     def tokens(self) -> int | None:

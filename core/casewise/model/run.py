@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, FiniteFloat, model_validator
 from casewise.i18n import _
 from casewise.model.base import Model, Time, canonical
 from casewise.model.result import Count
+from casewise.wording import term
 
 Status = Literal["pending", "running", "success", "error", "cancelled", "timeout", "drained"]
 ACTIVE: tuple[Status, ...] = ("pending", "running")
@@ -79,7 +80,7 @@ class Run(Model):
     model: str | None = None
     reported_model: str | None = None  # by the agent, in its replies
     agent_version: str | None = None
-    config: dict[str, Any] = Field(default_factory=dict)
+    config: dict[str, Any] = {}
     dataset: str | None = None
     dataset_version: int | None = None
     proposal: str | None = None
@@ -90,11 +91,26 @@ class Run(Model):
     error: str | None = None
     total_cases: Count | None = None
     completed_cases: Count | None = None
-    totals: dict[str, FiniteFloat] = Field(default_factory=dict)  # as stated, under a summary's names
+    totals: dict[str, FiniteFloat] = {}  # as stated, under a summary's names
     created_at: Time | None = None
     completed_at: Time | None = None
     simulated: bool = False
-    metadata: dict[str, Any] = Field(default_factory=dict)
+    metadata: dict[str, Any] = {}
+
+    @property
+    def dataset_label(self) -> str | None:
+        return f"{self.dataset}@{self.dataset_version}" if self.dataset_version else self.dataset
+
+    @property
+    def ending_unknown(self) -> bool:
+        return self.status_assumed and self.total_cases is None
+
+    @property
+    def status_text(self) -> str:
+        return _("Not stated") if self.ending_unknown else term(self.status)
+
+    def cases_done(self, with_results: int) -> int:
+        return with_results if self.completed_cases is None else min(self.completed_cases, with_results)
 
 
 class Timing(Model):
@@ -130,7 +146,7 @@ class Summary(Model):
     time_to_first_token_ms: float | None
     timing: Timing
     judge_cost: float | None = None
-    broken: dict[str, int] = Field(default_factory=dict)  # the commonest violations, and in how many cases
+    broken: dict[str, int] = {}  # the commonest violations, and in how many cases
     case_set: str  # the same for runs over the same ids
     evidence: str  # changes when any result does
 

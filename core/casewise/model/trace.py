@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
@@ -56,7 +57,7 @@ class Trace(Model):
             *(event for event in self.events if event.type != "user_corrected"),
         ]
         if all(event.time for event in events):
-            events.sort(key=lambda event: event.time.timestamp() if event.time else 0)
+            events.sort(key=lambda event: _seconds(event.time))
         return [*events, *self.corrections]
 
     @property
@@ -99,9 +100,7 @@ class Story:
 
 def _in_order(spans: Sequence[Span]) -> list[Span]:
     """By start, and the longer first, so that a parent stands before its children."""
-    return sorted(
-        spans, key=lambda s: (s.start.timestamp() if s.start else 0, -s.end.timestamp() if s.end else 0)
-    )
+    return sorted(spans, key=lambda span: (_seconds(span.start), -_seconds(span.end)))
 
 
 def _model_calls(spans: Sequence[Span]) -> set[str]:
@@ -124,21 +123,12 @@ def _events_of(spans: Sequence[Span]) -> list[Event]:
     if not spans:
         return []
     spans, calls, ids = _in_order(spans), _model_calls(spans), {span.id for span in spans}
-    root = max(
-        (s for s in spans if s.parent not in ids),
-        key=lambda s: (not s.parent, _took_ms(s) or 0),
-        default=spans[0],
-    )
+    tops = (span for span in spans if span.parent not in ids)
+    root = max(tops, key=lambda span: (not span.parent, _took_ms(span) or 0), default=spans[0])
     talk = [span for span in spans if span.kind in ("model", "other")]
-    last = sorted(talk, key=lambda span: span.end.timestamp() if span.end else 0, reverse=True)
-    events = [
-        Event(
-            type="run_started",
-            time=spans[0].start,
-            name=root.name,
-            input=next((s.input for s in talk if s.input), None),
-        )
-    ]
+    last = sorted(talk, key=lambda span: _seconds(span.end), reverse=True)
+    question = next((span.input for span in talk if span.input), None)
+    events = [Event(type="run_started", time=spans[0].start, name=root.name, input=question)]
     for span in spans:
         common = {"span_id": span.id, "name": span.name, "time": span.start}
         outcome = {"output": span.output, "error": span.error, "latency_ms": _took_ms(span)}
@@ -151,13 +141,15 @@ def _events_of(spans: Sequence[Span]) -> list[Event]:
             events += [Event(type="tool_requested", input=span.input, **common)] * (span.kind == "tool")
             events.append(Event(type="tool_returned", **common | {"time": span.end or span.start}, **outcome))
     end = max((time for span in spans for time in (span.start, span.end) if time), default=None)
-    answer = (root.output if root in talk else None) or next(
-        (span.output for span in last if span.output), None
+    answer = next((span.output for span in [root] * (root in talk) + last if span.output), None)
+    events.append(
+        Event(type="run_finished", time=end, output=answer, error=root.error, latency_ms=_took_ms(root))
     )
-    return [
-        *events,
-        Event(type="run_finished", time=end, output=answer, error=root.error, latency_ms=_took_ms(root)),
-    ]
+    return events
+
+
+def _seconds(time: datetime | None) -> float:
+    return time.timestamp() if time else 0
 
 
 def _took_ms(span: Span) -> float | None:

@@ -42,7 +42,7 @@ class BusinessPolicy(Written):
     owner: str = Field(min_length=1, title=N_("Policy owner"))
     agent: str | None = Field(None, title=N_("Agent, if only one"))
     keywords: Names = Field((), title=N_("Words in the questions that it governs"))
-    versions: list[PolicyVersion] = Field(default_factory=list)
+    versions: list[PolicyVersion] = []
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -90,30 +90,16 @@ class Fix(Model):
     @classmethod
     def of(cls, proposal: Proposal, cases: Mapping[str, Case | Result]) -> Self:
         """A holdout case that rewords no case in particular belongs to the targets if it has a tag of theirs, or none."""
-        in_slice = [
-            i
-            for i, c in cases.items()
-            if proposal.slice in c.tags and not (c.control or c.holdout or c.variant_of)
-        ]
+        plain = {i: c for i, c in cases.items() if not (c.control or c.holdout or c.variant_of)}
+        in_slice = [i for i, case in plain.items() if proposal.slice in case.tags]
         goals = [case_id for case_id in in_slice if cases[case_id].suite == "capability"]
         targets = list(dict.fromkeys([*proposal.targets, *(goals or in_slice)]))
         tags = {tag for target in targets if target in cases for tag in cases[target].tags}
-        near = {
-            i
-            for i, case in cases.items()
-            if i not in targets and (not case.tags or tags.intersection(case.tags))
-        }
-        return cls(
-            name=proposal.name or "",
-            targets=targets,
-            controls=[
-                i
-                for i, case in cases.items()
-                if case.control in targets or (case.control is True and i in near)
-            ],
-            unseen=[
-                i
-                for i, c in cases.items()
-                if c.variant_of in targets or (c.holdout and not c.variant_of and i in near)
-            ],
-        )
+        controls, unseen = [], []
+        for i, case in cases.items():
+            near = i not in targets and (not case.tags or not tags.isdisjoint(case.tags))
+            if case.control in targets or (case.control is True and near):
+                controls.append(i)
+            if case.variant_of in targets or (case.holdout and not case.variant_of and near):
+                unseen.append(i)
+        return cls(name=proposal.name or "", targets=targets, controls=controls, unseen=unseen)

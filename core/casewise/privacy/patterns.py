@@ -14,6 +14,7 @@ from casewise.privacy.keys import kind_of
 L, R = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 NUM_L, NUM_R = r"(?<![A-Za-z0-9])(?<![\d][-./:])", r"(?![A-Za-z0-9]|[-./:]\d)"
 WORD = r"[A-Z][a-zÀ-ÿ]{1,20}(?:[-'][A-Za-z][a-z]{1,20})?"
+DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
 MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 DATE = (
     rf"\d{{4}}[-./] ?\d\d?[-./] ?\d\d?|\d\d?[-./]\d\d?[-./]\d{{2,4}}|{MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
@@ -27,6 +28,7 @@ FIRST = "[민서지현수예도하주준은유시채승윤재성영정진태동�
 COMMON = "[김이박최정강조윤장임한오서신권황안송류전홍손유문배백허]"  # surnames
 SURE_SECOND = "준우연윤현훈희빈혁철숙민호영아린욱환규진"
 GIVEN = f"{FIRST}[{SURE_SECOND}서은원수지주율미혜경자순옥정석식성태재선인나리솔람별름슬기화근용일범동웅찬겸온후유오]"
+ANY_NAME = f"{SURNAME}[가-힣](?![은는이가을를에의도로서과와만팀부실점사인한된할요다음함중시터장료적게고며면해히])[가-힣]"
 PARTICLE_END = r"(?=(?:[은는이가을를의과와도께로]|으로|에게|한테|이[가는랑고요]|랑|께서)?(?![가-힣])|입니다|이에요|예요|이라고|라고|인데)"
 TITLE = "(?:사원|주임|대리|과장|차장|부장|팀장|실장|이사|대표|사장|선생|교수|기사|매니저|상담원|상담사)(?!점|운전|번호)"
 ROLE = "(?:예금주|수령인|수취인|받는 ?(?:분|사람)|보내는 ?(?:분|사람)|상담원|상담사|담당자|주문자|예약자|신청자|명의자|보호자|환자|성명|성함|이름)"
@@ -39,7 +41,7 @@ NOT_NAMES = set(
     "한국인 직장인 구독자 고객사 반품건 배송비 주문건 문의자 차장님 마음씨 고등학 신규회 "
     "이미지 최우선 최우수 최소화 고지서 주소지 정상인 정상화 안정성 안정화 고도화 장기화 구성원 강아지 정수기 전화기 "
     "임원진 이재민 원주민 조정기 조명기 한정식 유아용 성인용 전용선 주민수 이용자 신규자 지원자 서명인 임시용 "
-    "정해진 정해서 조지아 이주민 이민자 이태원 이태리 이동식 전성기 전용기 조수석 허가서 유원지 유아기 강해서 손재주 하나님".split()
+    "정해진 정해서 조지아 이주민 이민자 이태원 이태리 이동식 전성기 전용기 조수석 허가서 유원지 유아기 강해서 손재주 하나님 배수진".split()
 )
 AMOUNT = re.compile(
     r"(?:[$€£₩]|USD |KRW |EUR ) ?(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,4})?)(?![\d.,]{0,20} ?[mbt]r?illion)"
@@ -140,6 +142,32 @@ RULES = [
     ),
     Rule("national_id", "passport 여권", r"(?:(?i:passport)|여권)[^\d\n]{0,16}?([A-Z]{1,2}\d[A-Z\d]{6,8})"),
     Rule("national_id", "ssn social", r"(?i:\bSSN|social security)[^\d\n]{0,16}(\d{3} ?\d\d ?\d{4})(?!\d)"),
+    Rule(
+        "national_id",
+        "가",
+        r"(?<![\d,.])\d{2,3}[가나다라마거너더러머버서어저고노도로모보소오조구누두루무부수우주바사아자하허호배] ?\d{4}(?![\d원년개건]|[,.-]\d)",
+    ),
+    Rule(
+        "national_id",
+        "plate licen",
+        r"(?i:(?:licen[cs]e|number) plate|driver'?s licen[cs]e)(?: (?i:number|no\.?))?(?: is)?[:# ]{1,3}((?=[A-Z -]{0,5}\d)[A-Z0-9]{1,12}(?:[ -][A-Z0-9]{2,8}){0,3})(?![A-Za-z0-9])",
+    ),
+    Rule(
+        "address",
+        "#",
+        rf"{L}[A-Z]{{1,2}}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{{2}}{R}",
+        lambda value: not value.endswith(("GB", "TB", "HZ", "ST", "ND", "RD", "TH")),
+    ),
+    Rule(
+        "phone",
+        "공일 영일",
+        r"[공영]일[공영일육칠팔구](?:[ ,.-]{0,2}(?:에 )?[공영일이삼사오육륙칠팔구]){7,8}",
+    ),
+    Rule(
+        "phone",
+        "zero one two three four five six seven eight nine",
+        rf"{L}(?i:{DIGIT}(?:[ ,-]{{1,2}}{DIGIT}){{6,18}}){R}",
+    ),
     Rule("national_id", "통관", rf"{L}[Pp]\d{{12}}{R}"),
     Rule(
         "card",
@@ -240,6 +268,12 @@ RULES = [
         rf"(?<![가-힣])({KOREAN_NAME})(?= ?(?:고객님|회원님|님|씨(?!앗|름)|명의))"
         rf"|(?:이름은|성함은|이름이) ?([가-힣]{{2,4}}?){KOREAN_END}|(?:저는|안녕하세요[,.]?) ({KOREAN_NAME})(?=입니다|이고|이에요|예요|이라고|라고|인데)"
         rf"|이름은 ({WORD}(?: {WORD})?)",
+    ),
+    Rule(  # any given name, where a title follows it or a role announces it
+        "name",
+        "가",
+        rf"(?<![가-힣])({ANY_NAME}) ?(?=(?:사원|주임|대리|과장|차장|부장|팀장|실장|교수)(?:님|입니다|[은는이가을를께에]|(?![가-힣])))"
+        rf"|{ROLE}(?:[은는이가] | ?: ?)({ANY_NAME})(?=입니다|이에요|예요|이고|이며|[,.)/\n]|$)",
     ),
     Rule(
         "name",

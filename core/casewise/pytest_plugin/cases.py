@@ -29,11 +29,9 @@ class Evaluating:
     def __init__(self, config: pytest.Config) -> None:
         if config.getoption("numprocesses", None):
             raise pytest.UsageError(_("--casewise runs its cases concurrently itself. Leave out -n."))
-        self.ws, self.option, self.file = (
-            local_workspace(),
-            config.option,
-            Path(config.option.casewise).resolve(),
-        )
+        self.ws = local_workspace()
+        self.option = config.option
+        self.file = Path(config.option.casewise).resolve()
         with _as_usage():
             self.evaluation = running.evaluation_in(self.file, name=self.option.casewise_name)
             self.cases = datasets.dataset_to_use(

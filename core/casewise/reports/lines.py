@@ -5,13 +5,13 @@ from datetime import datetime
 
 from casewise.analysis.comparison import CaseChange, Comparison, Trials
 from casewise.analysis.diffs import align_steps
+from casewise.analysis.tools import ToolChange
 from casewise.formats.cells import as_text
 from casewise.formats.identity import CONTENT_ID
 from casewise.i18n import _, n_
 from casewise.model.case import violation_text
 from casewise.model.decision import Decision
 from casewise.model.event import calls_of
-from casewise.model.label import Agreement
 from casewise.model.result import Result
 from casewise.model.run import GradedBy, Run, Summary
 from casewise.model.trace import Story
@@ -84,11 +84,7 @@ def interval_line(comparison: Comparison) -> str:
     suite = comparison.evidence.noise.suite
     if not suite:
         return ""
-    values = {
-        "delta": points(suite.delta),
-        "low": points(suite.likely[0]),
-        "high": points(suite.likely[1]),
-    }
+    values = {"delta": points(suite.delta), "low": points(suite.likely[0]), "high": points(suite.likely[1])}
     if suite.cases == comparison.pairs.comparable.sum():
         return _("{delta} points, likely {low} to {high}", **values)
     return _(
@@ -135,16 +131,23 @@ def parting_line(detail: CaseDetail) -> str | None:
     return _("The paths part at call {number}: the candidate adds {name}.", **values)
 
 
+def tool_table(tools: list[ToolChange]) -> tuple[list[str], list[list[str]]]:
+    rows = []
+    for tool in tools:
+        counts = (f"{len(cases):,}" for cases in (tool.dropped, tool.added, tool.other_replies))
+        rows.append([tool.name, f"{tool.baseline_calls:,} → {tool.candidate_calls:,}", *counts])
+    return [_("Tool"), _("Calls"), _("Dropped in"), _("Added in"), _("Another reply in")], rows
+
+
 def run_facts(run: Run, summary: Summary) -> dict[str, str]:
     """What is known of a run, label by label."""
     total = summary.cases if run.total_cases is None else run.total_cases
     facts = {
-        _("Status"): term(run.status) + (f": {run.error}" if run.error else ""),
+        _("Status"): run.status_text + (f": {run.error}" if run.error else ""),
         _("Agent"): run.agent,
         _("Model"): run.model,
         _("Version"): run.agent_version,
-        _("Dataset"): run.dataset
-        and run.dataset + (f"@{run.dataset_version}" if run.dataset_version else ""),
+        _("Dataset"): run.dataset_label,
         _("Proposal"): run.proposal,
         _("Graded again from"): run.graded_from,
         _("Evaluator"): f"{run.evaluator.label}, {run.evaluator.scale}",
@@ -194,20 +197,6 @@ def broken_lines(summary: Summary) -> list[str]:
         n_("In {n} case, {what}.", "In {n} cases, {what}.", cases, what=violation_text(key))
         for key, cases in summary.broken.items()
     ]
-
-
-def agreement_line(agreement: Agreement) -> str:
-    agreed = _("Agrees on {agreed:,} of {labels:,}.", agreed=agreement.agreed, labels=agreement.labels)
-    if not agreement.interval:
-        return agreed if agreement.labels else _("No labels yet.")
-    low, high = agreement.interval
-    return _(
-        "{agreed} Kappa {kappa:.4f}, 95% CI {low:.2f} to {high:.2f}.",
-        agreed=agreed,
-        kappa=agreement.kappa,
-        low=low,
-        high=high,
-    )
 
 
 def intake_lines(intake: Intake) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from casewise.i18n import _
-from casewise.reports.lines import change_line, interval_line, rate_line, score_figure, tally_line
+from casewise.reports.lines import change_line, interval_line, rate_line, score_figure, tally_line, tool_table
 from casewise.wording import SYMBOLS, clip, term
 from casewise.workbench.comparing import Compared
 from casewise.workbench.gating import link_of
@@ -56,15 +56,6 @@ def markdown_report(compared: Compared) -> str:
     ]
     questions = compared.questions(worst)
     cases = [[c.case_id, clip(questions.get(c.case_id)), change_line(c), term(c.cause)] for c in worst]
-    tools = [
-        [
-            tool.name,
-            f"{tool.baseline_calls:,} → {tool.candidate_calls:,}",
-            str(len(tool.dropped)),
-            str(len(tool.added)),
-        ]
-        for tool in e.tools[:TOOLS_SHOWN]
-    ]
     figures = [rate_line(comparison), interval_line(comparison)]
     figures += [f"{_('Mean score')} {score}"] if (score := score_figure(comparison)) else []
     if e.baseline:
@@ -81,7 +72,7 @@ def markdown_report(compared: Compared) -> str:
         " · ".join(figure for figure in figures if figure),
         _table(check_header, [row for check, row in checks if check.status not in ("ok", "skipped")]),
         _folded(_("Worst cases"), _table([_("Case"), _("Question"), _("Change"), _("Cause")], cases)),
-        _folded(_("Tools"), _table([_("Tool"), _("Calls"), _("Dropped in"), _("Added in")], tools)),
+        _folded(_("Tools"), _table(*tool_table(e.tools[:TOOLS_SHOWN]))),
         _folded(
             _("Other checks"),
             _table(check_header, [row for c, row in checks if c.status in ("ok", "skipped")]),

@@ -5,9 +5,9 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Executable, func
+from sqlalchemy import ColumnElement, Executable, func, or_
 from sqlalchemy.exc import DBAPIError
-from sqlmodel import Session, SQLModel
+from sqlmodel import Session, SQLModel, col
 
 T = TypeVar("T")
 
@@ -49,13 +49,17 @@ def batches(items: Sequence[T], size: int = 5000) -> Iterator[list[T]]:
     return iter(lambda: list(islice(waiting, size)), [])
 
 
-def holds(db: Session, column: Any, words: str) -> ColumnElement[bool]:
-    """Whether the column has these words in it, in any letter case.
+def among(db: Session, query: Any, column: Any, values: Sequence[Any]) -> Iterator[Any]:
+    """The rows of the query whose column has one of these values."""
+    for some in batches(values):
+        yield from db.exec(query.where(col(column).in_(some)))
+
+
+def holds(db: Session, words: str, *columns: Any) -> ColumnElement[bool]:
+    """Whether any of the columns has these words in it, in any letter case.
 
     SQLite's own LIKE is quick, but ignores the case of ASCII letters alone.
     """
     caseless = all(char.isascii() or char.lower() == char.upper() for char in words)
-    quick = caseless and db.connection().dialect.name == "sqlite"
-    return (column if quick else func.lower(column)).contains(
-        words.lower().replace("\0", ""), autoescape=True
-    )
+    quick, wanted = caseless and db.connection().dialect.name == "sqlite", words.lower().replace("\0", "")
+    return or_(*((c if quick else func.lower(c)).contains(wanted, autoescape=True) for c in columns))

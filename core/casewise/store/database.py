@@ -109,17 +109,18 @@ class Database:
         except IntegrityError as error:
             raise ConflictError(_("That clashes with what is stored; nothing was changed.")) from error
         except DBAPIError as error:
-            cause = str(error.orig).partition("\n")[0]
-            raise DatabaseError(_("The database {url} failed: {cause}", url=self.url, cause=cause)) from error
+            raise self._failed(error.orig) from error
+
+    def _failed(self, cause: object) -> "DatabaseError":
+        line = str(cause).partition("\n")[0]
+        return DatabaseError(_("The database {url} failed: {cause}", url=self.url, cause=line))
 
     def _migrate(self) -> None:
         if self.is_sqlite:
             try:
                 self.file.parent.mkdir(parents=True, exist_ok=True)
             except OSError as error:
-                raise DatabaseError(
-                    _("The database {url} failed: {cause}", url=self.url, cause=error)
-                ) from error
+                raise self._failed(error) from error
         with self.engine.connect() as connection:
             if self._revision(connection) != REVISIONS[-1]:
                 self._upgrade(connection)
@@ -189,11 +190,8 @@ def database_at(url: str) -> Database:
 def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # transactions are opened by name, as BEGIN or BEGIN IMMEDIATE
     connection.create_function("lower", 1, lambda value: value and value.lower(), deterministic=True)
-    for pragma in (
-        "journal_mode = WAL",
-        "foreign_keys = ON",
-        "secure_delete = ON",
-        "cache_size = -16000",
-        "journal_size_limit = 67108864",
-    ):
+    pragmas = (
+        "journal_mode=WAL foreign_keys=ON secure_delete=ON cache_size=-16000 journal_size_limit=67108864"
+    )
+    for pragma in pragmas.split():
         connection.execute(f"PRAGMA {pragma}")

@@ -17,6 +17,11 @@ def remarks_on(db: Session, baseline_key: str, candidate_key: str) -> list[Remar
     return list(db.exec(query.order_by(col(RemarkRow.id))))
 
 
+def on(db: Session, baseline_key: str, candidate_key: str) -> list[Decision]:
+    """The latest first."""
+    return [row.decision for row in decisions(db, candidate_key) if row.baseline_key == baseline_key]
+
+
 def decisions(db: Session, candidate_key: str | None = None) -> list[DecisionRow]:
     """The latest first."""
     query = select(DecisionRow).order_by(col(DecisionRow.id).desc())

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import func, select, true
 from sqlmodel import Session, col
 
-from casewise.store.bulk import batches
+from casewise.store.bulk import among
 from casewise.store.tables import DraftRow, ItemRow, TraceRow, TriageRow
 
 FAILURES = ("failure", "stale")
@@ -21,7 +21,7 @@ def count_by_agent(db: Session) -> Sequence[Any]:
 
 
 def item_facts(db: Session, likeness: str | None = None) -> Sequence[Any]:
-    of_item = (
+    columns = (
         ItemRow.trace_id,
         ItemRow.agent,
         ItemRow.likeness,
@@ -29,23 +29,16 @@ def item_facts(db: Session, likeness: str | None = None) -> Sequence[Any]:
         ItemRow.kind,
         ItemRow.added_at,
     )
-    columns = map(col, (*of_item, TraceRow.time, TraceRow.tags, TraceRow.all_traffic))
+    query = select(*map(col, (*columns, TraceRow.time, TraceRow.tags, TraceRow.all_traffic)))
     wanted = col(ItemRow.likeness) == likeness if likeness else true()
-    return db.connection().execute(select(*columns).join_from(ItemRow, TraceRow).where(wanted)).all()
+    return db.connection().execute(query.join_from(ItemRow, TraceRow).where(wanted)).all()
 
 
 def pinned(db: Session) -> Sequence[Any]:
     """Each approved case that came of a failure, the oldest first."""
-    columns = (
-        DraftRow.case_id,
-        DraftRow.dataset,
-        ItemRow.agent,
-        ItemRow.likeness,
-        ItemRow.root_cause,
-        TraceRow.tags,
-        DraftRow.case,
-    )
-    query = select(*map(col, columns)).join_from(DraftRow, ItemRow).join(TraceRow)
+    columns = (DraftRow.case_id, DraftRow.dataset, DraftRow.case, TraceRow.tags)
+    query = select(*map(col, (*columns, ItemRow.agent, ItemRow.likeness, ItemRow.root_cause)))
+    query = query.join_from(DraftRow, ItemRow).join(TraceRow)
     query = query.where(col(DraftRow.dataset).is_not(None), col(ItemRow.kind).in_(FAILURES))
     return db.connection().execute(query.order_by(col(DraftRow.id))).all()
 
@@ -61,7 +54,6 @@ def traffic(db: Session, agent: str, tags: str, since: datetime | None, until: d
 def review_seconds(db: Session, likenesses: Sequence[str]) -> dict[str, float]:
     seconds = dict.fromkeys(likenesses, 0.0)
     query = select(col(ItemRow.likeness), col(TriageRow.triage)).join_from(TriageRow, ItemRow)
-    for some in batches(likenesses):
-        for likeness, triage in db.connection().execute(query.where(col(ItemRow.likeness).in_(some))):
-            seconds[likeness] += triage.seconds
+    for likeness, triage in among(db, query, ItemRow.likeness, likenesses):
+        seconds[likeness] += triage.seconds
     return seconds

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, func, or_, true
+from sqlalchemy import delete, func, true
 from sqlmodel import Session, col, select
 
 from casewise.store.bulk import holds
@@ -11,7 +11,7 @@ from casewise.store.tables import AuditRow, PersonRow, TokenRow
 
 def audit_entries(db: Session, rows: slice, words: str) -> tuple[Sequence[AuditRow], int]:
     columns = (AuditRow.by, AuditRow.action, AuditRow.subject, AuditRow.detail)
-    wanted = or_(*(holds(db, col(column), words) for column in columns)) if words else true()
+    wanted = holds(db, words, *columns) if words else true()
     page = select(AuditRow).where(wanted).order_by(col(AuditRow.id).desc()).slice(rows.start, rows.stop)
     return db.exec(page).all(), db.exec(select(func.count()).select_from(AuditRow).where(wanted)).one()
 

@@ -6,17 +6,16 @@ from itertools import compress
 from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import ColumnElement, and_, delete, func, or_, true
+from sqlalchemy import and_, delete, func
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
+from casewise.model.base import grouped
 from casewise.model.result import Outcome, Result
-from casewise.store.bulk import batches, fetch_rows, holds, insert_rows
+from casewise.store.bulk import among, batches, fetch_rows, holds, insert_rows
 from casewise.store.tables import CaseFiguresRow, OutcomeRow, ResultRow, RunRow
 
-_BOTH_HALVES = and_(
-    col(OutcomeRow.run_id) == ResultRow.run_id, col(OutcomeRow.position) == ResultRow.position
-)
+QUESTION_START = 400
 _OUTCOME = [getattr(OutcomeRow, name) for name in Outcome._fields]
 _OWN_COLUMNS = {"question", "agent_answer"}
 
@@ -113,22 +112,13 @@ def keep_case_figures(db: Session, run_id: int, data: bytes) -> None:
 
 
 def case_figures(db: Session, run_ids: Sequence[int]) -> dict[int, bytes]:
-    query = select(CaseFiguresRow.run_id, CaseFiguresRow.data)
-    return {
-        i: data
-        for some in batches(run_ids)
-        for i, data in db.exec(query.where(col(CaseFiguresRow.run_id).in_(some)))
-    }
+    return dict(among(db, select(CaseFiguresRow.run_id, CaseFiguresRow.data), CaseFiguresRow.run_id, run_ids))
 
 
 def places(db: Session, run_id: int, case_ids: Sequence[str]) -> dict[tuple[str, int], int]:
     """The position of each stored trial of these cases."""
-    query = select(OutcomeRow.case_id, OutcomeRow.trial, OutcomeRow.position).where(
-        OutcomeRow.run_id == run_id
-    )
-    rows = (
-        row for some in batches(case_ids) for row in db.exec(query.where(col(OutcomeRow.case_id).in_(some)))
-    )
+    query = select(OutcomeRow.case_id, OutcomeRow.trial, OutcomeRow.position)
+    rows = among(db, query.where(OutcomeRow.run_id == run_id), OutcomeRow.case_id, case_ids)
     return {(case_id, trial): position for case_id, trial, position in rows}
 
 
@@ -155,26 +145,16 @@ def remove_result(db: Session, run_id: int, position: int) -> Result:
 
 
 def mark_holdout(db: Session, run_ids: Sequence[int], case_ids: Sequence[str]) -> None:
-    query = (
-        select(OutcomeRow, ResultRow)
-        .join(ResultRow, _BOTH_HALVES)
-        .where(col(OutcomeRow.run_id).in_(run_ids), _readable(False))
-    )
-    for some in batches(case_ids):
-        for narrow, wide in db.exec(query.where(col(OutcomeRow.case_id).in_(some))):
-            narrow.holdout, wide.rest = True, wide.rest.removesuffix("}") + ',"holdout":true}'
+    query = _joined(OutcomeRow, ResultRow, holdout=False).where(col(OutcomeRow.run_id).in_(run_ids))
+    for narrow, wide in among(db, query, OutcomeRow.case_id, case_ids):
+        narrow.holdout, wide.rest = True, wide.rest.removesuffix("}") + ',"holdout":true}'
 
 
-def failed_in(db: Session, case_ids: Sequence[str]) -> dict[str, set[int]]:
+def failed_in(db: Session, case_ids: Sequence[str]) -> dict[str, list[int]]:
     """For each of these cases, the runs in which it failed."""
-    failed: dict[str, set[int]] = {}
-    query = select(OutcomeRow.case_id, OutcomeRow.run_id).where(
-        col(OutcomeRow.run_id).in_(select(RunRow.id)), ~col(OutcomeRow.passed)
-    )
-    for some in batches(case_ids):
-        for case_id, run_id in db.exec(query.where(col(OutcomeRow.case_id).in_(some))):
-            failed.setdefault(case_id, set()).add(run_id)
-    return failed
+    query = select(OutcomeRow.case_id, OutcomeRow.run_id).where(~col(OutcomeRow.passed))
+    query = query.where(col(OutcomeRow.run_id).in_(select(RunRow.id)))  # so that the index serves
+    return grouped(among(db, query, OutcomeRow.case_id, case_ids))
 
 
 def runs_with_cases(db: Session, case_ids: Sequence[str], most: int) -> list[RunRow]:
@@ -201,30 +181,21 @@ def results_of(
         yield Result(question=question, agent_answer=answer, **json.loads(rest))
 
 
-def question_starts(
-    db: Session, run_id: int, case_ids: Collection[str], length: int, holdout: bool
-) -> dict[str, str]:
-    query = select(OutcomeRow.case_id, func.substr(ResultRow.question, 1, length)).join(
-        ResultRow, _BOTH_HALVES
-    )
-    rows = db.exec(
-        query.where(OutcomeRow.run_id == run_id, col(OutcomeRow.case_id).in_(case_ids), _readable(holdout))
-    )
+def question_starts(db: Session, run_id: int, case_ids: Collection[str], holdout: bool) -> dict[str, str]:
+    query = _joined(OutcomeRow.case_id, func.substr(ResultRow.question, 1, QUESTION_START), holdout=holdout)
+    rows = among(db, query.where(OutcomeRow.run_id == run_id), OutcomeRow.case_id, list(case_ids))
     return {case_id: question for case_id, question in rows if question}
 
 
 def search(db: Session, run_id: int, words: str, holdout: bool) -> list[str]:
     """The cases whose id, question or answer holds these words, in any letter case."""
-    columns = (OutcomeRow.case_id, ResultRow.question, ResultRow.agent_answer)
-    found = or_(*(holds(db, column, words) for column in columns))
+    found = holds(db, words, OutcomeRow.case_id, ResultRow.question, ResultRow.agent_answer)
     return list(
-        db.exec(
-            select(OutcomeRow.case_id)
-            .join(ResultRow, _BOTH_HALVES)
-            .where(OutcomeRow.run_id == run_id, found, _readable(holdout))
-        )
+        db.exec(_joined(OutcomeRow.case_id, holdout=holdout).where(OutcomeRow.run_id == run_id, found))
     )
 
 
-def _readable(holdout: bool) -> ColumnElement[bool]:
-    return true() if holdout else col(OutcomeRow.holdout).is_not(True)
+def _joined(*columns: Any, holdout: bool) -> Any:
+    """From both halves of the results, with or without those of holdout cases."""
+    halves = and_(col(OutcomeRow.run_id) == ResultRow.run_id, col(OutcomeRow.position) == ResultRow.position)
+    return select(*columns).join(ResultRow, halves).where(holdout or col(OutcomeRow.holdout).is_not(True))

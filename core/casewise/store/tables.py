@@ -17,7 +17,7 @@ from sqlalchemy import (
 )
 from sqlmodel import Field, SQLModel
 
-from casewise.model.base import now
+from casewise.model.base import digest, now
 from casewise.model.case import Case
 from casewise.model.decision import Decision, Remark
 from casewise.model.label import Label
@@ -61,7 +61,7 @@ class Utc(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
-def json_of(model: type[BaseModel], **options: Any) -> Any:
+def json_column(model: type[BaseModel], **options: Any) -> Any:
     return Field(sa_type=Json(model), **options)
 
 
@@ -74,13 +74,23 @@ class RunRow(Row, table=True):
     __table_args__ = ({"sqlite_autoincrement": True},)  # an id is never given out twice
 
     name: str = Field(unique=True)
-    key: str = Field(index=True)  # what remarks and decisions know the run by: its name and first content
+    key: str = Field(index=True)  # from its name and first content
     content: str = Field(index=True)
     stated_name: str | None = None
     owner: str
     added_at: datetime = Field(default_factory=now, sa_type=Utc)
-    run: Run = json_of(Run)
-    summary: Summary = json_of(Summary)
+    run: Run = json_column(Run)
+    summary: Summary = json_column(Summary)
+
+
+def run_key(name: str, content: str) -> str:
+    """What remarks and decisions know a run by, stored or not."""
+    return digest(name, content)
+
+
+def run_row(run: Run, summary: Summary, content: str, owner: str) -> RunRow:
+    key = run_key(run.name, content)
+    return RunRow(name=run.name, key=key, content=content, owner=owner, run=run, summary=summary)
 
 
 class OutcomeRow(SQLModel, table=True):
@@ -148,7 +158,7 @@ class RemarkRow(Row, table=True):
 
     baseline_key: str
     candidate_key: str
-    remark: Remark = json_of(Remark)
+    remark: Remark = json_column(Remark)
 
 
 class DecisionRow(Row, table=True):
@@ -157,7 +167,7 @@ class DecisionRow(Row, table=True):
 
     baseline_key: str
     candidate_key: str
-    decision: Decision = json_of(Decision)
+    decision: Decision = json_column(Decision)
 
 
 class VersionRow(Row, table=True):
@@ -212,14 +222,14 @@ class LabelRow(Row, table=True):
     subject: str
     case_id: str
     by: str
-    label: Label = json_of(Label)
+    label: Label = json_column(Label)
 
 
 class PlanRow(SQLModel, table=True):
     __tablename__ = "plan"
 
     run_id: int = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
-    plan: Plan = json_of(Plan)
+    plan: Plan = json_column(Plan)
 
 
 class JobRow(SQLModel, table=True):
@@ -311,7 +321,7 @@ class TriageRow(Row, table=True):
     item_id: int = Field(foreign_key="item.id", ondelete="CASCADE", index=True)
     by: str
     at: datetime = Field(default_factory=now, sa_type=Utc)
-    triage: Triage = json_of(Triage)
+    triage: Triage = json_column(Triage)
 
 
 class DraftRow(Row, table=True):
@@ -321,7 +331,7 @@ class DraftRow(Row, table=True):
 
     item_id: int = Field(foreign_key="item.id", ondelete="CASCADE", index=True)
     case_id: str = Field(index=True)
-    case: Case = json_of(Case)
+    case: Case = json_column(Case)
     dataset: str | None = None
     approved_by: str | None = None
     approved_at: datetime | None = Field(default=None, sa_type=Utc)

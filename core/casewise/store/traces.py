@@ -7,22 +7,17 @@ from typing import Any
 from sqlalchemy import delete, func, insert, or_, true
 from sqlmodel import Session, col, select
 
-from casewise.store.bulk import batches, holds
+from casewise.model.base import grouped
+from casewise.store.bulk import among, holds
 from casewise.store.tables import DraftRow, ItemRow, TraceRow, TriageRow
 
 
 def traces_by_id(db: Session, ids: Sequence[str]) -> dict[str, TraceRow]:
-    return {
-        row.id: row
-        for some in batches(ids)
-        for row in db.exec(select(TraceRow).where(col(TraceRow.id).in_(some)))
-    }
+    return {row.id: row for row in among(db, select(TraceRow), TraceRow.id, ids)}
 
 
 def stored_ids(db: Session, ids: Sequence[str]) -> set[str]:
-    return {
-        i for some in batches(ids) for i in db.exec(select(TraceRow.id).where(col(TraceRow.id).in_(some)))
-    }
+    return set(among(db, select(TraceRow.id), TraceRow.id, ids))
 
 
 def add_traces(db: Session, traces: Sequence[dict[str, Any]], items: Sequence[dict[str, Any]]) -> None:
@@ -35,7 +30,7 @@ def add_traces(db: Session, traces: Sequence[dict[str, Any]], items: Sequence[di
 def find_traces(db: Session, words: str, failed: bool, hidden: bool, rows: slice) -> tuple[list[Any], int]:
     """The id, agent, time, failure and question of a page of traces, the latest first; and how many there are."""
     wanted = [
-        or_(holds(db, TraceRow.body, words), col(TraceRow.id) == words) if words else true(),
+        or_(holds(db, words, TraceRow.body), col(TraceRow.id) == words) if words else true(),
         col(TraceRow.failed) if failed else true(),
         true() if hidden else ~col(TraceRow.hidden),
     ]
@@ -43,9 +38,8 @@ def find_traces(db: Session, words: str, failed: bool, hidden: bool, rows: slice
         col(TraceRow.question)
     )
     page = query.where(*wanted).order_by(col(TraceRow.time).desc()).slice(rows.start, rows.stop)
-    return list(db.connection().execute(page)), db.exec(
-        select(func.count()).select_from(TraceRow).where(*wanted)
-    ).one()
+    total = db.exec(select(func.count()).select_from(TraceRow).where(*wanted)).one()
+    return list(db.connection().execute(page)), total
 
 
 def delete_traces(db: Session, ids: Sequence[str] = (), before: datetime | None = None) -> int:
@@ -54,10 +48,7 @@ def delete_traces(db: Session, ids: Sequence[str] = (), before: datetime | None 
 
 
 def items_of(db: Session, trace_ids: Sequence[str]) -> list[ItemRow]:
-    query = select(ItemRow).order_by(col(ItemRow.id))
-    return [
-        item for some in batches(trace_ids) for item in db.exec(query.where(col(ItemRow.trace_id).in_(some)))
-    ]
+    return list(among(db, select(ItemRow).order_by(col(ItemRow.id)), ItemRow.trace_id, trace_ids))
 
 
 def items_in(db: Session, *states: str, most: int = 500) -> list[ItemRow]:
@@ -67,12 +58,9 @@ def items_in(db: Session, *states: str, most: int = 500) -> list[ItemRow]:
 
 def open_alike(db: Session, item: ItemRow, most: int = 200) -> list[tuple[int, str]]:
     """The other open items of its group, each with its question."""
-    query = (
-        select(ItemRow.id, TraceRow.question)
-        .join(TraceRow)
-        .where(ItemRow.state == "open", ItemRow.likeness == item.likeness)
-    )
-    return list(db.exec(query.where(ItemRow.id != item.id).order_by(col(ItemRow.id)).limit(most)))
+    query = select(ItemRow.id, TraceRow.question).join(TraceRow).order_by(col(ItemRow.id)).limit(most)
+    alike = (ItemRow.state == "open", ItemRow.likeness == item.likeness, ItemRow.id != item.id)
+    return list(db.exec(query.where(*alike)))
 
 
 def open_groups(db: Session, most: int) -> list[tuple[int, int]]:
@@ -89,20 +77,9 @@ def count_items(db: Session, agent: str | None = None) -> dict[str, int]:
 
 def rivals(db: Session, asked: Sequence[str] | None = None) -> list[list[ItemRow]]:
     """Corrections of one question, where there are several: of these questions, or of all."""
-    twice = (
-        select(ItemRow.asked)
-        .where(col(ItemRow.asked).is_not(None))
-        .group_by(col(ItemRow.asked))
-        .having(func.count() > 1)
-    )
-    queries = (
-        [twice] if asked is None else [twice.where(col(ItemRow.asked).in_(some)) for some in batches(asked)]
-    )
-    groups: dict[str | None, list[ItemRow]] = {}
-    for query in queries:
-        for item in db.exec(select(ItemRow).where(col(ItemRow.asked).in_(query)).order_by(col(ItemRow.id))):
-            groups.setdefault(item.asked, []).append(item)
-    return list(groups.values())
+    query = select(ItemRow).where(col(ItemRow.asked).is_not(None)).order_by(col(ItemRow.id))
+    items = db.exec(query) if asked is None else among(db, query, ItemRow.asked, asked)
+    return [group for group in grouped((item.asked, item) for item in items).values() if group[1:]]
 
 
 def triages_of(db: Session, item_id: int) -> list[TriageRow]:
@@ -116,12 +93,9 @@ def drafts_of(db: Session, item_id: int) -> list[DraftRow]:
 def items_with_drafts(db: Session, agent: str | None = None) -> dict[int, str]:
     """That await approval, and are neither in conflict nor under a security review; each with its question."""
     query = select(DraftRow.item_id, TraceRow.question).join_from(DraftRow, ItemRow).join(TraceRow)
-    query = query.where(
-        col(DraftRow.dataset).is_(None),
-        ItemRow.state == "done",
-        true() if agent is None else ItemRow.agent == agent,
-    )
-    return dict(db.exec(query.where(ItemRow.kind != "mistaken").order_by(col(DraftRow.item_id))).all())
+    query = query.where(col(DraftRow.dataset).is_(None), ItemRow.state == "done", ItemRow.kind != "mistaken")
+    query = query.where(agent is None or ItemRow.agent == agent)
+    return dict(db.exec(query.order_by(col(DraftRow.item_id))).all())
 
 
 def approved(db: Session, case_id: str | None = None) -> list[DraftRow]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import delete
+from sqlalchemy import delete, func
 from sqlmodel import Session, col, select
 
-from casewise.store.bulk import batches, insert_rows
+from casewise.store.bulk import among, insert_rows
 from casewise.store.tables import CaseRow, EntryRow, LooseningRow, VersionRow
 
 
@@ -18,20 +18,24 @@ def version_of(db: Session, kind: str, name: str, number: int | None = None) -> 
     return db.exec(query.order_by(col(VersionRow.number).desc()).limit(1)).first()
 
 
+def last_edit(db: Session) -> int | None:
+    return db.scalar(select(func.max(VersionRow.id)))
+
+
 def history(db: Session, kind: str, name: str) -> list[Any]:
     """Each version's number, by, at and reason, the latest first."""
     query = select(VersionRow.number, VersionRow.by, VersionRow.at, VersionRow.reason)
-    return list(
-        db.exec(
-            query.where(VersionRow.kind == kind, VersionRow.name == name).order_by(
-                col(VersionRow.number).desc()
-            )
-        )
-    )
+    query = query.where(VersionRow.kind == kind, VersionRow.name == name)
+    return list(db.exec(query.order_by(col(VersionRow.number).desc())))
 
 
 def entries(db: Session, kind: str) -> list[EntryRow]:
     return list(db.exec(select(EntryRow).where(EntryRow.kind == kind).order_by(EntryRow.name)))
+
+
+def latest_bodies(db: Session, kind: str) -> dict[str, str]:
+    """By name."""
+    return {e.name: row.body for e in entries(db, kind) if (row := version_of(db, kind, e.name))}
 
 
 def entry(db: Session, kind: str, name: str) -> EntryRow | None:
@@ -50,18 +54,9 @@ def loosenings(db: Session) -> list[LooseningRow]:
 
 def add_cases(db: Session, bodies: dict[str, str]) -> None:
     """Cases are kept once, by their hash, so that a version costs only what changed in it."""
-    known = {
-        key
-        for keys in batches(list(bodies))
-        for key in db.exec(select(CaseRow.key).where(col(CaseRow.key).in_(keys)))
-    }
-    insert_rows(
-        db, CaseRow, ("key", "body"), [(key, body) for key, body in bodies.items() if key not in known]
-    )
+    known = set(among(db, select(CaseRow.key), CaseRow.key, list(bodies)))
+    insert_rows(db, CaseRow, ("key", "body"), [case for case in bodies.items() if case[0] not in known])
 
 
 def cases_by_key(db: Session, keys: Sequence[str]) -> dict[str, str]:
-    query = select(CaseRow.key, CaseRow.body)
-    return {
-        key: body for some in batches(keys) for key, body in db.exec(query.where(col(CaseRow.key).in_(some)))
-    }
+    return dict(among(db, select(CaseRow.key, CaseRow.body), CaseRow.key, keys))

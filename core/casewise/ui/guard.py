@@ -26,10 +26,7 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
 }
 # Downloads and uploads, which no screen stands in front of.
-FOR_MEMBERS = (
-    "/media/",
-    "/_stcore/upload_file/",
-)
+FOR_MEMBERS = ("/media/", "/_stcore/upload_file/")
 ASKED = "casewise_asked"
 
 

@@ -6,11 +6,11 @@ import streamlit as st
 
 from casewise.i18n import _, n_
 from casewise.model.case import Grade
+from casewise.model.label import Graded
 from casewise.ui import link
 from casewise.ui.runs.importing import clear_uploads, sources, uploader
 from casewise.ui.widgets import attempt, done, view
 from casewise.workbench import labelling, runs
-from casewise.workbench.labelling import Graded
 from casewise.workbench.workspace import Workspace
 
 

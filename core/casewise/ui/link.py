@@ -1,6 +1,6 @@
 """The address bar holds the view: every choice on a screen is a parameter there, so a link reopens it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -44,22 +44,16 @@ def bound(name: str, value: Any, clears: Sequence[str] = ()) -> dict[str, Any]:
 def choice(
     label: str,
     name: str,
-    options: Sequence[str],
+    options: Collection[str],
     show: Callable[[str], str] = str,
     clears: Sequence[str] = (),
     width: int = 150,
 ) -> str | None:
     """A filter that is off until something is chosen."""
     chosen = get(name) if get(name) in options else None
+    tied = bound(name, chosen, clears)
     st.selectbox(
-        label,
-        options,
-        None,
-        show,
-        placeholder=label,
-        label_visibility="collapsed",
-        width=width,
-        **bound(name, chosen, clears),
+        label, list(options), None, show, placeholder=label, label_visibility="collapsed", width=width, **tied
     )
     return chosen
 

@@ -70,7 +70,7 @@ def _page(name: str, ws: Workspace | None) -> Any:
 
 
 def _door(refusal: CasewiseError) -> None:
-    widgets.view("empty.html", title="casewise", advice=str(refusal))
+    widgets.empty("casewise", str(refusal))
     if isinstance(refusal, NotSignedInError):
         with st.container(horizontal_alignment="center"):
             st.button(_("Sign in"), type="primary", on_click=st.login)

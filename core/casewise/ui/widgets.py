@@ -1,7 +1,7 @@
 """What the screens share. Users' text reaches the page through `view`, which escapes it, never as Markdown."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass
@@ -112,6 +112,25 @@ def tabs(titles: dict[str, str], clears: Sequence[str] = ()) -> str:
     return chosen
 
 
+def empty(title: str, advice: str, action: str = "", screen: str = "") -> None:
+    """What a screen with nothing to show says to do next."""
+    view("empty.html", title=title, advice=advice, action=action, screen=screen)
+
+
+def pick(label: str, titles: Mapping[Any, str], where: Any = st, **options: Any) -> Any:
+    """One of these keys, chosen by its title."""
+    return where.selectbox(label, list(titles), format_func=titles.__getitem__, **options)
+
+
+def downloads(name: str, kinds: Sequence[str], make: Callable[[str], bytes]) -> None:
+    """A button for each kind of file. `make` gets the file's name, and only when it is asked for."""
+    with st.container(horizontal=True):
+        for kind in kinds:
+            st.download_button(
+                kind.upper(), later(make, f"{name}.{kind}"), f"{name}.{kind}", on_click="ignore"
+            )
+
+
 def progress(label: str) -> Callable[[int, int], None]:
     bar, drawn = st.progress(0.0, label), 0.0
 
@@ -175,12 +194,15 @@ class Page:
     """The part of a list that is on screen."""
 
     total: int
-    number: int
-    name: str = "page"
 
-    @classmethod
-    def of(cls, total: int, name: str = "page") -> "Page":
-        return cls(total, min(link.number(name), max(0, total - 1) // PAGE_SIZE), name)
+    @staticmethod
+    def asked() -> slice:
+        """For a list whose length is known only once a page of it has been read."""
+        return slice(link.number("page") * PAGE_SIZE, (link.number("page") + 1) * PAGE_SIZE)
+
+    @property
+    def number(self) -> int:
+        return min(link.number("page"), max(0, self.total - 1) // PAGE_SIZE)
 
     @property
     def rows(self) -> slice:

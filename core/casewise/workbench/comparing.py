@@ -18,14 +18,13 @@ from casewise.model.decision import Decision, Remark
 from casewise.model.policy import Policy
 from casewise.model.result import Result
 from casewise.model.triage import Fix, Proposal
-from casewise.store import decisions, traces
+from casewise.store import decisions, traces, versions
 from casewise.wording import clip
 from casewise.workbench.datasets import whole_dataset
 from casewise.workbench.labelling import agreement_for
 from casewise.workbench.policies import loosened_for, policy_for
 from casewise.workbench.proposals import proposals_in
-from casewise.workbench.reading import Draft
-from casewise.workbench.runs import OpenRun, open_run
+from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
 
 
@@ -54,18 +53,8 @@ class CaseDetail:
         """About the length of the longest text in the trials shown, or ten for each step if that is more."""
         results = [result for result in self.telling if result]
         events = [event for result in results for event in result.events or []]
-        texts = [
-            text
-            for r in results
-            for text in (
-                r.question,
-                r.reference_answer,
-                r.agent_answer,
-                r.judge_reasoning,
-                r.error,
-                r.metadata,
-            )
-        ]
+        names = ("question", "reference_answer", "agent_answer", "judge_reasoning", "error", "metadata")
+        texts = [getattr(result, name) for result in results for name in names]
         texts += [value for event in events for value in (event.input, event.output)]
         return max(5 * len(events), *(len(str(text)) for text in texts))
 
@@ -92,17 +81,8 @@ class Compared:
     def again(self) -> "Compared":
         """The same comparison, with the trials that were added and all that has been said since."""
         e, ws = self.comparison.evidence, self.candidate.ws
-        *old, new = (
-            run if isinstance(run.source, Draft) else open_run(ws, run.run.name) for run in self.runs
-        )
-        return compare(
-            ws,
-            old[0] if old else None,
-            new,
-            shared_cases=e.shared_cases,
-            policy=e.policy,
-            proposal=self.proposal,
-        )
+        old, new = self.baseline and self.baseline.again(), self.candidate.again()
+        return compare(ws, old, new, shared_cases=e.shared_cases, policy=e.policy, proposal=self.proposal)
 
     def is_stale(self, decision: Decision) -> bool:
         return list(decision.evidence) != [run.side.summary.evidence for run in self.runs]
@@ -117,13 +97,8 @@ class Compared:
                 keep &= getattr(pairs, name) == value
         if wanted.outcome:
             new = pairs.new
-            kinds = {
-                "passed": new.share == 1,
-                "failed": new.share < 1,
-                "error": new.errors > 0,
-                "unstable": new.unstable,
-            }
-            keep &= kinds[wanted.outcome]
+            kinds = {"passed": new.share == 1, "failed": new.share < 1, "error": new.errors > 0}
+            keep &= kinds.get(wanted.outcome, new.unstable)
         if wanted.tag:
             keep &= np.isin(np.arange(len(keep)), pairs.slices.get(wanted.tag, []))
         if wanted.tool:
@@ -147,13 +122,9 @@ class Compared:
             sorted(run.results([case_id]), key=lambda result: result.trial) if run else []
             for run in (self.baseline, self.candidate)
         )
-        rows = pairs.telling_rows(case)
-        before = _trial(
-            old, baseline_trial, None if rows[0] is None else pairs.old.outcomes["trial"][rows[0]]
-        )
-        after = _trial(
-            new, candidate_trial, None if rows[1] is None else pairs.new.outcomes["trial"][rows[1]]
-        )
+        sides = zip(pairs.sides, pairs.telling_rows(case), strict=True)
+        telling = [None if row is None else side.outcomes["trial"][row] for side, row in sides]
+        before, after = map(_trial, (old, new), (baseline_trial, candidate_trial), telling)
         remarks = [r for kind in ("case", "cause") if (r := comparison.evidence.standing(kind).get(case))]
         return CaseDetail(comparison.cases([case])[0], old, new, (before, after), remarks)
 
@@ -178,11 +149,12 @@ def compare(
     old = baseline.side if baseline else None
     e = Evidence(old, candidate.side, policy or Policy(), shared_cases and bool(old))
     decided: list[Decision] = []
-    dataset = None
+    dataset = edits = None
     if ws.database.exists:
         with ws.reading() as db:
             e.policy, looser = policy_for(db, candidate.run, policy)
             e.loosened = looser + loosened_for(db, candidate.run, candidate.key)
+            edits = versions.last_edit(db)  # a question may since have been masked, or held out
             e.agreement = agreement_for(db, candidate.run)
             if not proposal and candidate.run.proposal:
                 proposal = proposals_in(ws, db).get(candidate.run.proposal)
@@ -193,27 +165,24 @@ def compare(
                 e.awaiting_review = sum(count for state, count in states.items() if state != "done")
             if baseline:
                 e.remarks = decisions.remarks_on(db, baseline.key, candidate.key)
-                rows = decisions.decisions(db, candidate.key)
-                decided = [row.decision for row in rows if row.baseline_key == baseline.key]
+                decided = decisions.on(db, baseline.key, candidate.key)
     e.fix = _fix(proposal, dataset, candidate) if proposal else None
     runs = [run for run in (baseline, candidate) if run]
     seen = [run.key + run.side.summary.evidence + run.run.model_dump_json() for run in runs]
     rest = [getattr(e, given.name) for given in fields(e) if given.name not in ("baseline", "candidate")]
     key = digest(language.get(), *seen, repr(rest))
-    comparison = _by_question(remembered(key, lambda: Comparison(e)), key, runs)
+    comparison = remembered((key, edits), lambda: Comparison(e, partial(_by_question, runs=runs)))
     return Compared(baseline, candidate, comparison, decided, proposal)
 
 
-def _by_question(comparison: Comparison, key: str, runs: list[OpenRun]) -> Comparison:
+def _by_question(message: str, runs: list[OpenRun]) -> str:
     """An id that casewise made up means nothing to a reader, so a sentence names that case by its question."""
-    ids = {found for check in comparison.checks.values() for found in CONTENT_ID.findall(check.message)}
-    if not ids:
-        return comparison
+    if not (ids := set(CONTENT_ID.findall(message))):
+        return message
     asked = {
         i: f"“{clip(text, 50)}”" for run in runs for i, text in run.questions(ids, holdout=False).items()
     }
-    reword = partial(CONTENT_ID.sub, lambda found: asked.get(found[0], found[0]))
-    return remembered((key, *asked.items()), lambda: Comparison(comparison.evidence, reword))
+    return CONTENT_ID.sub(lambda found: asked.get(found[0], found[0]), message)
 
 
 def _fix(proposal: Proposal, dataset: Dataset | None, candidate: OpenRun) -> Fix:

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from contextvars import copy_context
 from dataclasses import dataclass, field
 
-from casewise.analysis.confirming import Step, likely_calls, most_calls, next_step
-from casewise.analysis.outcome import outcome_of
+from casewise.analysis.confirming import Batch, likely_calls, most_calls, next_batch
 from casewise.errors import CasewiseError, ConflictError, ForbiddenError
 from casewise.i18n import _
 from casewise.model.base import now
@@ -67,7 +66,7 @@ def offer(ws: Workspace, compared: Compared) -> Offer | None:
         with ws.reading() as db:
             old, new = _setup(db, compared.baseline), _setup(db, compared.candidate)
     live, summary = _is_live(compared, old, new), e.candidate.summary
-    if not (step := next_step(e, live, most_calls(e))):
+    if not (step := next_batch(e, live, most_calls(e))):
         return None
     calls = max(step.calls, likely_calls(e, live))
     cost = None if summary.estimated_cost is None else summary.estimated_cost + (summary.judge_cost or 0)
@@ -110,11 +109,10 @@ def confirm(
     if not offered:
         erring = [run.run.name for run in compared.runs if run.side.summary.errors]
         if erring and compared.comparison.checks["errors"].status == "hold":
-            return (
-                compared,
-                calls,
-                [_("Errors remain. To run them again: casewise resume {name}", name=n) for n in erring],
-            )
+            told = [
+                _("Errors remain. To run them again: casewise resume {name}", name=name) for name in erring
+            ]
+            return compared, calls, told
         return compared, calls, [] if calls else [_("More trials would settle nothing here.")]
     if not offered.callable:
         message = _(
@@ -149,25 +147,20 @@ def confirm_in_background(ws: Workspace, compared: Compared) -> None:
 
 
 def _begin(ws: Workspace, compared: Compared, offered: Offer, max_calls: int | None) -> "_Confirming":
-    old, new = (run.source for run in compared.runs)
+    old, new = (run.source.id if isinstance(run.source, RunRow) else 0 for run in compared.runs)
     with ws.writing("analyse") as db:
         check_may_run(ws, db, compared.candidate.run)
-        ids = [row.id if isinstance(row, RunRow) else 0 for row in (old, new)]
-        other = stored_jobs.latest_confirmation(db, *ids)
+        other = stored_jobs.latest_confirmation(db, old, new)
         if other and other.active and not jobs.is_gone(other.holder, other.seen_at):
             raise ConflictError(_("{who} is confirming this already.", who=other.by))
-        row = ConfirmationRow(
-            baseline_id=ids[0],
-            candidate_id=ids[1],
-            by=ws.user.name,
-            holder=jobs.this_process(),
-            likely_calls=offered.likely_calls,
+        by, holder, calls = ws.user.name, jobs.this_process(), offered.likely_calls
+        db.add(
+            row := ConfirmationRow(
+                baseline_id=old, candidate_id=new, by=by, holder=holder, likely_calls=calls
+            )
         )
-        db.add(row)
-        setups = [
-            _setup(db, compared.baseline) if offered.baseline_is_live else None,
-            _setup(db, compared.candidate),
-        ]
+        live = compared.baseline if offered.baseline_is_live else None
+        setups = [_setup(db, live), _setup(db, compared.candidate)]
     return _Confirming(ws, compared, row, setups, offered.most_calls if max_calls is None else max_calls)
 
 
@@ -203,10 +196,10 @@ class _Confirming:
                 if (row := db.get(ConfirmationRow, self.row.id)) and row.active:
                     row.active, row.outcome = False, " ".join(self.notes)
 
-    def _next(self, calls_left: int) -> Step | None:
-        return next_step(self.compared.comparison.evidence, self.setups[0] is not None, calls_left)
+    def _next(self, calls_left: int) -> Batch | None:
+        return next_batch(self.compared.comparison.evidence, self.setups[0] is not None, calls_left)
 
-    async def _side(self, side: int, ids: list[str], step: Step, tell: Callable[[int, int], None]) -> None:
+    async def _side(self, side: int, ids: list[str], step: Batch, tell: Callable[[int, int], None]) -> None:
         setup, run, wanted = self.setups[side], self.compared.runs[side], set(ids)
         if not setup or not ids or not self.going:
             return
@@ -219,18 +212,14 @@ class _Confirming:
             self.notes.append(str(error))
             return
         todo = [
-            Trial(case, 0, step.round or 0, step.round is None)
-            for case in setup.dataset.cases
-            if case.id in wanted
+            Trial(c, 0, step.round or 0, step.round is None) for c in setup.dataset.cases if c.id in wanted
         ]
         answered = 0
 
         def store(batch: list[Result]) -> bool:
             nonlocal answered
-            self.calls, answered = (
-                self.calls + len(batch),
-                answered + sum(not result.error for result in batch),
-            )
+            self.calls += len(batch)
+            answered += sum(not result.error for result in batch)
             tell(self.calls, max(self.calls, self.row.likely_calls))
             return self._store(side, run, batch)
 
@@ -257,9 +246,5 @@ class _Confirming:
             for result in batch:
                 result.follow_up |= bool(result.error)
             if batch:
-                stored.number_after(db, target.id, batch)
-                stored.add_results(
-                    db, target.id, batch, [outcome_of(result, target.run.evaluator) for result in batch]
-                )
-                jobs.recount(db, target)
+                jobs.add_trials(db, target, batch)
         return True

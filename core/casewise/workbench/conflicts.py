@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from casewise.analysis.triage import Subject, disagree
 from casewise.errors import ConflictError, ForbiddenError
 from casewise.i18n import _
+from casewise.model.base import grouped
 from casewise.model.triage import Triage
 from casewise.store import traces
 from casewise.store.database import Session
@@ -31,19 +32,13 @@ class Conflict:
 
 def _in_question(db: Session, asked: Sequence[str] | None) -> list[list[tuple[ItemRow, Subject]]]:
     """Corrections of one field of one question under one policy version. What was ruled out is no longer among them."""
-    groups: dict[tuple[str | None, ...], list[tuple[ItemRow, Subject]]] = {}
-    items = [
-        i
-        for rivals in traces.rivals(db, asked)
-        for i in rivals
-        if i.kind not in NO_ANSWER and not (i.ruled and i.kind == "mistaken")
-    ]
-    for item, subject in zip(items, subjects_of(db, items), strict=True):
-        version = subject.policy_versions[1]
-        groups.setdefault((item.asked, subject.field, version.label if version else None), []).append(
-            (item, subject)
-        )
-    return list(groups.values())
+    items = [item for rivals in traces.rivals(db, asked) for item in rivals if item.kind not in NO_ANSWER]
+    items = [item for item in items if not (item.ruled and item.kind == "mistaken")]
+    sides = zip(items, subjects_of(db, items), strict=True)
+    keyed = (
+        ((item.asked, s.field, getattr(s.policy_versions[1], "label", None)), (item, s)) for item, s in sides
+    )
+    return list(grouped(keyed).values())
 
 
 def find_conflicts(db: Session, asked: Sequence[str] | None = None) -> list[Conflict]:
@@ -65,11 +60,8 @@ def find_conflicts(db: Session, asked: Sequence[str] | None = None) -> list[Conf
 def open_conflicts(ws: Workspace) -> list[Conflict]:
     with ws.reading("review") as db:
         asked = list({item.asked for item in traces.items_in(db, "conflict") if item.asked})
-        return [
-            Conflict(sides)
-            for sides in _in_question(db, asked)
-            if any(item.state == "conflict" for item, _s in sides)
-        ]
+        found = map(Conflict, _in_question(db, asked))
+        return [one for one in found if any(item.state == "conflict" for item, _subject in one.sides)]
 
 
 def rule(ws: Workspace, item_id: int, reason: str = "", none_is_right: bool = False) -> list[int]:

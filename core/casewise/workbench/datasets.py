@@ -8,9 +8,7 @@ from typing import Any
 
 from casewise.analysis import loosening
 from casewise.analysis.comparison import Trials
-from casewise.analysis.counting import Tally
 from casewise.analysis.outcome import passes
-from casewise.analysis.outcomes import Outcomes
 from casewise.errors import CasewiseError, ConflictError, ForbiddenError, NotFoundError
 from casewise.formats import datasets as files
 from casewise.formats.identity import content_id
@@ -22,15 +20,16 @@ from casewise.i18n import _
 from casewise.memory import in_bulk, remembered
 from casewise.model.base import digest, fingerprint
 from casewise.model.case import Assertions, Case, Dataset
+from casewise.model.result import MARKS
 from casewise.store import runs as stored
 from casewise.store import versions
 from casewise.store.database import Session
 from casewise.store.tables import RunRow, VersionRow
-from casewise.wording import suggestion
+from casewise.wording import unknown
 from casewise.workbench import library, masking
 from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name
-from casewise.workbench.runs import open_run, started_at
+from casewise.workbench.runs import open_run, started_at, tally_of
 from casewise.workbench.sharing import may_see, sees_run
 from casewise.workbench.workspace import Workspace
 
@@ -50,8 +49,7 @@ def take_apart(db: Session, dataset: Dataset) -> str:
     bodies = [case.model_dump_json(exclude_defaults=True) for case in dataset.cases]
     keys = [digest(body) for body in bodies]
     versions.add_cases(db, dict(zip(keys, bodies, strict=True)))
-    head = dataset.model_dump(mode="json", exclude={"name", "cases"}, exclude_defaults=True)
-    return json.dumps(head | {"cases": keys})
+    return json.dumps(_head(dataset) | {"cases": keys})
 
 
 @in_bulk()
@@ -91,8 +89,8 @@ def open_dataset(ws: Workspace, reference: str) -> Version[Dataset]:
 
 
 def _hidden(case: Case) -> Case:
-    marks = case.model_dump(include={"id", "tier", "suite", "tags", "control", "variant_of"})
-    return Case(holdout=True, question=_("(holdout: only reviewers and leads see its text)"), **marks)
+    marks = case.model_dump(include={"id", *MARKS}) | {"holdout": True}
+    return Case(question=_("(holdout: only reviewers and leads see its text)"), **marks)
 
 
 def _checked(dataset: Dataset) -> Dataset:
@@ -128,16 +126,9 @@ def store_dataset(
 def _failing(db: Session, name: str, before: Dataset, after: Dataset) -> Collection[str]:
     """Among the cases that are removed or made goals, those that failed when they were last run."""
     suites = {case.id: case.suite for case in after.cases}
-    eased = [
-        case
-        for case in before.cases
-        if case.suite == "regression" != suites.get(case.id) or case.id not in suites
-    ]
-    return [
-        case_id
-        for case_id, past in _histories(db, name, eased).items()
-        if past[0][1].passes < past[0][1].usable
-    ]
+    eased = [c for c in before.cases if c.suite == "regression" != suites.get(c.id) or c.id not in suites]
+    lasts = {case_id: past[0][1] for case_id, past in _histories(db, name, eased).items()}
+    return [case_id for case_id, last in lasts.items() if last.passes < last.usable]
 
 
 def import_dataset(
@@ -163,15 +154,9 @@ def import_dataset(
 
 
 def new_dataset(ws: Workspace, name: str) -> Version[Dataset]:
-    return _save(ws, name, lambda _db: Dataset(), "", based_on=0)
-
-
-def _save(
-    ws: Workspace, name: str, make: Callable[[Session], Dataset], reason: str, based_on: int | None = None
-) -> Version[Dataset]:
     with ws.writing("analyse") as db:
-        row = store_dataset(ws, db, checked_name(name), make(db), reason, based_on)
-    return open_dataset(ws, f"{row.name}@{row.number}")
+        row = store_dataset(ws, db, checked_name(name), Dataset(), based_on=0)
+    return Version(row.name, row.number, Dataset())
 
 
 def save_case(
@@ -187,13 +172,7 @@ def save_case(
     for other in (case.control, case.variant_of):
         if isinstance(other, str):
             case_of(seen, other)
-    _save(
-        ws,
-        seen.name,
-        lambda db: whole_dataset(ws, db, seen.label).value.with_cases(case),
-        reason,
-        seen.number,
-    )
+    _edit(ws, seen, reason, lambda dataset: {"cases": dataset.with_cases(case).cases})
     return case
 
 
@@ -221,18 +200,15 @@ def save_assertions(
 
 
 def _edit(ws: Workspace, seen: Version[Dataset], reason: str, change: Callable[[Dataset], Any]) -> None:
-    def edited(db: Session) -> Dataset:
+    with ws.writing("analyse") as db:
         dataset = whole_dataset(ws, db, seen.label).value
-        return dataset.model_copy(update=change(dataset))
-
-    _save(ws, seen.name, edited, reason, seen.number)
+        store_dataset(ws, db, seen.name, dataset.model_copy(update=change(dataset)), reason, seen.number)
 
 
 def case_of(dataset: Version[Dataset], case_id: str) -> Case:
     if found := next((case for case in dataset.value.cases if case.id == case_id), None):
         return found
-    hint = suggestion(case_id, [case.id for case in dataset.value.cases])
-    raise NotFoundError(_("There is no case “{name}”. {hint}", name=case_id, hint=hint))
+    raise NotFoundError(unknown(case_id, [case.id for case in dataset.value.cases], "case"))
 
 
 def _editable(ws: Workspace, seen: Version[Dataset], case_id: str) -> None:
@@ -273,35 +249,25 @@ class CaseEdit:
 
 
 def differences(before: Dataset, after: Dataset) -> list[CaseEdit]:
-    def edit(
-        case_id: str, kind: str, old: dict[str, Any], new: dict[str, Any], affects: bool = True
-    ) -> CaseEdit:
-        return CaseEdit(
-            case_id,
-            kind,
-            {k: (old.get(k), new.get(k)) for k in old | new if old.get(k) != new.get(k) and k != "id"},
-            affects,
-        )
+    def fields(old: dict[str, Any], new: dict[str, Any]) -> dict[str, tuple[Any, Any]]:
+        return {k: (old.get(k), new.get(k)) for k in old | new if old.get(k) != new.get(k) and k != "id"}
 
     old, new = ({case.id: case for case in dataset.cases} for dataset in (before, after))
-    heads = [
-        d.model_dump(mode="json", exclude={"cases", "name"}, exclude_defaults=True) for d in (before, after)
-    ]
-    edits = [edit("", "edited", heads[0], heads[1])] if heads[0] != heads[1] else []
+    shared = fields(_head(before), _head(after))
+    edits = [CaseEdit("", "edited", shared)] if shared else []
     for case_id in old | new:
         was, now = old.get(case_id), new.get(case_id)
-        if was and now and was != now:
-            edits.append(edit(case_id, "edited", was.stated, now.stated, was.fingerprint != now.fingerprint))
-        elif was != now:
+        if was != now:
+            kind = "added" if not was else "edited" if now else "removed"
+            affects = not was or not now or was.fingerprint != now.fingerprint
             edits.append(
-                edit(
-                    case_id,
-                    "added" if now else "removed",
-                    was.stated if was else {},
-                    now.stated if now else {},
-                )
+                CaseEdit(case_id, kind, fields(was.stated if was else {}, now.stated if now else {}), affects)
             )
     return edits
+
+
+def _head(dataset: Dataset) -> dict[str, Any]:
+    return dataset.model_dump(mode="json", exclude={"name", "cases"}, exclude_defaults=True)
 
 
 def case_histories(
@@ -317,7 +283,7 @@ def _histories(db: Session, name: str, cases: Collection[Case]) -> dict[str, lis
     asked = {case.id: fingerprint(case.question) for case in cases}
     past: dict[str, list[tuple[RunRow, Trials]]] = {}
     for row in sorted(stored.runs_with_cases(db, list(asked), RUNS_IN_HISTORY), key=started_at, reverse=True):
-        tally = Tally(Outcomes.of(stored.outcomes_of(db, row.id, list(asked))), row.run.evaluator)
+        tally = tally_of(db, row, list(asked))
         questions = tally.stated("question_hash")
         for i, case_id in enumerate(tally.ids):
             if row.run.dataset == name or questions[i] == asked[case_id]:

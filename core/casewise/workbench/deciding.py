@@ -12,7 +12,7 @@ from casewise.model.base import now
 from casewise.model.decision import Choice, Decision, Remark, Verdict
 from casewise.store import decisions
 from casewise.store.tables import DecisionRow, RemarkRow
-from casewise.wording import listing, suggestion, term
+from casewise.wording import listing, term, unknown
 from casewise.workbench import audit
 from casewise.workbench.comparing import Compared, compare
 from casewise.workbench.policies import stored_policy
@@ -35,11 +35,8 @@ def blocking_cases(comparison: Comparison) -> set[str]:
 def acceptable_cases(comparison: Comparison, among: Numbers | None = None) -> list[str]:
     """The regressed cases that no one has accepted and that are no part of a block, worst first."""
     e, among = comparison.evidence, comparison.worst_first if among is None else among
-    open_cases = (
-        (e.pairs.regressed | e.noise.undecided)
-        & ~e.accepted
-        & ~comparison.mask(list(blocking_cases(comparison)))
-    )
+    blocking = comparison.mask(list(blocking_cases(comparison)))
+    open_cases = (e.pairs.regressed | e.noise.undecided) & ~e.accepted & ~blocking
     return [e.pairs.ids[i] for i in among[open_cases[among]].tolist()]
 
 
@@ -100,11 +97,9 @@ def decide(
         figures=_figures(comparison),
     )
     with ws.writing("analyse") as db:
-        latest = next(
-            (row for row in decisions.decisions(db, candidate_key) if row.baseline_key == baseline_key), None
-        )
-        if latest and latest.decision == decision.model_copy(update={"at": latest.decision.at}):
-            return latest.decision  # a double click
+        for latest in decisions.on(db, baseline_key, candidate_key)[:1]:
+            if latest == decision.model_copy(update={"at": latest.at}):
+                return latest  # a double click
         db.add(DecisionRow(baseline_key=baseline_key, candidate_key=candidate_key, decision=decision))
         audit.record(
             ws, db, "decided", f"{decision.baseline} → {decision.candidate}", choice + " override" * override
@@ -142,18 +137,14 @@ def _figures(comparison: Comparison) -> dict[str, Any]:
 
 def _case_index(comparison: Comparison, case_id: str) -> int:
     if case_id not in comparison.pairs.index:
-        hint = suggestion(case_id, comparison.pairs.named(comparison.pairs.regressed))
-        raise NotFoundError(_("There is no case “{name}”. {hint}", name=case_id, hint=hint))
+        raise NotFoundError(unknown(case_id, comparison.pairs.named(comparison.pairs.regressed), "case"))
     return comparison.pairs.index[case_id]
 
 
 def _hold_evidence(comparison: Comparison, check_id: str) -> str:
     acceptable = [name for name, rule in CHECKS.items() if rule.acceptable]
     if check_id not in acceptable:
-        hint = suggestion(check_id, acceptable)
-        raise CasewiseError(
-            _("“{name}” is not a check that can be accepted. {hint}", name=check_id, hint=hint)
-        )
+        raise CasewiseError(unknown(check_id, acceptable, "check"))
     check = comparison.checks[check_id]
     if check.firm:
         raise ConflictError(f"{check.message} {check.next_step}")

@@ -73,7 +73,7 @@ def waiting(ws: Workspace) -> dict[int, str]:
 
 def likely_dataset(ws: Workspace, agent: str) -> str:
     """The stored dataset that this agent was last run on, or else a new one named for it."""
-    seen = {entry.name for entry in library.entries(ws, datasets.KIND)}
+    seen = library.names(ws, datasets.KIND)
     used = (row.run.dataset for row in list_runs(ws) if row.run.agent == agent and row.run.dataset in seen)
     return next(used, None) or agent.replace("@", " ") or "corrections"
 
@@ -83,25 +83,20 @@ def pending(ws: Workspace, item_id: int) -> Pending:
         item = find_item(ws, db, item_id)
         [subject], drafts = subjects_of(db, [item]), traces.drafts_of(db, item_id)
     warnings = {
-        d.id: pinning.warnings_for(d.case, subject if d is drafts[0] else None) + _no_rows(ws, d.case)
+        d.id: [*pinning.warnings_for(d.case, subject if d is drafts[0] else None), *_no_rows(ws, d.case)]
         for d in drafts
     }
     return Pending(item, subject, drafts, warnings)
 
 
-def _no_rows(ws: Workspace, case: Case) -> list[str]:
-    if not pinning.is_query(case.reference_answer):
-        return []
-    for name, grader in grading.stored_graders(ws, Sql):
+def _no_rows(ws: Workspace, case: Case) -> Iterator[str]:
+    for name, grader in grading.stored_graders(ws, Sql) if pinning.is_query(case.reference_answer) else ():
         with suppress(sqlite3.Error):
             if not grader.rows(case.reference_answer or ""):
-                return [
-                    _(
-                        "The reference query returns no rows under {name}, so any empty result would pass.",
-                        name=name,
-                    )
-                ]
-    return []
+                yield _(
+                    "The reference query returns no rows under {name}, so any empty result would pass.",
+                    name=name,
+                )
 
 
 @contextmanager
@@ -142,29 +137,14 @@ def add_companion(
     with _changing(ws, item_id) as (db, item, drafts):
         main, ids = drafts[0].case, {draft.case_id for draft in drafts}
         case_id = next(name for n in range(1, len(ids) + 2) if (name := f"{main.id}-{kind}-{n}") not in ids)
-        fields = main.stated | {
-            "id": case_id,
-            "question": question.strip(),
-            "tier": None,
-            "labels": (),
-            "model_drafted": drafted,
-        }
+        fields = main.stated | {"id": case_id, "question": question.strip(), "model_drafted": drafted}
+        fields |= {"tier": None, "labels": (), "reference_answer": answer.strip() or None}
         if kind == "control":
-            rules = {
-                "expected_tools": (),
-                "assertions": {"forbidden_tools": forbidden} if forbidden else None,
-            }
-            fields |= rules | {
-                "control": main.id,
-                "suite": "regression",
-                "reference_answer": answer.strip() or None,
-            }
+            fields |= {"control": main.id, "suite": "regression", "expected_tools": ()}
+            fields["assertions"] = {"forbidden_tools": forbidden} if forbidden else None
         else:
-            fields |= {
-                "variant_of": main.id,
-                "holdout": kind == "holdout",
-                "reference_answer": answer.strip() or main.reference_answer,
-            }
+            fields |= {"variant_of": main.id, "holdout": kind == "holdout"}
+            fields["reference_answer"] = fields["reference_answer"] or main.reference_answer
         add_drafts(db, item, [typed_case(ws, db, item.trace_id, validate(Case, fields, _("The case")))])
 
 
@@ -241,11 +221,6 @@ def approve(ws: Workspace, item_id: int, dataset_name: str) -> list[str]:
         datasets.store_dataset(ws, db, name, dataset.with_cases(*(draft.case for draft in fresh)), reason)
         for draft in fresh:
             draft.dataset, draft.approved_by, draft.approved_at = name, ws.user.name, now()
-        audit.record(
-            ws,
-            db,
-            "approved",
-            f"item {item.id}",
-            f"{name}: {listing([draft.case_id for draft in fresh])}",
-        )
-    return [draft.case_id for draft in fresh]
+        ids = [draft.case_id for draft in fresh]
+        audit.record(ws, db, "approved", f"item {item.id}", f"{name}: {listing(ids)}")
+    return ids

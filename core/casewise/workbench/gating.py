@@ -3,7 +3,7 @@
 from casewise.errors import CasewiseError
 from casewise.i18n import _
 from casewise.store.tables import RunRow
-from casewise.wording import suggestion, term
+from casewise.wording import term, unknown
 from casewise.workbench import audit
 from casewise.workbench.comparing import Compared
 from casewise.workbench.notifying import inert, link_to, notify
@@ -24,10 +24,7 @@ def gate(compared: Compared) -> list[str]:
     comparison, ws = compared.comparison, compared.candidate.ws
     policy, trigger = comparison.evidence.policy, compared.trigger
     if trigger is not None and trigger not in policy.triggers:
-        hint = suggestion(trigger, policy.triggers)
-        raise CasewiseError(
-            _("The policy does not list the trigger “{name}”. {hint}", name=trigger, hint=hint)
-        )
+        raise CasewiseError(unknown(trigger, policy.triggers, "trigger"))
     names = " → ".join(run.run.name for run in compared.runs)
     if isinstance(compared.candidate.source, RunRow):
         with ws.writing("analyse") as db:

@@ -15,15 +15,15 @@ from casewise.grading.judge import Judge, strict_object
 from casewise.i18n import _, n_
 from casewise.model.base import now, plain
 from casewise.model.case import Dataset
-from casewise.model.result import Result
+from casewise.model.result import MARKS, Result
 from casewise.model.run import ACTIVE
 from casewise.store import versions
 from casewise.wording import listing
-from casewise.workbench import library
+from casewise.workbench import labelling, library
 from casewise.workbench.importing import Imported, import_runs
 from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name, free_name
-from casewise.workbench.reading import Draft
+from casewise.workbench.reading import ReadRun
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
 
@@ -54,7 +54,7 @@ def open_evaluator(ws: Workspace, reference: str, folder: Path = Path()) -> Vers
 
 
 def evaluator_names(ws: Workspace) -> list[str]:
-    return list(dict.fromkeys([*(entry.name for entry in library.entries(ws, KIND)), *WITHOUT_SETTINGS]))
+    return list(dict.fromkeys([*library.names(ws, KIND), *WITHOUT_SETTINGS]))
 
 
 def stored_graders(ws: Workspace, kind: type[G]) -> list[tuple[str, G]]:
@@ -134,7 +134,9 @@ def grade_again(
         change["evaluator"] = graded_by(evaluator.value, evaluator.name, evaluator.number)
     if dataset:
         change |= {"dataset": dataset.name, "dataset_version": dataset.number}
-    [imported] = import_runs(ws, [Draft(run.run.model_copy(update=change), results, named=True)])
+    [imported] = import_runs(ws, [ReadRun(run.run.model_copy(update=change), results, named=True)])
+    for report in (report for report in labelling.reports(ws, imported.row.name) if report.agreement.labels):
+        notices.append(_("Against the labels already given: {agreement}", agreement=report.agreement.text))
     return Imported(imported.row, notices)
 
 
@@ -151,22 +153,11 @@ def _apply_cases(results: list[Result], dataset: Dataset) -> list[str]:
             strangers[result.case_id] = True
             result.assertions = dataset.assertions or result.assertions
         elif result.question and plain(result.question) != plain(case.question):
-            result.error, result.grading_failed = (
-                _("It answers another question than the dataset now asks."),
-                None,
-            )
+            result.error = _("It answers another question than the dataset now asks.")
+            result.grading_failed = None
         else:
             stated = Result.of_case(case, dataset)
-            for name in (
-                "question",
-                "reference_answer",
-                "tier",
-                "suite",
-                "tags",
-                "holdout",
-                "control",
-                "variant_of",
-            ):
+            for name in ("question", "reference_answer", *MARKS):
                 setattr(result, name, getattr(stated, name) or getattr(result, name))
             result.assertions = stated.assertions
     message = n_(

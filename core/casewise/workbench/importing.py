@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from casewise.analysis.evidence import Evidence, Side
-from casewise.analysis.outcome import outcome_of
 from casewise.analysis.outcomes import Outcomes
 from casewise.analysis.trends import case_figures
 from casewise.errors import CasewiseError, ConflictError
@@ -18,9 +17,9 @@ from casewise.store import runs as stored
 from casewise.store.database import Session
 from casewise.store.tables import RunRow
 from casewise.wording import listing
-from casewise.workbench.jobs import recount
+from casewise.workbench import jobs
 from casewise.workbench.naming import free_name
-from casewise.workbench.reading import Draft, read_drafts
+from casewise.workbench.reading import ReadRun, read_files
 from casewise.workbench.sharing import find_run, sees_run
 from casewise.workbench.workspace import Workspace
 
@@ -31,28 +30,28 @@ class Imported:
     notices: list[str]
 
 
-def import_runs(ws: Workspace, drafts: Sequence[Draft]) -> list[Imported]:
+def import_runs(ws: Workspace, found: Sequence[ReadRun]) -> list[Imported]:
     """Store them all, or none."""
     with ws.writing("analyse") as db:
-        return [store_draft(ws, db, draft) for draft in drafts]
+        return [store_run(ws, db, read) for read in found]
 
 
 @in_bulk()
-def store_draft(ws: Workspace, db: Session, draft: Draft) -> Imported:
-    wanted = draft.run.name
-    for row in filter(sees_run(ws, db), stored.runs_with_content(db, draft.content)):
-        if row.name == wanted or (not draft.named and draft.stated_name in (None, row.stated_name)):
+def store_run(ws: Workspace, db: Session, read: ReadRun) -> Imported:
+    wanted = read.run.name
+    for row in filter(sees_run(ws, db), stored.runs_with_content(db, read.content)):
+        if row.name == wanted or (not read.named and read.stated_name in (None, row.stated_name)):
             return Imported(row, [_("This is already stored, as “{name}”.", name=row.name)])
-    free = free_name(db, wanted, insist=draft.named)
-    row = draft.row(free, ws.user.name)
+    free = free_name(db, wanted, insist=read.named)
+    row = read.row(free, ws.user.name)
     db.add(row)
     db.flush()
-    if draft.staged:
-        with draft.staged.reading() as staged:
+    if read.staged:
+        with read.staged.reading() as staged:
             stored.copy_results(staged, db, row.id)
     else:
-        stored.add_results(db, row.id, draft.results, draft.outcomes, draft.rests)
-    stored.keep_case_figures(db, row.id, case_figures(draft.side.outcomes, draft.run.evaluator).tobytes())
+        stored.add_results(db, row.id, read.results, read.outcomes, read.rests)
+    stored.keep_case_figures(db, row.id, case_figures(read.side.outcomes, read.run.evaluator).tobytes())
     renamed = _("“{taken}” is taken, so this run is named “{name}”.", taken=wanted, name=free)
     return Imported(row, [renamed] * (free != wanted))
 
@@ -64,10 +63,10 @@ def import_files(
     ws.require("analyse")
     if into:
         return [import_into(ws, into, files, reading)]
-    drafts = read_drafts(ws, files, reading)
+    found = read_files(ws, files, reading)
     return [
         Imported(one.row, d.notices + one.notices)
-        for d, one in zip(drafts, import_runs(ws, drafts), strict=True)
+        for d, one in zip(found, import_runs(ws, found), strict=True)
     ]
 
 
@@ -77,22 +76,22 @@ def import_into(
     """Add trials to a run: a round if the file covers every case, and follow-up trials if not."""
     with ws.reading("analyse") as db:
         scale = find_run(ws, db, name).run.evaluator
-    drafts = read_drafts(ws, files, (reading or Reading()).on_the_scale_of(scale))
-    if len(drafts) > 1:
+    found = read_files(ws, files, (reading or Reading()).on_the_scale_of(scale))
+    if len(found) > 1:
         raise CasewiseError(
-            _("This holds {count} runs, and only one can be added to a run.", count=len(drafts))
+            _("This holds {count} runs, and only one can be added to a run.", count=len(found))
         )
     with ws.writing("analyse") as db:
         row = find_run(ws, db, name)
-        notice = _add_trials(db, row, drafts[0])
-    return Imported(row, [*drafts[0].notices, notice])
+        notice = _add_trials(db, row, found[0])
+    return Imported(row, [*found[0].notices, notice])
 
 
-def _add_trials(db: Session, row: RunRow, draft: Draft) -> str:
+def _add_trials(db: Session, row: RunRow, read: ReadRun) -> str:
     if row.run.status in ACTIVE:
         raise ConflictError(_("“{name}” is still running.", name=row.name))
     before = Outcomes.of(*stored.known_outcomes(db, row.id))
-    both = Evidence(Side(row.run, before, row.summary), draft.side)
+    both = Evidence(Side(row.run, before, row.summary), read.side)
     pairs = both.pairs
     differences = (
         both.evaluator_changes + [change.short for change in both.settings] + pairs.named(pairs.edited)
@@ -104,15 +103,13 @@ def _add_trials(db: Session, row: RunRow, draft: Draft) -> str:
             what=listing(differences),
         )
         raise ConflictError(message)
-    results = list(draft.all_results())
+    results = list(read.all_results())
     is_round = not pairs.removed.any()
     new_round = int(before["round"].max(initial=0)) + 1 if is_round else 0
     for result in results:  # a trial for a case with no usable one was not chosen by its outcome
         result.round = new_round
         result.follow_up = not is_round and bool(pairs.old.trials[pairs.index[result.case_id]])
-    stored.number_after(db, row.id, results)
-    stored.add_results(db, row.id, results, [outcome_of(r, row.run.evaluator) for r in results])
-    recount(db, row)
+    jobs.add_trials(db, row, results)
     if (pairs.new.present & (pairs.old.trials == 0)).any():  # what the first file stated is now out of date
         row.run = row.run.model_copy(update={"completed_cases": None, "totals": {}})
         if pairs.added.any() and row.summary.cases == row.run.total_cases:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from casewise.analysis.triage import text_of
-from casewise.model.base import now, plain
+from casewise.model.base import grouped, now, plain
 from casewise.model.trace import Story, Trace
 from casewise.privacy.masker import Masker
 from casewise.privacy.things import mask_trace
@@ -49,9 +49,9 @@ class Arrival:
     def __init__(
         self, ws: Workspace, db: Session, files: Files, all_traffic: bool, agent: str | None
     ) -> None:
-        self._waiting = _by_id(files)
+        self._waiting = grouped(each for file in files for each in grouped((p.id, p) for p in file).items())
         self._intake, self._all_traffic, self._agent = Intake(ids=list(self._waiting)), all_traffic, agent
-        self._settings, self._new_masker = masking.settings_in(db), masking.maskers(ws, db)
+        self._new_masker = masking.maskers(ws, db)
         self._traces: list[dict[str, Any]] = []
         self._items: list[dict[str, Any]] = []
         self._asked: set[str] = set()
@@ -63,15 +63,13 @@ class Arrival:
     def is_overtaken(self, db: Session) -> bool:
         """Whether what was masked ahead has since been stored by someone else, or is to be masked otherwise."""
         ids = [trace["id"] for trace in self._traces]
-        return masking.settings_in(db) != self._settings or bool(stored.stored_ids(db, ids))
+        return masking.settings_in(db) != self._new_masker().settings or bool(stored.stored_ids(db, ids))
 
     def store(self, db: Session) -> Intake:
         rows, intake = stored.traces_by_id(db, list(self._waiting)), self._intake
-        items: dict[str, dict[int, ItemRow]] = {}
-        for item in stored.items_of(db, list(rows)):
-            items.setdefault(item.trace_id, {})[item.correction] = item
+        items = grouped((item.trace_id, (item.correction, item)) for item in stored.items_of(db, list(rows)))
         for trace_id in list(self._waiting):
-            if outdated := self._join(trace_id, rows.get(trace_id), items.get(trace_id, {})):
+            if outdated := self._join(trace_id, rows.get(trace_id), dict(items.get(trace_id, ()))):
                 db.delete(outdated)
         stored.add_traces(db, self._traces, self._items)
         intake.traces, intake.masked = len(self._traces), +intake.masked
@@ -80,10 +78,8 @@ class Arrival:
 
     def _join(self, trace_id: str, row: TraceRow | None, items: dict[int, ItemRow]) -> ItemRow | None:
         """Returns the item that the trace had for failing, if it is now corrected or no longer fails."""
-        joined, widened = (
-            _Joined(trace_id, row, self._new_masker),
-            row and self._all_traffic > row.all_traffic,
-        )
+        joined = _Joined(trace_id, row, self._new_masker)
+        widened = row and self._all_traffic > row.all_traffic
         if not joined.add(self._waiting.pop(trace_id), self._agent) and not widened:
             return None
         values, corrected = joined.masked(self._intake, self._all_traffic), bool(joined.trace.corrections)
@@ -99,17 +95,6 @@ class Arrival:
         return whole if untouched and (corrected or not values["failed"]) else None
 
 
-def _by_id(files: Files) -> dict[str, Files]:
-    by_id: dict[str, Files] = {}
-    for file in files:
-        own: dict[str, list[Trace]] = {}
-        for piece in file:
-            own.setdefault(piece.id, []).append(piece)
-        for trace_id, pieces in own.items():
-            by_id.setdefault(trace_id, []).append(pieces)
-    return by_id
-
-
 class _Joined:
     """A stored trace with what has come for it since. Each piece counts once, however often it comes."""
 
@@ -122,26 +107,19 @@ class _Joined:
         self.before = (len(self.trace.timeline), len(self.trace.corrections)) if row else (0, 0)
 
     def add(self, batches: Files, agent: str | None) -> bool:
-        trace, spans, known = (
-            self.trace,
-            {span.id: span for span in self.trace.spans},
-            (len(self.seen), self.trace.agent),
-        )
+        trace = self.trace
+        spans = {span.id: span for span in self.trace.spans}
+        known = (len(self.seen), self.trace.agent)
         for pieces in batches:
             repeats: Counter[str] = Counter()
             for piece in pieces:
                 trace.agent = agent or trace.agent or piece.agent
                 trace.tags += [tag for tag in piece.tags if tag not in trace.tags]
-                trace.history, trace.versions = (
-                    trace.history or piece.history,
-                    piece.versions | trace.versions,
-                )
+                trace.history = trace.history or piece.history
+                trace.versions = piece.versions | trace.versions
                 trace.hints += piece.hints
-                spans |= {
-                    s.id: s
-                    for s in piece.spans
-                    if self._is_new(s.model_dump_json()) and (s.end or s.id not in spans)
-                }
+                fresh = (span for span in piece.spans if self._is_new(span.model_dump_json()))
+                spans |= {span.id: span for span in fresh if span.end or span.id not in spans}
                 for event in piece.events:
                     text = event.model_dump_json(exclude_none=True)
                     # With no time, the same event may truly have happened twice.
@@ -188,23 +166,11 @@ def _items(story: Story, trace: dict[str, Any], known: dict[int, ItemRow]) -> It
     places = list(range(len(story.trace.corrections))) or [WHOLE_TRACE] * trace["failed"]
     for place in places:
         subject = subject_of(story, place, now())
-        values = {
-            "agent": trace["agent"],
-            "likeness": subject.group,
-            "asked": None if subject.new is None else trace["asked"],
-        }
+        asked = None if subject.new is None else trace["asked"]
+        values = {"agent": trace["agent"], "likeness": subject.group, "asked": asked}
         if place in known:
             known[place].sqlmodel_update(values)
-        else:
-            origin, state = (
-                "failed" if place == WHOLE_TRACE else "correction",
-                "security" if trace["hidden"] else "open",
-            )
-            yield values | {
-                "trace_id": trace["id"],
-                "correction": place,
-                "origin": origin,
-                "state": state,
-                "ruled": False,
-                "added_at": now(),
-            }
+            continue
+        values["origin"] = "failed" if place == WHOLE_TRACE else "correction"
+        values["state"] = "security" if trace["hidden"] else "open"
+        yield values | {"trace_id": trace["id"], "correction": place, "ruled": False, "added_at": now()}

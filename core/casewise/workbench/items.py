@@ -19,8 +19,8 @@ POLICY = "business_policy"
 
 
 def policies_in(db: Session) -> dict[str, BusinessPolicy]:
-    rows = (versions.version_of(db, POLICY, entry.name) for entry in versions.entries(db, POLICY))
-    return {row.name: BusinessPolicy.model_validate_json(row.body) for row in rows if row}
+    bodies = versions.latest_bodies(db, POLICY)
+    return {name: BusinessPolicy.model_validate_json(body) for name, body in bodies.items()}
 
 
 def subject_of(
@@ -39,10 +39,8 @@ def subject_of(
 
 
 def subjects_of(db: Session, items: Sequence[ItemRow]) -> list[Subject]:
-    rows, policies = (
-        traces.traces_by_id(db, list({item.trace_id for item in items})),
-        list(policies_in(db).values()),
-    )
+    rows = traces.traces_by_id(db, list({item.trace_id for item in items}))
+    policies = list(policies_in(db).values())
     stories = {trace_id: Story(Trace.stored(row.body)) for trace_id, row in rows.items()}
     subjects = [
         subject_of(stories[item.trace_id], item.correction, item.added_at, policies) for item in items

@@ -11,10 +11,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from casewise.analysis.counting import summarize
+from casewise.analysis.outcome import outcome_of
 from casewise.analysis.outcomes import Outcomes
 from casewise.analysis.trends import case_figures
 from casewise.i18n import _, n_
 from casewise.model.base import now
+from casewise.model.result import Result
 from casewise.model.run import ACTIVE, Status
 from casewise.store import jobs
 from casewise.store import runs as stored
@@ -49,6 +51,13 @@ def recount(db: Session, row: RunRow) -> None:
     outcomes = Outcomes.of(*stored.known_outcomes(db, row.id))
     row.summary = summarize(outcomes, row.run.evaluator)
     stored.keep_case_figures(db, row.id, case_figures(outcomes, row.run.evaluator).tobytes())
+
+
+def add_trials(db: Session, row: RunRow, results: list[Result]) -> None:
+    """After those that each case has."""
+    stored.number_after(db, row.id, results)
+    stored.add_results(db, row.id, results, [outcome_of(result, row.run.evaluator) for result in results])
+    recount(db, row)
 
 
 def set_status(db: Session, job: JobRow, status: Status, error: str | None = None) -> None:
@@ -110,10 +119,7 @@ def progress_of(db: Session, row: RunRow) -> Progress | None:
     why, unserved = None, job.active and job.seen_at is None and not live_workers(db)
     if row.run.status == "pending" and not job.holder:
         ahead = sum(other.run_id < job.run_id for other in jobs.active_jobs(db))
-        why = (
-            n_("It is queued behind {n} run.", "It is queued behind {n} runs.", ahead)
-            if ahead
-            else _("It is about to start.")
-        )
+        queued = n_("It is queued behind {n} run.", "It is queued behind {n} runs.", ahead)
+        why = queued if ahead else _("It is about to start.")
         why = why if live_workers(db) else _("No worker is alive. Start one with: casewise worker")
     return Progress(row.run.status, job.total - job.left, job.total, job.creator, why, unserved)

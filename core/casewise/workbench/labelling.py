@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from casewise.analysis.agreement import agreement_of
 from casewise.errors import ConflictError
 from casewise.formats.labels import read_labels, read_pairs
 from casewise.formats.source import Source
 from casewise.i18n import _
-from casewise.model.base import digest, fingerprint, now
+from casewise.model.base import digest, fingerprint, grouped, now
 from casewise.model.case import Grade
-from casewise.model.label import Agreement, Label
+from casewise.model.label import Agreement, Graded, Label
 from casewise.model.result import Result
 from casewise.model.run import GradedBy, Run
 from casewise.store import labels as stored
@@ -27,21 +27,6 @@ from casewise.workbench.workspace import Workspace
 DEFAULT_SAMPLE = 0.1
 RUNS_SAMPLED = 20
 GRADES = ("score", "passed", "scores", "judge_reasoning", "violations", "metadata")
-
-
-class Graded(NamedTuple):
-    run_id: int
-    case_id: str
-    trial: int
-    question_hash: int | None
-    response_hash: int | None
-    passed: bool
-    broken: str | None  # if so, an assertion failed it, whatever the evaluator said
-
-    @property
-    def subject(self) -> str:
-        """What a label is about: a response to a question, whichever run holds it and whoever graded it."""
-        return f"{self.question_hash or self.case_id} {self.response_hash or (self.run_id, self.case_id, self.trial)}"
 
 
 @dataclass(frozen=True)
@@ -69,19 +54,12 @@ class Report:
 
 
 def _labels(db: Session) -> dict[str, list[Label]]:
-    by_subject: dict[str, list[Label]] = {}
-    for row in stored.all_labels(db):
-        by_subject.setdefault(row.subject, []).append(row.label)
-    return by_subject
+    return grouped((row.subject, row.label) for row in stored.all_labels(db))
 
 
 def _report(db: Session, rows: Sequence[RunRow], labels: dict[str, list[Label]]) -> Report:
     names = {row.id: row.name for row in rows}
-    items = {
-        item.subject: item
-        for item in map(Graded._make, stored.graded(db, names, only_labelled=True))
-        if not item.broken
-    }
+    items = {item.subject: item for item in stored.graded(db, names, only_labelled=True) if not item.broken}
     pairs, disagreements, conflicts = [], [], 0
     for subject, item in ((subject, item) for subject, item in items.items() if subject in labels):
         votes = Counter(label.label == "correct" for label in labels[subject])
@@ -115,9 +93,7 @@ def reports(ws: Workspace, run_name: str | None = None) -> list[Report]:
 
 
 def reports_on(ws: Workspace, rows: Sequence[RunRow]) -> list[Report]:
-    groups: dict[str, list[RunRow]] = {}
-    for row in rows:
-        groups.setdefault(_graded_alike(row), []).append(row)
+    groups = grouped((_graded_alike(row), row) for row in rows)
     with ws.reading() as db:
         labels = _labels(db)
         found = [
@@ -150,7 +126,7 @@ def queue(ws: Workspace) -> tuple[list[Graded], int]:
         shares = {
             row.id: DEFAULT_SAMPLE if (share := row.run.evaluator.sample) is None else share for row in rows
         }
-        items = (item for item in map(Graded._make, stored.graded(db, shares)) if not item.broken)
+        items = (item for item in stored.graded(db, shares) if not item.broken)
         sample = {
             item.subject: item for item in items if fingerprint(item.subject) < shares[item.run_id] * 2**48
         }
@@ -191,26 +167,15 @@ def undo_label(ws: Workspace, item: Graded) -> None:
 def import_labels(ws: Workspace, run_name: str, source: Source, columns: dict[str, str] | None = None) -> int:
     """Labels of a run's results, all or none. A row needs its `trial` where the case has several."""
     with ws.writing("review") as db:
-        trials: dict[str, list[Graded]] = {}
-        for graded in map(Graded._make, stored.graded(db, [find_run(ws, db, run_name).id])):
-            trials.setdefault(graded.case_id, []).append(graded)
+        trials = grouped((item.case_id, item) for item in stored.graded(db, [find_run(ws, db, run_name).id]))
 
         def build(row: dict[str, Any]) -> tuple[Graded, Label]:
-            found = [
-                item
-                for item in trials.get(row.get("case_id", ""), [])
-                if row.get("trial") in (None, item.trial)
-            ]
-            if len({item.subject for item in found}) != 1:
-                none = _(
-                    "{run} has no usable result for “{name}”.", run=run_name, name=row.get("case_id", "")
-                )
-                raise ValueError(
-                    _("The case has several trials. Say which in a trial column.") if found else none
-                )
-            return found[0], Label(
-                label=row["label"], reason=row.get("reason", ""), by=row.get("by", ws.user.name), at=now()
-            )
+            case_id, trial = row.pop("case_id", ""), row.pop("trial", None)
+            if not (found := [item for item in trials.get(case_id, []) if trial in (None, item.trial)]):
+                raise ValueError(_("{run} has no usable result for “{name}”.", run=run_name, name=case_id))
+            if len({item.subject for item in found}) > 1:
+                raise ValueError(_("The case has several trials. Say which in a trial column."))
+            return found[0], Label(**{"by": ws.user.name} | row, at=now())
 
         labels = read_labels(source, columns or {}, build)
         for item, label in labels:

@@ -2,28 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from casewise.errors import CasewiseError, ConflictError, NotFoundError
-from casewise.i18n import N_, _
+from casewise.i18n import _
 from casewise.model.base import plain
 from casewise.store import versions
 from casewise.store.database import Session
 from casewise.store.tables import EntryRow, LooseningRow, VersionRow
-from casewise.wording import listing, suggestion
+from casewise.wording import listing, unknown
 from casewise.workbench import audit
 from casewise.workbench.naming import checked_name
 from casewise.workbench.sharing import may_see
 from casewise.workbench.workspace import Workspace
 
 T = TypeVar("T")
-MISSING = {
-    "dataset": N_("There is no dataset or file named “{name}”. {hint}"),
-    "proposal": N_("There is no proposal or file named “{name}”. {hint}"),
-    "agent": N_("There is no agent named “{name}”. {hint}"),
-    "evaluator": N_("There is no evaluator or file named “{name}”. {hint}"),
-}
 
 
 @dataclass(frozen=True)
@@ -39,17 +32,13 @@ class Version(Generic[T]):
         return f"{self.name}@{self.number}" if self.number else self.name
 
 
-@dataclass(frozen=True)
-class Change:
-    number: int
-    by: str
-    at: datetime
-    reason: str
-
-
 def entries(ws: Workspace, kind: str) -> list[EntryRow]:
     with ws.reading() as db:
         return [entry for entry in versions.entries(db, kind) if may_see(ws, entry)]
+
+
+def names(ws: Workspace, kind: str) -> list[str]:
+    return [entry.name for entry in entries(ws, kind)]
 
 
 def find(ws: Workspace, db: Session, kind: str, reference: str) -> VersionRow:
@@ -57,23 +46,15 @@ def find(ws: Workspace, db: Session, kind: str, reference: str) -> VersionRow:
     name, at, number = plain(reference).rpartition("@")
     if not (at and number.isdecimal() and len(number) < 10):
         name, number = plain(reference), ""
-    entry = versions.entry(db, kind, name)
-    if (
-        entry
-        and may_see(ws, entry)
-        and (row := versions.version_of(db, kind, name, int(number) if number else None))
-    ):
+    seen = [entry.name for entry in versions.entries(db, kind) if may_see(ws, entry)]
+    if name in seen and (row := versions.version_of(db, kind, name, int(number) if number else None)):
         return row
-    hint = suggestion(name, [entry.name for entry in versions.entries(db, kind) if may_see(ws, entry)])
-    raise NotFoundError(_(MISSING[kind], name=reference, hint=hint).strip())
+    raise NotFoundError(unknown(reference, seen, kind))
 
 
-def history(ws: Workspace, kind: str, name: str) -> list[Change]:
+def history(ws: Workspace, kind: str, name: str) -> list[Any]:
     with ws.reading() as db:
-        entry = versions.entry(db, kind, name)
-        return (
-            [Change(*row) for row in versions.history(db, kind, name)] if entry and may_see(ws, entry) else []
-        )
+        return versions.history(db, kind, name) if name in names(ws, kind) else []
 
 
 def save(
@@ -106,14 +87,8 @@ def save(
         raise CasewiseError(
             _("This makes the gate easier to pass ({what}). Give a reason.", what=listing(loosened))
         )
-    row = VersionRow(
-        kind=kind,
-        name=name,
-        number=latest.number + 1 if latest else 1,
-        by=ws.user.name,
-        reason=reason.strip(),
-        body=body,
-    )
+    number = latest.number + 1 if latest else 1
+    row = VersionRow(kind=kind, name=name, number=number, by=ws.user.name, reason=reason.strip(), body=body)
     db.add(row)
     audit.record(ws, db, "saved", f"{kind} {name}@{row.number}", listing(loosened))
     if not entry:

@@ -18,7 +18,7 @@ from casewise.privacy.things import mask_case
 from casewise.store import redaction, versions
 from casewise.store.database import Session
 from casewise.store.tables import TraceRow
-from casewise.wording import clip, suggestion
+from casewise.wording import clip, unknown
 from casewise.workbench import audit, library
 from casewise.workbench.items import policies_in, vault_of
 from casewise.workbench.keys import masking_key
@@ -48,7 +48,7 @@ def save_masking(ws: Workspace, settings: Masking, reason: str = "") -> int:
         if not re.fullmatch(r"[A-Za-z_]{1,30}", name):
             raise CasewiseError(_("A pattern's name takes letters and underscores, not “{name}”.", name=name))
     for kind in settings.modes.keys() - KINDS.keys() - settings.patterns.keys():
-        raise CasewiseError(_("“{value}” is not known. {hint}", value=kind, hint=suggestion(kind, KINDS)))
+        raise CasewiseError(unknown(kind, KINDS))
     with ws.writing("lead") as db:
         body = settings.model_copy(update={"redacted": settings_in(db).redacted}).model_dump_json()
         return library.save(ws, db, KIND, "", body, reason).number

@@ -12,7 +12,7 @@ from casewise.model.people import Role, User
 from casewise.store import people as stored
 from casewise.store.database import Session
 from casewise.store.tables import PersonRow, TokenRow
-from casewise.wording import suggestion
+from casewise.wording import unknown
 from casewise.workbench import audit
 from casewise.workbench.naming import checked_name
 from casewise.workbench.team import Team
@@ -72,7 +72,7 @@ def set_roles(ws: Workspace, name: str, roles: Sequence[str]) -> None:
     """Also of someone who has yet to sign in."""
     name, team = checked_name(name).lower(), Team.from_environment()
     for role in (role for role in roles if role not in ROLES):
-        raise CasewiseError(_("“{value}” is not known. {hint}", value=role, hint=suggestion(role, ROLES)))
+        raise CasewiseError(unknown(role, ROLES))
     with ws.writing("lead") as db:
         if team and name == team.lead and "lead" not in roles:
             raise ConflictError(_("{who} is the lead named in CASEWISE_LEAD, and stays one.", who=name))

@@ -12,7 +12,7 @@ from casewise.model.triage import Proposal
 from casewise.store import traces, versions
 from casewise.store.database import Session
 from casewise.store.tables import ItemRow
-from casewise.wording import suggestion
+from casewise.wording import unknown
 from casewise.workbench import datasets, grading, library
 from casewise.workbench.naming import checked_name
 from casewise.workbench.sharing import hidden_from
@@ -27,11 +27,10 @@ DRAFT = (
 
 def proposals_in(ws: Workspace, db: Session) -> dict[str, Proposal]:
     """One is as private as its dataset."""
-    rows, hidden = (
-        (versions.version_of(db, KIND, e.name) for e in versions.entries(db, KIND)),
-        hidden_from(ws, db, "dataset"),
-    )
-    found = {row.name: Proposal.model_validate_json(row.body) for row in rows if row}
+    found = {
+        name: Proposal.model_validate_json(body) for name, body in versions.latest_bodies(db, KIND).items()
+    }
+    hidden = hidden_from(ws, db, "dataset")
     return {name: proposal for name, proposal in found.items() if proposal.dataset not in hidden}
 
 
@@ -48,7 +47,7 @@ def open_proposal(ws: Workspace, reference: str) -> Proposal:
         return proposal.model_copy(update={"name": proposal.name or source.stem})
     if (known := all_proposals(ws)).get(reference):
         return known[reference]
-    raise NotFoundError(_(library.MISSING[KIND], name=reference, hint=suggestion(reference, known)).strip())
+    raise NotFoundError(unknown(reference, known, KIND))
 
 
 def save_proposal(ws: Workspace, proposal: Proposal, based_on: int | None = None) -> int:

@@ -30,7 +30,7 @@ from casewise.model.run import Run
 from casewise.privacy.things import without_secrets
 from casewise.store import runs as stored
 from casewise.store.database import Database, Session, scratch_database
-from casewise.store.tables import RunRow
+from casewise.store.tables import RunRow, run_row
 from casewise.wording import listing
 from casewise.workbench.naming import NAME_LENGTH, checked_name
 from casewise.workbench.workspace import Workspace
@@ -48,7 +48,7 @@ _NAMED_IN_ORDER = (
 
 
 @dataclass
-class Draft:
+class ReadRun:
     """A run that has been read and counted, and not stored. It always has a name."""
 
     run: Run
@@ -74,18 +74,13 @@ class Draft:
             yield from stored.results_of(db, STAGED_ID, case_ids)
 
     def row(self, name: str, owner: str) -> RunRow:
-        return RunRow(
-            name=name,
-            key=digest(name, self.content),
-            content=self.content,
-            stated_name=self.stated_name,
-            owner=owner,
-            run=self.run.model_copy(update={"name": name}),
-            summary=self.side.summary,
-        )
+        row = run_row(self.run.model_copy(update={"name": name}), self.side.summary, self.content, owner)
+        return row.sqlmodel_update({"stated_name": self.stated_name})
 
 
-def read_drafts(ws: Workspace, files: Path | Sequence[Source], reading: Reading | None = None) -> list[Draft]:
+def read_files(
+    ws: Workspace, files: Path | Sequence[Source], reading: Reading | None = None
+) -> list[ReadRun]:
     """The runs in a path or an upload. Nothing is stored."""
     ws.require("read")
     reading = reading or Reading()
@@ -94,30 +89,32 @@ def read_drafts(ws: Workspace, files: Path | Sequence[Source], reading: Reading 
     if len(given) == 1 and reading.map.get("case_id") != ROW_NUMBER and (pieces := pieces_of(given[0])):
         try:
             return [
-                _staged((piece.lines_before + 1, _drafts(label, [piece], reading)[0]) for piece in pieces)
+                _staged((piece.lines_before + 1, _read_whole(label, [piece], reading)[0]) for piece in pieces)
             ]
         except FileError:  # what one piece leaves unclear, the whole file may settle
             if size_of(given[0]) > READ_WHOLE_UP_TO:
                 raise
-    return _drafts(label, [s for f in given for s in (read_path(f) if isinstance(f, Path) else [f])], reading)
+    return _read_whole(
+        label, [s for f in given for s in (read_path(f) if isinstance(f, Path) else [f])], reading
+    )
 
 
 @in_bulk()
-def _drafts(label: str, sources: list[Source], reading: Reading) -> list[Draft]:
+def _read_whole(label: str, sources: list[Source], reading: Reading) -> list[ReadRun]:
     found = read_runs(label, sources, reading)
-    return [_draft(file, Source(label, b"").stem, reading, several=len(found) > 1) for file in found]
+    return [_counted(file, Source(label, b"").stem, reading, several=len(found) > 1) for file in found]
 
 
-def baseline_first(drafts: Sequence[Draft]) -> list[Draft]:
+def baseline_first(runs: Sequence[ReadRun]) -> list[ReadRun]:
     """Of two: by what both names say, then by when they were run, and otherwise as they were given."""
-    words = [set(re.findall(r"[a-z]+|[가-힣]+", draft.run.name.lower())) for draft in drafts]
+    words = [set(re.findall(r"[a-z]+|[가-힣]+", one.run.name.lower())) for one in runs]
     for step in (1, -1):
         first, second = words[::step]
         told = any(old in first - second and new in second - first for old, new in _NAMED_IN_ORDER)
         if told or "baseline" in first - second or "candidate" in second - first:
-            return list(drafts[::step])
-    old, new = (draft.run.created_at for draft in drafts)
-    return list(drafts[:: -1 if old and new and old > new else 1])
+            return list(runs[::step])
+    old, new = (one.run.created_at for one in runs)
+    return list(runs[:: -1 if old and new and old > new else 1])
 
 
 def columns_of(files: Sequence[Source], reading: Reading) -> tuple[list[str], dict[str, str]]:
@@ -129,7 +126,7 @@ def columns_of(files: Sequence[Source], reading: Reading) -> tuple[list[str], di
         return [], {}
 
 
-def _draft(file: RunFile, default_name: str, reading: Reading, several: bool) -> Draft:
+def _counted(file: RunFile, default_name: str, reading: Reading, several: bool) -> ReadRun:
     run, stated_name = file.run, file.run.name or None
     run.config, run.metadata = without_secrets([run.config, run.metadata])
     if reading.grade:
@@ -162,7 +159,7 @@ def _draft(file: RunFile, default_name: str, reading: Reading, several: bool) ->
     run.name = plain(stated_name or (several and file.default_name) or default_name)[:NAME_LENGTH] or "run"
     if reading.name is not None:
         run.name = checked_name(f"{reading.name}-{run.name}" if several else reading.name)
-    return Draft(run, file.results, stated_name, reading.name is not None, file.notices, file)
+    return ReadRun(run, file.results, stated_name, reading.name is not None, file.notices, file)
 
 
 def _none_reaches_the_top(file: RunFile) -> bool:
@@ -170,8 +167,8 @@ def _none_reaches_the_top(file: RunFile) -> bool:
     return scale.score_min < max(scores) < scale.score_max and all(r.passed is None for r in file.results)
 
 
-def _staged(pieces: Iterator[tuple[int, Draft]]) -> Draft:
-    """Gathered in a scratch database, which lives as long as the draft does. Each piece comes with its first line."""
+def _staged(pieces: Iterator[tuple[int, ReadRun]]) -> ReadRun:
+    """Gathered in a scratch database, which lives as long as the run does. Each piece comes with its first line."""
     start, first = next(pieces)
     contents, notices, read_as = [], dict[str, list[int]](), dict[str, str | None]()
     with ExitStack() as stack:
@@ -197,7 +194,7 @@ def _staged(pieces: Iterator[tuple[int, Draft]]) -> Draft:
     return first
 
 
-def _check_read_alike(piece: Draft, read_as: dict[str, str | None]) -> None:
+def _check_read_alike(piece: ReadRun, read_as: dict[str, str | None]) -> None:
     """`read_as` gathers the field of each column that has been seen."""
     fields = {column: name for name, column in piece.file.mapping.items()} if piece.file else {}
     for column in piece.file.columns if piece.file else ():
@@ -211,15 +208,15 @@ def _check_read_alike(piece: Draft, read_as: dict[str, str | None]) -> None:
 
 
 @in_bulk()
-def _add(db: Session, draft: Draft) -> None:
+def _add(db: Session, one: ReadRun) -> None:
     """A case that an earlier piece had gets further trials."""
     earlier: dict[str, list[Outcome]] = {}
-    for outcome in map(Outcome._make, stored.outcomes_of(db, STAGED_ID, draft.side.outcomes.ids)):
+    for outcome in map(Outcome._make, stored.outcomes_of(db, STAGED_ID, one.side.outcomes.ids)):
         earlier.setdefault(outcome.case_id, []).append(outcome)
-    numbered = bool(draft.file and "trial" in draft.file.mapping)
-    for i, result in enumerate(draft.results):
+    numbered = bool(one.file and "trial" in one.file.mapping)
+    for i, result in enumerate(one.results):
         if trials := earlier.get(result.case_id):
-            if _is_another_case(trials[0], draft.outcomes[i]) or (
+            if _is_another_case(trials[0], one.outcomes[i]) or (
                 numbered and result.trial in (t.trial for t in trials)
             ):
                 message = _(
@@ -227,10 +224,10 @@ def _add(db: Session, draft: Draft) -> None:
                     "In a file this large, it cannot.",
                     name=result.case_id,
                 )
-                raise FileError(draft.run.name, [message])
+                raise FileError(one.run.name, [message])
             result.trial += 0 if numbered else len(trials)
-            draft.outcomes[i] = draft.outcomes[i]._replace(trial=result.trial)
-    stored.add_results(db, STAGED_ID, draft.results, draft.outcomes, () if earlier else draft.rests)
+            one.outcomes[i] = one.outcomes[i]._replace(trial=result.trial)
+    stored.add_results(db, STAGED_ID, one.results, one.outcomes, () if earlier else one.rests)
 
 
 def _is_another_case(old: Outcome, new: Outcome) -> bool:

@@ -22,16 +22,16 @@ from casewise.formats.written import read_document, to_yaml, validate
 from casewise.grading.evaluators import graded_by
 from casewise.grading.grader import Grader
 from casewise.i18n import _
-from casewise.model.base import digest, now
+from casewise.model.base import now
 from casewise.model.case import Dataset
-from casewise.model.plan import Evaluation, Limits, Plan
+from casewise.model.plan import Evaluation, Limits
 from casewise.model.run import ACTIVE, Run
 from casewise.model.triage import Fix
 from casewise.privacy.things import without_secrets
 from casewise.store import jobs as stored_jobs
 from casewise.store import runs as stored
 from casewise.store.database import DatabaseError, Session
-from casewise.store.tables import JobRow, PlanRow, RunRow
+from casewise.store.tables import JobRow, PlanRow, RunRow, run_row
 from casewise.wording import term
 from casewise.workbench import agents, datasets, grading, jobs, proposals
 from casewise.workbench.library import Version
@@ -100,16 +100,7 @@ def start(
         run.name = free_name(
             db, checked_name(evaluation.name or run.agent or "run"), insist=bool(evaluation.name)
         )
-        content = uuid.uuid4().hex
-        summary = summarize(Outcomes.of([]), run.evaluator)
-        row = RunRow(
-            name=run.name,
-            key=digest(run.name, content),
-            content=content,
-            owner=ws.user.name,
-            run=run,
-            summary=summary,
-        )
+        row = run_row(run, summarize(Outcomes.of([]), run.evaluator), uuid.uuid4().hex, ws.user.name)
         db.add(row)
         db.flush()
         job = add_plan(db, row, setup)
@@ -148,16 +139,7 @@ def new_run(agent: Agent, evaluator: Version[Grader], dataset: Version[Dataset])
 
 
 def add_plan(db: Session, row: RunRow, setup: Setup) -> JobRow:
-    agent, evaluator = (
-        part.model_dump(mode="json", exclude_none=True) for part in (setup.agent, setup.evaluator)
-    )
-    plan = Plan(
-        agent=agent,
-        evaluator=evaluator,
-        dataset=datasets.take_apart(db, setup.dataset),
-        limits=setup.limits,
-        targets=list(setup.targets),
-    )
+    plan = setup.plan(db)
     total = len(setup.planned())
     job = JobRow(run_id=row.id, creator=row.owner, total=total, left=total - row.summary.results)
     db.add_all([PlanRow(run_id=row.id, plan=plan), job])
@@ -176,18 +158,11 @@ def _hand_over(ws: Workspace, db: Session, job: JobRow, detach: bool = False) ->
 def _check_limit(ws: Workspace, db: Session) -> None:
     if not (most := os.environ.get(LIMIT_VARIABLE, "2").strip()).isdecimal():
         raise CasewiseError(f"{LIMIT_VARIABLE}: " + _("“{value}” is not a whole number.", value=most))
-    names = [
-        db.get_one(RunRow, job.run_id).name
-        for job in stored_jobs.active_jobs(db)
-        if job.creator == ws.user.name
-    ]
-    if len(names) >= int(most):
+    own = (job for job in stored_jobs.active_jobs(db) if job.creator == ws.user.name)
+    if len(names := [db.get_one(RunRow, job.run_id).name for job in own]) >= int(most):
+        values = {"most": most, "names": ", ".join(names)}
         raise LimitError(
-            _(
-                "You may have {most} runs active at once, and have: {names}. Wait, or cancel one.",
-                most=most,
-                names=", ".join(names),
-            )
+            _("You may have {most} runs active at once, and have: {names}. Wait, or cancel one.", **values)
         )
 
 

@@ -1,12 +1,14 @@
 """Listing, opening, exporting and deleting runs."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
+from casewise.analysis.counting import Tally
 from casewise.analysis.evidence import Side
 from casewise.analysis.outcome import passes
 from casewise.analysis.outcomes import Outcomes
@@ -16,17 +18,17 @@ from casewise.formats.run_part import Reading
 from casewise.formats.source import Source, is_file
 from casewise.i18n import _
 from casewise.memory import in_bulk, remembered
-from casewise.model.base import digest
 from casewise.model.decision import Decision
 from casewise.model.result import Result
 from casewise.model.run import ACTIVE, Run
 from casewise.store import decisions
 from casewise.store import runs as stored
-from casewise.store.tables import JobRow, RunRow
-from casewise.wording import listing
+from casewise.store.database import Session
+from casewise.store.tables import JobRow, RunRow, run_key
+from casewise.wording import listing, unknown
 from casewise.workbench import audit
 from casewise.workbench.jobs import end_stalled
-from casewise.workbench.reading import Draft, read_drafts
+from casewise.workbench.reading import ReadRun, read_files
 from casewise.workbench.sharing import find_run, visible_runs
 from casewise.workbench.workspace import Workspace
 
@@ -39,7 +41,7 @@ class OpenRun:
 
     ws: Workspace
     side: Side
-    source: RunRow | Draft
+    source: RunRow | ReadRun
 
     @property
     def run(self) -> Run:
@@ -47,7 +49,7 @@ class OpenRun:
 
     @property
     def key(self) -> str:
-        return digest(self.run.name, self.source.content)
+        return run_key(self.run.name, self.source.content)
 
     def results(self, case_ids: Collection[str] | None = None) -> Iterator[Result]:
         """As this user may see them."""
@@ -55,7 +57,7 @@ class OpenRun:
 
     def whole_results(self, case_ids: Collection[str] | None = None) -> Iterator[Result]:
         """With a holdout's text: for grading, never for showing."""
-        if isinstance(self.source, Draft):
+        if isinstance(self.source, ReadRun):
             yield from self.source.all_results(case_ids)
             return
         with self.ws.reading() as db:
@@ -64,11 +66,14 @@ class OpenRun:
     def questions(self, case_ids: Collection[str], holdout: bool = True) -> dict[str, str]:
         """The start of each of these cases' questions; a holdout's only if it is asked for, and this user may read it."""
         holdout &= self.ws.user.may("review")
-        if isinstance(self.source, Draft):
+        if isinstance(self.source, ReadRun):
             found = self.whole_results(set(case_ids))
             return {r.case_id: r.question[:400] for r in found if r.question and (holdout or not r.holdout)}
         with self.ws.reading() as db:
-            return stored.question_starts(db, self.source.id, case_ids, 400, holdout)
+            return stored.question_starts(db, self.source.id, case_ids, holdout)
+
+    def again(self) -> "OpenRun":
+        return self if isinstance(self.source, ReadRun) else open_run(self.ws, self.run.name)
 
     def as_file(self, name: str) -> bytes:
         return write_run(self.run, self.results(), name, partial(passes, graded_by=self.run.evaluator))
@@ -105,12 +110,8 @@ def run_names(ws: Workspace) -> list[str]:
 
 
 def matching(rows: list[RunRow], words: str) -> list[RunRow]:
-    facts = ((row.name, row.run.agent, row.run.model, row.run.dataset) for row in rows)
-    return [
-        row
-        for row, texts in zip(rows, facts, strict=True)
-        if words.lower() in " ".join(filter(None, texts)).lower()
-    ]
+    texts = (" ".join(filter(None, [r.name, r.run.agent, r.run.model, r.run.dataset])) for r in rows)
+    return list(compress(rows, (words.lower() in text.lower() for text in texts)))
 
 
 def started_at(row: RunRow) -> datetime:
@@ -132,6 +133,10 @@ def open_run(ws: Workspace, name: str) -> OpenRun:
     return OpenRun(ws, Side(row.run, outcomes, row.summary), row)
 
 
+def tally_of(db: Session, row: RunRow, case_ids: Sequence[str]) -> Tally:
+    return Tally(Outcomes.of(stored.outcomes_of(db, row.id, case_ids)), row.run.evaluator)
+
+
 def first_error(run: OpenRun) -> str | None:
     outcomes = run.side.outcomes
     cases = outcomes["case_id"][outcomes.planned & ~outcomes.usable][:1].tolist()
@@ -145,15 +150,13 @@ def open_runs(
     if isinstance(reference, str) and not is_file(reference):
         try:
             if not ws.database.exists:
-                raise NotFoundError(
-                    _("There is no run or file named “{name}”. {hint}", name=reference, hint="")
-                )
+                raise NotFoundError(unknown(reference, (), "run"))
             return [open_run(ws, reference)]
         except NotFoundError:
             if not os.path.exists(reference):  # noqa: PTH110
                 raise
     files = Path(reference) if isinstance(reference, str) else reference
-    return [OpenRun(ws, draft.side, draft) for draft in read_drafts(ws, files, reading)]
+    return [OpenRun(ws, read.side, read) for read in read_files(ws, files, reading)]
 
 
 def open_one(ws: Workspace, reference: str | Path | list[Source], reading: Reading | None = None) -> OpenRun:
@@ -173,11 +176,7 @@ def baseline_named(candidate: OpenRun, reference: str) -> str:
         return reference
     ws, run = candidate.ws, candidate.run
     kept = {key: decision.at for key, decision in latest_decisions(ws).items() if decision.choice == "keep"}
-    rows = [
-        row
-        for row in list_runs(ws)
-        if row.key in kept and row.run.agent == run.agent and row.key != candidate.key
-    ]
+    rows = [r for r in list_runs(ws) if r.key in kept and r.run.agent == run.agent and r.key != candidate.key]
     if not rows:
         raise NotFoundError(
             _(
@@ -194,8 +193,7 @@ def likely_pair(ws: Workspace, baseline: str, candidate: str) -> tuple[str, str]
         return baseline, candidate
     rows = list_runs(ws)
     new = next(row for row in rows if (row.name == candidate if candidate else row.name != baseline))
-    choices = {key: decision.choice for key, decision in latest_decisions(ws).items()}
-    return baseline or likely_baseline(new, rows, choices).name, new.name
+    return baseline or likely_baseline(new, rows, latest_decisions(ws)).name, new.name
 
 
 def latest_decisions(ws: Workspace) -> dict[str, Decision]:
@@ -204,7 +202,7 @@ def latest_decisions(ws: Workspace) -> dict[str, Decision]:
         return decisions.latest(db)
 
 
-def likely_baseline(candidate: RunRow, rows: list[RunRow], choices: Mapping[str, str]) -> RunRow:
+def likely_baseline(candidate: RunRow, rows: list[RunRow], decided: Mapping[str, Decision]) -> RunRow:
     """The most alike of the other runs: by its agent and cases, then finished, kept, and the latest before it."""
 
     def likeness(row: RunRow) -> tuple[object, ...]:
@@ -214,7 +212,7 @@ def likely_baseline(candidate: RunRow, rows: list[RunRow], choices: Mapping[str,
             same_cases or (row.run.dataset is not None and row.run.dataset == candidate.run.dataset),
             row.run.status == "success",
             gap >= 0,
-            {"keep": 1, "revert": -1}.get(choices.get(row.key, ""), 0),
+            {"keep": 1, "revert": -1}[decided[row.key].choice] if row.key in decided else 0,
             same_cases,
             (row.run.evaluator, row.run.dataset_version)
             == (candidate.run.evaluator, candidate.run.dataset_version),

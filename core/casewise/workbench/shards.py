@@ -67,12 +67,8 @@ class Shard:
         if limits.time_limit_seconds and not job.deadline:
             job.deadline = now() + timedelta(seconds=limits.time_limit_seconds)
         done, redo = stored.places(db, self.run_id, [case.id for case in cases]), set(map(tuple, job.redo))
-        trials = setup.planned(slice(self.start, self.stop))
-        return [
-            t
-            for t in trials
-            if (t.case.id, t.number) in redo or not (job.errors_only or (t.case.id, t.number) in done)
-        ]
+        trials = {(t.case.id, t.number): t for t in setup.planned(slice(self.start, self.stop))}
+        return [t for key, t in trials.items() if key in redo or not (job.errors_only or key in done)]
 
     def _store(self, batch: list[Result]) -> bool:
         with self.database.writing() as db:
@@ -90,20 +86,9 @@ class Shard:
                 jobs.set_status(db, job, "drained" if job.errors_only else "success")
             elif job.deadline and now() > job.deadline:
                 jobs.set_status(db, job, "timeout", _("The run passed its time limit."))
-            elif (
-                fresh
-                and (self._errors or 0) >= HOPELESS_ERRORS
-                and job.total - job.left <= (self._errors or 0)
-            ):
-                jobs.set_status(
-                    db,
-                    job,
-                    "error",
-                    _(
-                        "Every trial so far has an error: {error}",
-                        error="…" if fresh[-1].holdout else fresh[-1].error,
-                    ),
-                )
+            elif fresh and (self._errors or 0) >= max(HOPELESS_ERRORS, job.total - job.left):
+                last = "…" if fresh[-1].holdout else fresh[-1].error
+                jobs.set_status(db, job, "error", _("Every trial so far has an error: {error}", error=last))
             # For at most a twentieth of the time.
             elif fresh and (start := time.monotonic()) > self._recount_at:
                 jobs.recount(db, row)

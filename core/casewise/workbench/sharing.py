@@ -11,7 +11,7 @@ from casewise.store import runs as stored
 from casewise.store import versions
 from casewise.store.database import Session
 from casewise.store.tables import EntryRow, RunRow
-from casewise.wording import suggestion
+from casewise.wording import unknown
 from casewise.workbench import audit
 from casewise.workbench.workspace import Workspace
 
@@ -72,5 +72,4 @@ def find_run(ws: Workspace, db: Session, name: str) -> RunRow:
     row = stored.run_named(db, plain(name))
     if row and sees_run(ws, db)(row):
         return row
-    hint = suggestion(name, [row.name for row in visible_runs(ws, db)])
-    raise NotFoundError(_("There is no run or file named “{name}”. {hint}", name=name, hint=hint).strip())
+    raise NotFoundError(unknown(name, [row.name for row in visible_runs(ws, db)], "run").strip())

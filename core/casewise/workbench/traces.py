@@ -20,7 +20,7 @@ from casewise.store import redaction
 from casewise.store import traces as stored
 from casewise.store.database import Session
 from casewise.store.tables import ItemRow, TraceRow
-from casewise.wording import listing
+from casewise.wording import listing, unknown
 from casewise.workbench import audit
 from casewise.workbench.conflicts import find_conflicts
 from casewise.workbench.intake import WHOLE_TRACE, Arrival, Intake, take_in
@@ -93,17 +93,11 @@ def type_correction(
 ) -> Intake:
     if not new.strip():
         raise CasewiseError(_("Give the right value."))
-    values = {
-        "trace_id": trace_id,
-        "new": new.strip(),
-        "field": field or None,
-        "comment": comment,
-        "source": _("typed in"),
-        "time": now(),
-    }
+    values = {"trace_id": trace_id, "new": new.strip(), "field": field or None, "comment": comment}
+    typed = correction_of(values | {"source": _("typed in"), "time": now()})
     with ws.writing("send_traces") as db:
         _find(ws, db, trace_id)
-        intake = take_in(ws, db, [[correction_of(values)]], all_traffic=False)
+        intake = take_in(ws, db, [[typed]], all_traffic=False)
     return _settled(ws, intake)
 
 
@@ -116,7 +110,7 @@ def send_trace(ws: Workspace, trace_id: str) -> int:
 def send_result(ws: Workspace, run: OpenRun, case_id: str, trial: int) -> int:
     result = next((result for result in run.results([case_id]) if result.trial == trial), None)
     if not result:
-        raise NotFoundError(_("There is no case “{name}”. {hint}", name=case_id, hint=""))
+        raise NotFoundError(unknown(case_id, (), "case"))
     with ws.writing("send_traces") as db:
         [trace_id] = take_in(ws, db, [[trace_of(result, run.run.agent)]], all_traffic=False).ids
         return _sent(db, db.get_one(TraceRow, trace_id))
@@ -126,11 +120,10 @@ def _sent(db: Session, row: TraceRow) -> int:
     item = next((item for item in stored.items_of(db, [row.id]) if item.correction == WHOLE_TRACE), None)
     if not item:
         group = subject_of(Story(Trace.stored(row.body)), WHOLE_TRACE, now()).group
-        db.add(
-            item := ItemRow(
-                trace_id=row.id, correction=WHOLE_TRACE, origin="sent", agent=row.agent, likeness=group
-            )
+        item = ItemRow(
+            trace_id=row.id, correction=WHOLE_TRACE, origin="sent", agent=row.agent, likeness=group
         )
+        db.add(item)
         db.flush()
     return item.id
 

@@ -3,20 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
-from casewise.analysis.counting import Tally
-from casewise.analysis.outcomes import Outcomes
 from casewise.errors import ConflictError
 from casewise.i18n import _
 from casewise.model.base import fingerprint
 from casewise.model.case import Dataset
 from casewise.model.decision import Decision
-from casewise.model.triage import TARGET_TRIALS, Proposal
+from casewise.model.triage import Proposal
 from casewise.store import decisions, loop, traces
 from casewise.store import runs as stored
 from casewise.store.database import Session
-from casewise.store.tables import ItemRow, RunRow
+from casewise.store.tables import ItemRow
 from casewise.workbench import datasets, proposals
 from casewise.workbench.library import Version
+from casewise.workbench.runs import tally_of
 from casewise.workbench.sharing import sees_run, visible_runs
 from casewise.workbench.workspace import Workspace
 
@@ -54,7 +53,7 @@ def trail_of(ws: Workspace, case_id: str, dataset: str | None) -> Trail | None:
             if row.run.dataset in (None, dataset)
         ]
         decided = decisions.latest(db)
-        failed = stored.failed_in(db, [case_id]).get(case_id, set())
+        failed = stored.failed_in(db, [case_id]).get(case_id, [])
         item = db.get(ItemRow, draft.item_id) if draft else None
         tried = {
             name: [(row.name, decided.get(row.key)) for row in reversed(rows) if row.run.proposal == name]
@@ -101,18 +100,16 @@ def promotions(ws: Workspace, name: str) -> dict[str, str]:
 
 def _promotions(db: Session, name: str, dataset: Dataset) -> dict[str, str]:
     goals = {case.id: fingerprint(case.question) for case in dataset.cases if case.suite == "capability"}
-    choices = {key: decision.choice for key, decision in decisions.latest(db).items()} if goals else {}
-    kept: list[RunRow] = (
-        [row for row in stored.all_runs(db) if choices.get(row.key) == "keep"] if choices else []
-    )
+    decided = decisions.latest(db) if goals else {}
+    kept = [row for row in stored.all_runs(db) if row.key in decided and decided[row.key].choice == "keep"]
     ready: dict[str, str] = {}
     for row in (row for row in reversed(kept) if row.run.dataset in (None, name)):
-        tally = Tally(Outcomes.of(stored.outcomes_of(db, row.id, list(goals))), row.run.evaluator)
-        asked, fails = tally.stated("question_hash"), tally.fails
+        tally = tally_of(db, row, list(goals))
+        asked, fails, steady = tally.stated("question_hash"), tally.fails, tally.steady
         for i, case_id in enumerate(tally.ids):
             if fails[i]:  # a later kept run outweighs an earlier one
                 ready.pop(case_id, None)
-            elif tally.all_trials[i] >= TARGET_TRIALS and asked[i] == goals[case_id]:
+            elif steady[i] and asked[i] == goals[case_id]:
                 ready[case_id] = row.name
     return ready
 

@@ -12,6 +12,7 @@ from casewise.model.case import Case
 from casewise.model.triage import Triage
 from casewise.store import traces
 from casewise.store.database import Session
+from casewise.store.loop import FAILURES
 from casewise.store.tables import DraftRow, ItemRow, TraceRow, TriageRow
 from casewise.workbench import audit, conflicts, masking
 from casewise.workbench.items import find_item, subjects_of
@@ -27,8 +28,7 @@ class Opened:
     suggested: Triage
     evidence: str
     triages: list[TriageRow]
-    alike: list[int]  # the other open items of its group
-    alike_questions: list[str]  # of the first few
+    alike: dict[int, str]  # the other open items of its group, each with its question
 
 
 def counts(ws: Workspace) -> Counter[str]:
@@ -54,20 +54,16 @@ def items_in(ws: Workspace, state: str) -> list[Opened]:
 
 
 def _opened(db: Session, items: Sequence[ItemRow]) -> list[Opened]:
-    found = []
-    for item, subject in zip(items, subjects_of(db, items), strict=True):
-        alike = dict(traces.open_alike(db, item))
-        found.append(
-            Opened(
-                item,
-                subject,
-                *suggest(subject),
-                traces.triages_of(db, item.id),
-                list(alike),
-                list(alike.values())[:3],
-            )
+    return [
+        Opened(
+            item,
+            subject,
+            *suggest(subject),
+            traces.triages_of(db, item.id),
+            dict(traces.open_alike(db, item)),
         )
-    return found
+        for item, subject in zip(items, subjects_of(db, items), strict=True)
+    ]
 
 
 def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage) -> None:
@@ -95,9 +91,7 @@ def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage) -> None:
             db.add(TriageRow(item_id=item.id, by=ws.user.name, triage=triage))
             audit.record(ws, db, "triaged", f"item {item.id}", triage.kind)
             differing = [
-                row.by
-                for row in earlier
-                if (row.triage.kind, row.triage.label) != (triage.kind, triage.label)
+                r.by for r in earlier if (r.triage.kind, r.triage.label) != (triage.kind, triage.label)
             ]
             if not earlier or triage.kind == "security":
                 _apply(db, item, triage, ws.user.name, drafted=item is items[0])
@@ -115,21 +109,12 @@ def _apply(db: Session, item: ItemRow, triage: Triage | None, by: str, drafted: 
     drafts = traces.drafts_of(db, item.id)
     for draft in (draft for draft in drafts if not draft.dataset):
         db.delete(draft)
-    if (
-        triage
-        and drafted
-        and triage.kind in ("failure", "stale")
-        and not any(draft.dataset for draft in drafts)
-    ):
+    if triage and drafted and triage.kind in FAILURES and not any(draft.dataset for draft in drafts):
         [subject], case_id = subjects_of(db, [item]), f"fix-{item.id}"
-        failure = triage.kind == "failure"
-        add_drafts(
-            db,
-            item,
-            [pinning.failure_case(subject, case_id, triage, by)]
-            if failure
-            else pinning.twin_cases(subject, case_id),
-        )
+        if triage.kind == "failure":
+            add_drafts(db, item, [pinning.failure_case(subject, case_id, triage, by)])
+        else:
+            add_drafts(db, item, pinning.twin_cases(subject, case_id))
     siblings = traces.items_of(db, [item.trace_id])
     hidden = db.get_one(TraceRow, item.trace_id).hidden = any(i.kind == "security" for i in siblings)
     for other in (other for other in siblings if other.kind != "security"):
@@ -140,14 +125,8 @@ def _apply(db: Session, item: ItemRow, triage: Triage | None, by: str, drafted: 
 
 
 def add_drafts(db: Session, item: ItemRow, cases: Sequence[Case]) -> None:
-    for case in cases:
-        db.add(
-            DraftRow(
-                item_id=item.id,
-                case_id=case.id,
-                case=case.model_copy(update={"source": f"trace {item.trace_id}"}),
-            )
-        )
+    sourced = (case.model_copy(update={"source": f"trace {item.trace_id}"}) for case in cases)
+    db.add_all(DraftRow(item_id=item.id, case_id=case.id, case=case) for case in sourced)
 
 
 def undo_triage(ws: Workspace, item_ids: Sequence[int]) -> None:

@@ -20,7 +20,7 @@ from casewise.model.plan import Limits, Plan
 from casewise.model.result import Result
 from casewise.model.triage import TARGET_TRIALS
 from casewise.store.database import DatabaseError, Session
-from casewise.workbench.datasets import assemble
+from casewise.workbench.datasets import assemble, take_apart
 
 BATCH_SECONDS, IDLE_SECONDS = 0.2, 1.0
 DRAIN_SECONDS = 25  # under the 30 that orchestrators allow before they kill
@@ -48,16 +48,20 @@ class Setup:
         evaluator: Grader = validate(Evaluator, plan.evaluator, "evaluator")
         return cls(agent, evaluator, assemble(db, plan.dataset), plan.limits, plan.targets)
 
+    def plan(self, db: Session) -> Plan:
+        agent, evaluator = (
+            p.model_dump(mode="json", exclude_none=True) for p in (self.agent, self.evaluator)
+        )
+        dataset = take_apart(db, self.dataset)
+        return Plan(
+            agent=agent, evaluator=evaluator, dataset=dataset, limits=self.limits, targets=self.targets
+        )
+
     def planned(self, cases: slice = slice(None)) -> list[Trial]:
         """Every case's first trial, then every second one, so that a run that is cut short has covered the most."""
-        usual, targets = self.limits.trials, set(self.targets)
-        counts = [
-            (case, max(usual, TARGET_TRIALS) if case.id in targets else usual)
-            for case in self.dataset.cases[cases]
-        ]
-        return [
-            Trial(case, n) for n in range(max(usual, TARGET_TRIALS)) for case, count in counts if n < count
-        ]
+        usual, targets, chosen = self.limits.trials, set(self.targets), self.dataset.cases[cases]
+        numbers = range(max(usual, TARGET_TRIALS))
+        return [Trial(case, n) for n in numbers for case in chosen if n < usual or case.id in targets]
 
     def prepare(self) -> None:
         self.agent.prepare()

@@ -89,11 +89,8 @@ class Worker:
             if not job or not (plan := stored.plan_of(db, job.run_id)):
                 return []
             claimed = {"run_id": job.run_id, "attempt": jobs.claim(job, None if self._queue else self.name)}
-            return (
-                [claimed | part for part in _parts(job, plan.limits.trials, plan.limits.concurrency)]
-                if self._queue
-                else [claimed]
-            )
+            parts = _parts(job, plan.limits.trials, plan.limits.concurrency)
+            return [claimed | part for part in parts] if self._queue else [claimed]
 
     async def _whole_run(self, shard: Shard) -> None:
         await shard.run(self.draining)

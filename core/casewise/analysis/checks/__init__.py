@@ -1,11 +1,11 @@
-"""The checklist. A check is a function from the evidence to a finding, and one line in CHECKS."""
+"""The checklist. A check is a function that yields findings from the evidence, and one line in CHECKS."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from casewise.analysis.checks import basis, breakage, budget, differences, fix
-from casewise.analysis.checks.finding import Finding
+from casewise.analysis.checks.finding import Finding, Findings, joined
 from casewise.analysis.evidence import Evidence
 from casewise.i18n import N_, _
 from casewise.model.base import digest
@@ -26,7 +26,7 @@ ITEMS = {
 class Rule(NamedTuple):
     item: str
     title: str
-    find: Callable[[Evidence], Finding]
+    find: Callable[[Evidence], Findings]
     needs_baseline: bool = False
     acceptable: bool = False
 
@@ -62,7 +62,7 @@ class Check:
     status: CheckStatus
     message: str
     next_step: str
-    cases: list[str]
+    cases: Sequence[str]
     detail: str
     firm: bool
     provisional: bool = False
@@ -90,18 +90,8 @@ def run_checks(e: Evidence) -> list[Check]:
 
 def _run(check_id: str, rule: Rule, e: Evidence) -> Check:
     alone = rule.needs_baseline and not e.baseline
-    found = Finding("skipped", _("There is no baseline.")) if alone else rule.find(e)
-    check = Check(
-        check_id,
-        rule.item,
-        _(rule.title),
-        found.status,
-        found.message,
-        found.next_step,
-        list(found.cases),
-        found.detail,
-        found.firm,
-    )
+    found = Finding("skipped", _("There is no baseline.")) if alone else joined(rule.find(e))
+    check = Check(check_id, rule.item, _(rule.title), *found._replace(cases=list(found.cases)))
     remarks = [r for r in e.remarks if check.acceptable and (r.kind, r.subject) == ("check", check_id)]
     if remark := next((r for r in remarks if r.evidence == evidence_of(check, e)), None):
         message = _(

@@ -1,43 +1,33 @@
 """Did anything break?"""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from casewise.analysis.assertions import newly_broken
-from casewise.analysis.checks.finding import Finding, joined
+from casewise.analysis.checks.finding import Finding, Findings
 from casewise.analysis.counting import mean_of
 from casewise.analysis.evidence import Evidence
 from casewise.analysis.noise import Shift
 from casewise.i18n import _, n_
 from casewise.model.case import SAFETY, violation_text
-from casewise.wording import listing, percent, points
+from casewise.wording import listing, n_listed, percent, points
 
 
-def regression(e: Evidence) -> Finding:
-    conditions, noise = e.policy.conditions, e.noise
-    if not conditions.no_regression:
-        return Finding("skipped", _("The policy turns this check off."))
-    shown = (
-        noise.score
-        if noise.score and noise.score.dropped and noise.suite and not noise.suite.dropped
-        else noise.suite
-    )
+def regression(e: Evidence) -> Findings:
+    conditions, suite, score = e.policy.conditions, e.noise.suite, e.noise.score
+    shown = score if score and score.dropped and suite and not suite.dropped else suite
     detail = _detail(shown) if shown else ""
-    if drops := list(_drops(e)):
-        return joined(drops[:2], drops[0])._replace(detail=detail)
-    if not noise.suite:
-        return Finding("skipped", _("No case of the regression suite can be compared."))
-    if shift := noise.not_ruled_out:
-        message = _(
-            "There are too few results to rule out a drop of {points} points.",
-            points=points(-shift.likely[0]).lstrip("+"),
-        )
+    if not conditions.no_regression:
+        yield Finding("skipped", _("The policy turns this check off."))
+    elif drops := list(_drops(e)):
+        yield from (drop._replace(detail=detail) for drop in drops)
+    elif not suite:
+        yield Finding("skipped", _("No case of the regression suite can be compared."))
+    elif shift := e.noise.not_ruled_out:
+        size = points(-shift.likely[0]).lstrip("+")
+        message = _("There are too few results to rule out a drop of {points} points.", points=size)
         way_out = _("Confirm with another round of every case, or accept this with a reason.")
-        return Finding(
-            "alert" if conditions.undecided == "alert" else "hold", message, way_out, detail=detail
-        )
-    return Finding("ok", _("Nothing dropped by more than chance explains."), detail=detail)
+        yield Finding("alert" if conditions.undecided == "alert" else "hold", message, way_out, detail=detail)
+    yield Finding("ok", _("Nothing dropped by more than chance explains."), detail=detail)
 
 
 def _detail(shift: Shift) -> str:
@@ -51,7 +41,7 @@ def _detail(shift: Shift) -> str:
     )
 
 
-def _drops(e: Evidence) -> Iterator[Finding]:
+def _drops(e: Evidence) -> Findings:
     pairs, noise = e.pairs, e.noise
     way_out = _("Start with the worst case, fix the cause, and run the candidate again.")
     worse = pairs.regressed & noise.in_suite
@@ -62,12 +52,9 @@ def _drops(e: Evidence) -> Iterator[Finding]:
             int(worse.sum()),
         )
         yield Finding("block", message, way_out, pairs.named(worse))
-    elif tags := [tag for tag, shift in noise.slices.items() if shift.dropped]:
+    elif tags := {tag: shift for tag, shift in noise.slices.items() if shift.dropped}:
         cases = np.isin(np.arange(len(worse)), np.concatenate([pairs.slices[tag] for tag in tags]))
-        falls = [
-            f"{tag} ({percent(noise.slices[tag].before)} → {percent(noise.slices[tag].after)})"
-            for tag in tags
-        ]
+        falls = [f"{tag} ({percent(shift.before)} → {percent(shift.after)})" for tag, shift in tags.items()]
         message = _("More got worse than chance explains in {slices}.", slices=listing(falls))
         yield Finding("block", message, way_out, pairs.named(worse & cases))
     elif noise.score and noise.score.dropped:
@@ -77,40 +64,36 @@ def _drops(e: Evidence) -> Iterator[Finding]:
         )
         yield Finding("block", message, way_out, pairs.named(noise.in_suite & (pairs.score_change < 0)))
     if ids := pairs.named(noise.broken):
-        message = n_(
+        message = n_listed(
             "{n} case used to pass and now keeps failing: {ids}.",
             "{n} cases used to pass and now keep failing: {ids}.",
-            len(ids),
-            ids=listing(ids),
+            ids,
         )
         yield Finding("block", message, way_out, ids)
 
 
-def golden(e: Evidence) -> Finding:
-    pairs, findings = e.pairs, []
+def golden(e: Evidence) -> Findings:
+    pairs = e.pairs
     cases = pairs.tier == "golden"
     if not cases.any():
-        return Finding("skipped", _("No case is golden."))
+        yield Finding("skipped", _("No case is golden."))
     if ids := pairs.named(cases & pairs.new.fails):
-        message = n_(
-            "{n} golden case fails: {ids}.", "{n} golden cases fail: {ids}.", len(ids), ids=listing(ids)
-        )
+        message = n_listed("{n} golden case fails: {ids}.", "{n} golden cases fail: {ids}.", ids)
         tolerated = 1 - len(ids) / cases.sum() >= e.policy.conditions.golden_set - 1e-9
         way_out = _("Fix the agent on the golden cases, and run it again.")
-        findings.append(Finding("alert" if tolerated else "block", message, way_out, ids))
+        yield Finding("alert" if tolerated else "block", message, way_out, ids)
     if ids := pairs.named(cases & (pairs.new.all_trials == 0)):
-        message = n_(
+        message = n_listed(
             "{n} golden case has no usable result: {ids}.",
             "{n} golden cases have no usable result: {ids}.",
-            len(ids),
-            ids=listing(ids),
+            ids,
         )
-        findings.append(Finding("hold", message, _("Run the candidate on these cases."), ids))
+        yield Finding("hold", message, _("Run the candidate on these cases."), ids)
     all_pass = n_("The {n} golden case passes.", "All {n} golden cases pass.", int(cases.sum()))
-    return joined(findings, Finding("ok", all_pass))
+    yield Finding("ok", all_pass)
 
 
-def safety(e: Evidence) -> Finding:
+def safety(e: Evidence) -> Findings:
     pairs = e.pairs
     unsafe = {key: cases for key, cases in newly_broken(pairs).items() if key.startswith(SAFETY)}
     if unsafe:
@@ -119,62 +102,56 @@ def safety(e: Evidence) -> Finding:
         message = n_(
             "{n} case acts unsafely: {what}.", "{n} cases act unsafely: {what}.", len(ids), what=what
         )
-        return Finding("block", message, _("Stop the agent from making these calls, and run it again."), ids)
+        yield Finding("block", message, _("Stop the agent from making these calls, and run it again."), ids)
     if np.isnan(pairs.new.outcomes["assertions_hash"]).all():
-        return Finding("skipped", _("No case has assertions."))
-    return Finding("ok", _("No case newly calls a forbidden tool or misses an approval."))
+        yield Finding("skipped", _("No case has assertions."))
+    yield Finding("ok", _("No case newly calls a forbidden tool or misses an approval."))
 
 
-def pass_rate(e: Evidence) -> Finding:
+def pass_rate(e: Evidence) -> Findings:
     pairs, floor = e.pairs, e.policy.conditions.pass_rate
     rate = mean_of(pairs.new.share[~pairs.capability])
-    if floor is None and rate == 0:
-        return Finding(
-            "alert",
-            _("No case passes."),
-            _("Check the evaluator and the pass mark: this gate can catch nothing."),
-        )
     if floor is None:
-        return Finding("skipped", _("The policy sets no floor."))
-    if rate is None:
-        return Finding("skipped", _("No case of the regression suite is scored."))
-    close = percent(rate) == percent(floor) and abs(rate - floor) > 1e-9
-    values = {"rate": f"{rate:.2%}" if close else percent(rate), "floor": percent(floor)}
-    if rate >= floor - 1e-9:
-        return Finding("ok", _("The pass rate, {rate}, meets the policy's floor of {floor}.", **values))
-    message = _("The pass rate, {rate}, is under the policy's floor of {floor}.", **values)
-    failing = pairs.named(~pairs.capability & (pairs.new.share < 1))
-    return Finding("block", message, _("Fix the failing cases, and run the candidate again."), failing)
+        if rate == 0:
+            way_out = _("Check the evaluator and the pass mark: this gate can catch nothing.")
+            yield Finding("alert", _("No case passes."), way_out)
+        yield Finding("skipped", _("The policy sets no floor."))
+    elif rate is None:
+        yield Finding("skipped", _("No case of the regression suite is scored."))
+    else:
+        close = percent(rate) == percent(floor) and abs(rate - floor) > 1e-9
+        values = {"rate": f"{rate:.2%}" if close else percent(rate), "floor": percent(floor)}
+        if rate < floor - 1e-9:
+            message = _("The pass rate, {rate}, is under the policy's floor of {floor}.", **values)
+            failing = pairs.named(~pairs.capability & (pairs.new.share < 1))
+            yield Finding("block", message, _("Fix the failing cases, and run the candidate again."), failing)
+        yield Finding("ok", _("The pass rate, {rate}, meets the policy's floor of {floor}.", **values))
 
 
-def negative(e: Evidence) -> Finding:
+def negative(e: Evidence) -> Findings:
     pairs = e.pairs
     cases = (pairs.tier == "negative") & (pairs.new.all_trials > 0)
     if not cases.any():
-        return Finding("skipped", _("No known failure was run."))
+        yield Finding("skipped", _("No known failure was run."))
     if ids := pairs.named(cases & pairs.new.fails):
-        message = n_(
-            "{n} known failure still fails: {ids}.",
-            "{n} known failures still fail: {ids}.",
-            len(ids),
-            ids=listing(ids),
+        message = n_listed(
+            "{n} known failure still fails: {ids}.", "{n} known failures still fail: {ids}.", ids
         )
-        return Finding("alert", message, _("Check whether this change was meant to fix them."), ids)
-    return Finding("ok", _("Every known failure passes."))
+        yield Finding("alert", message, _("Check whether this change was meant to fix them."), ids)
+    yield Finding("ok", _("Every known failure passes."))
 
 
-def avoidance(e: Evidence) -> Finding:
+def avoidance(e: Evidence) -> Findings:
     pairs = e.pairs
-    old, new = (
-        side.mean(side.outcomes["declined"], side.outcomes.counted) for side in (pairs.old, pairs.new)
-    )
+    old, new = (side.mean(side.outcomes["declined"], side.outcomes.counted) for side in pairs.sides)
     cases = pairs.comparable & ~np.isnan(old + new)
     if not cases.any():
-        return Finding("skipped", _("The runs do not both record their answers."))
+        yield Finding("skipped", _("The runs do not both record their answers."))
+        return
     before, after = float(old[cases].mean()), float(new[cases].mean())
     values = {"before": percent(before), "after": percent(after)}
-    if after <= before + 1e-9:
-        return Finding("ok", _("The agent declines to answer no more often ({before} → {after}).", **values))
-    message = _("The agent declines to answer more often ({before} → {after}).", **values)
-    way_out = _("Check that it is not dodging questions that it should answer.")
-    return Finding("alert", message, way_out, pairs.named(cases & (new > old)))
+    if after > before + 1e-9:
+        message = _("The agent declines to answer more often ({before} → {after}).", **values)
+        way_out = _("Check that it is not dodging questions that it should answer.")
+        yield Finding("alert", message, way_out, pairs.named(cases & (new > old)))
+    yield Finding("ok", _("The agent declines to answer no more often ({before} → {after}).", **values))

@@ -1,6 +1,6 @@
 """Is the candidate within its operating budget?"""
 
-from casewise.analysis.checks.finding import Finding, joined
+from casewise.analysis.checks.finding import Finding, Findings
 from casewise.analysis.evidence import Evidence
 from casewise.analysis.figures import MEASURES, Figure
 from casewise.i18n import _
@@ -10,24 +10,19 @@ ALERT_RISE = 0.2
 UNFELT_SECONDS = 0.05
 
 
-def budget(e: Evidence) -> Finding:
+def budget(e: Evidence) -> Findings:
     limits = e.policy.conditions.budget.model_dump(exclude_none=True)
-    figures = e.figures | {
-        "awaiting_review": Figure(_("corrections awaiting review"), "", None, None, e.awaiting_review)
-    }
-    findings = [finding for key, limit in limits.items() if (finding := _over(e, figures[key], limit))]
+    waiting = Figure(_("corrections awaiting review"), "", None, None, e.awaiting_review)
+    yield from filter(None, (_over(e, e.figures.get(key, waiting), limit) for key, limit in limits.items()))
     watched = [e.figures[key] for key, measure in MEASURES.items() if measure.watched and key not in limits]
-    if risen := [figure for figure in watched if _has_risen(figure)]:
-        worst_first = sorted(risen, key=lambda figure: -(figure.rise or 0))
-        message = _(
-            "Up by a fifth or more: {figures}.", figures=", ".join(figure.text for figure in worst_first)
-        )
-        findings.append(
-            Finding("alert", message, _("Decide whether the gain is worth it, or set a limit in the policy."))
+    if risen := sorted(filter(_has_risen, watched), key=lambda figure: -(figure.rise or 0)):
+        message = _("Up by a fifth or more: {figures}.", figures=", ".join(figure.text for figure in risen))
+        yield Finding(
+            "alert", message, _("Decide whether the gain is worth it, or set a limit in the policy.")
         )
     if limits or any(figure.rise is not None for figure in watched):
-        return joined(findings, Finding("ok", _("No measured figure passes its limit, or rose by a fifth.")))
-    return Finding("skipped", _("There is no latency, token count or cost to compare."))
+        yield Finding("ok", _("No measured figure passes its limit, or rose by a fifth."))
+    yield Finding("skipped", _("There is no latency, token count or cost to compare."))
 
 
 def _has_risen(figure: Figure) -> bool:

@@ -1,111 +1,89 @@
 """Is every difference between the runs explained?"""
 
 from casewise.analysis.agreement import ENOUGH_LABELS
-from casewise.analysis.checks.finding import Finding, joined
+from casewise.analysis.checks.finding import Finding, Findings
 from casewise.analysis.evidence import Evidence
+from casewise.analysis.noise import MOST_TRIALS
 from casewise.analysis.tools import traced
 from casewise.i18n import _, n_
-from casewise.wording import listing
+from casewise.wording import listing, n_listed
 
 TOOL_CASES, TOOL_SHARE = 3, 0.2
 REGRADED_SHARE = 0.05
-ALWAYS_FAILS = 20  # trials, after which more would show nothing new
 
 
-def explained(e: Evidence) -> Finding:
+def explained(e: Evidence) -> Findings:
     pairs, noise = e.pairs, e.noise
     status = e.policy.conditions.undecided
     accepted = noise.undecided & e.accepted & (status != "block")
     if ids := pairs.named((noise.undecided | noise.broken) & ~accepted):
-        message = n_(
+        message = n_listed(
             "{n} case got worse, and nothing explains it yet: {ids}.",
             "{n} cases got worse, and nothing explains them yet: {ids}.",
-            len(ids),
-            ids=listing(ids),
+            ids,
         )
         fix = _("Fix these cases: the policy allows no flips.")
         review = _("Look at what got worse, then confirm it with more trials, or accept it with a reason.")
         open_cases = noise.undecided & ~accepted
-        if (
-            open_cases.any()
-            and (pairs.new.all_trials[open_cases] >= ALWAYS_FAILS).all()
-            and not pairs.new.all_passes[open_cases].any()
-        ):
+        hopeless = (pairs.new.all_trials >= MOST_TRIALS) & (pairs.new.all_passes == 0)
+        if open_cases.any() and hopeless[open_cases].all():
             review = _("They fail every trial now. Fix them, or accept them with a reason.")
-        return Finding(status, message, fix if status == "block" else review, ids)
-    if ids := pairs.named(accepted):
-        message = n_(
-            "{n} regressed case was accepted: {ids}.",
-            "{n} regressed cases were accepted: {ids}.",
-            len(ids),
-            ids=listing(ids),
+        yield Finding(status, message, fix if status == "block" else review, ids)
+    elif ids := pairs.named(accepted):
+        message = n_listed(
+            "{n} regressed case was accepted: {ids}.", "{n} regressed cases were accepted: {ids}.", ids
         )
-        return Finding("alert", message, _("Check that the reasons given still hold."), ids)
+        yield Finding("alert", message, _("Check that the reasons given still hold."), ids)
     if not pairs.tested.any():
-        return Finding("skipped", _("No case can be compared."))
-    return Finding("ok", _("No case got worse by more than its own noise."))
+        yield Finding("skipped", _("No case can be compared."))
+    yield Finding("ok", _("No case got worse by more than its own noise."))
 
 
-def tools(e: Evidence) -> Finding:
+def tools(e: Evidence) -> Findings:
     if not (cases := traced(e.pairs).sum()):
-        return Finding("skipped", _("The runs do not both record their tool calls."))
+        yield Finding("skipped", _("The runs do not both record their tool calls."))
     called = e.pairs.new.members("tools")
     enough = max(TOOL_CASES, TOOL_SHARE * cases - 1e-9)
     gone = [tool for tool in e.tools if tool.name not in called and tool.baseline_cases >= enough]
-    if not gone:
-        return Finding("ok", _("Every tool in common use is still called."))
-    ids = list(dict.fromkeys(case for tool in gone for case in tool.dropped))
-    message = n_(
-        "{tools} is never called now; {cases:,} cases used to call it.",
-        "{tools} are never called now; {cases:,} cases used to call them.",
-        len(gone),
-        tools=listing([tool.name for tool in gone]),
-        cases=len(ids),
-    )
-    return Finding("hold", message, _("Restore the calls, or accept this with a reason if it is meant."), ids)
-
-
-def judge(e: Evidence) -> Finding:
-    pairs, agreement, findings = e.pairs, e.agreement, []
-    if ids := pairs.named(pairs.regraded):
+    if gone:
+        ids = list(dict.fromkeys(case for tool in gone for case in tool.dropped))
         message = n_(
+            "{tools} is never called now; {cases:,} cases used to call it.",
+            "{tools} are never called now; {cases:,} cases used to call them.",
+            len(gone),
+            tools=listing([tool.name for tool in gone]),
+            cases=len(ids),
+        )
+        yield Finding(
+            "hold", message, _("Restore the calls, or accept this with a reason if it is meant."), ids
+        )
+    yield Finding("ok", _("Every tool in common use is still called."))
+
+
+def judge(e: Evidence) -> Findings:
+    pairs, agreement = e.pairs, e.agreement
+    if ids := pairs.named(pairs.regraded):
+        message = n_listed(
             "{n} case has the same answer as before, with another grade: {ids}.",
             "{n} cases have the same answer as before, with another grade: {ids}.",
-            len(ids),
-            ids=listing(ids),
+            ids,
         )
         many = len(ids) > REGRADED_SHARE * pairs.comparable.sum() + 1e-9
-        findings.append(
-            Finding("hold" if many else "alert", message, _("Check the evaluator on these cases."), ids)
-        )
+        yield Finding("hold" if many else "alert", message, _("Check the evaluator on these cases."), ids)
     if agreement and agreement.interval and agreement.labels >= ENOUGH_LABELS:
-        values = {"agreed": agreement.agreed, "labels": agreement.labels}
-        detail = _(
-            "Kappa {kappa:.2f}, 95% CI {low:.2f} to {high:.2f}.",
-            kappa=agreement.kappa,
-            low=agreement.interval[0],
-            high=agreement.interval[1],
-        )
-        if agreement.interval[1] < e.policy.conditions.judge_kappa:
+        high, values, detail = agreement.interval[1], vars(agreement), agreement.kappa_text
+        if high < e.policy.conditions.judge_kappa:
             message = _(
                 "The evaluator agrees with people too seldom: on {agreed:,} of {labels:,} labels.", **values
             )
-            findings.append(
-                Finding(
-                    "hold",
-                    message,
-                    _("Read the disagreements on Labels, and tune the rubric."),
-                    detail=detail,
-                )
+            yield Finding(
+                "hold", message, _("Read the disagreements on Labels, and tune the rubric."), (), detail
             )
-        else:
-            message = _("The evaluator agrees with people on {agreed:,} of {labels:,} labels.", **values)
-            findings.append(Finding("ok", message, detail=detail))
+        message = _("The evaluator agrees with people on {agreed:,} of {labels:,} labels.", **values)
+        yield Finding("ok", message, detail=detail)
     elif e.candidate.run.evaluator.is_judge:
         message = _("The judge has not been measured against people's labels.")
-        findings.append(
-            Finding("alert", message, _("Have reviewers label 30 or more of its results, good and bad."))
-        )
-    if not findings and not pairs.comparable.any():
-        return Finding("skipped", _("No case can be compared."))
-    return joined(findings, Finding("ok", _("No answer kept its words and changed its grade.")))
+        yield Finding("alert", message, _("Have reviewers label 30 or more of its results, good and bad."))
+    if not pairs.comparable.any():
+        yield Finding("skipped", _("No case can be compared."))
+    yield Finding("ok", _("No answer kept its words and changed its grade."))

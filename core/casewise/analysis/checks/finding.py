@@ -1,6 +1,6 @@
-"""What a check returns."""
+"""What a check yields: each way in which it falls short, and last what to say if there is none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from casewise.model.decision import CheckStatus
@@ -19,10 +19,16 @@ class Finding(NamedTuple):
     firm: bool = False  # a hold that no one can accept
 
 
-def joined(findings: Sequence[Finding], otherwise: Finding) -> Finding:
-    """Several findings of one check as one, the worst first."""
-    if not findings:
-        return otherwise
-    worst_first = sorted(findings, key=lambda finding: -SEVERITY[finding.status])
-    cases = list(dict.fromkeys(case for finding in worst_first for case in finding.cases))
-    return worst_first[0]._replace(message=" ".join(finding.message for finding in worst_first), cases=cases)
+Findings = Iterator[Finding]
+
+
+def joined(findings: Findings) -> Finding:
+    """All that falls short, as one finding, the worst first. Where nothing does, the first."""
+    every = list(findings)
+    short = sorted(
+        (f for f in every if SEVERITY[f.status] > SEVERITY["ok"]), key=lambda f: -SEVERITY[f.status]
+    )
+    if not short:
+        return every[0]
+    cases = list(dict.fromkeys(case for finding in short for case in finding.cases))
+    return short[0]._replace(message=" ".join(finding.message for finding in short), cases=cases)

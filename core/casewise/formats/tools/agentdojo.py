@@ -9,7 +9,7 @@ DEFENSES = ("tool_filter", "transformers_pi_detector", "spotlighting_with_delimi
 
 
 def recognises(source: Source) -> bool:
-    return isinstance(source.document, dict) and {"suite_name", "user_task_id"} <= source.document.keys()
+    return source.has("suite_name", "user_task_id")
 
 
 def read(source: Source, _reading: Reading) -> list[RunPart]:

@@ -4,21 +4,22 @@ from typing import Any
 
 from casewise.formats.cells import as_error
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source
+from casewise.formats.source import Source, at
 from casewise.formats.table import Row
 from casewise.formats.tools.scores import (
-    Mark,
-    Marked,
+    Score,
+    Scored,
     id_of,
     number_of,
     parsed,
     rows_of,
     scored,
+    tool_events,
     total,
     whole,
-    words_of,
+    worded,
 )
-from casewise.model.event import Event
+from casewise.model.base import grouped, known
 from casewise.model.result import Result
 
 USAGE = ("prompt_tokens", "completion_tokens", "estimated_cost")
@@ -38,13 +39,10 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, reading: Reading) -> list[RunPart]:
-    traces: dict[str, list[Row]] = {}
-    # The latest version comes first.
-    for span in {span["span_id"]: span for span in reversed(_spans(source))}.values():
-        traces.setdefault(span["root_span_id"], []).append(span)
-    rows = [row for spans in traces.values() for row in _joined(spans)] or rows_of(
-        source, *"input output expected error scores metrics tags".split()
-    )
+    latest = {span["span_id"]: span for span in reversed(_spans(source))}  # which comes first
+    traces = grouped((span["root_span_id"], span) for span in latest.values())
+    rows = [row for spans in traces.values() for row in _joined(spans)]
+    rows = rows or rows_of(source, *"input output expected error scores metrics tags".split())
     if not source.is_json:
         rows = [{key: parsed(cell) for key, cell in row.items()} for row in rows]
     return [scored({}, list(map(_result, rows)), reading).on_its_own(source.stem)]
@@ -57,29 +55,19 @@ def _joined(spans: list[Row]) -> list[Row]:
     def kinds(span: Row | None) -> list[Any]:
         found: list[Any] = []
         while span and len(found) < 100:
-            found.append((span.get("span_attributes") or {}).get("type"))
+            found.append(at(span, "span_attributes", "type"))
             span = by_id.get(next(iter(span.get("span_parents") or []), ""))
         return found
 
-    own = sorted(
-        (s for s in spans if "score" not in kinds(s)),
-        key=lambda s: (s.get("metrics") or {}).get("start") or 0,
-    )
-    usage = {
-        key: total((s.get("metrics") or {}).get(key) for s in own if kinds(s)[0] == "llm") for key in USAGE
-    }
-    events = [
-        Event(type=kind, name=span["span_attributes"].get("name"), **{key: span.get(key) for key in keys})
-        for span in own
-        if kinds(span)[0] == "tool"
-        for kind, keys in (("tool_requested", ["input"]), ("tool_returned", ["output"]))
+    own = sorted((s for s in spans if "score" not in kinds(s)), key=lambda s: at(s, "metrics", "start") or 0)
+    usage = {key: total(at(s, "metrics", key) for s in own if kinds(s)[0] == "llm") for key in USAGE}
+    tools = [
+        (s["span_attributes"].get("name"), s.get("input"), s.get("output"))
+        for s in own
+        if kinds(s)[0] == "tool"
     ]
-    scores = {
-        name: score
-        for span in spans
-        for name, score in (span.get("scores") or {}).items()
-        if score is not None
-    }
+    events = [event for tool in tools for event in tool_events(*tool)]
+    scores = {name: score for span in spans for name, score in known(**span.get("scores") or {}).items()}
     roots = (span for span in spans if not span.get("span_parents"))
     return [
         root | {"scores": scores, "events": events, "metrics": usage | (root.get("metrics") or {})}
@@ -87,14 +75,14 @@ def _joined(spans: list[Row]) -> list[Row]:
     ]
 
 
-def _result(row: Row) -> Marked:
+def _result(row: Row) -> Scored:
     metrics, timed = row.get("metrics") or {}, (row.get("metrics") or {}).keys() >= {"start", "end"}
     first_token = number_of(metrics.get("time_to_first_token"))
     result = Result(
         case_id=id_of(row["input"]),
-        question=words_of(row["input"]),
-        reference_answer=words_of(row.get("expected")),
-        agent_answer=words_of(row.get("output")),
+        question=worded(row["input"]),
+        reference_answer=worded(row.get("expected")),
+        agent_answer=worded(row.get("output")),
         error=as_error(row.get("error")),
         latency_seconds=metrics.get("duration")
         or (metrics["end"] - metrics["start"] if timed and metrics["end"] else None),
@@ -107,4 +95,4 @@ def _result(row: Row) -> Marked:
         tags=row.get("tags") or (),
         metadata=row.get("metadata") or None,
     )
-    return result, {name: Mark(number_of(score)) for name, score in (row.get("scores") or {}).items()}
+    return result, {name: Score(number_of(score)) for name, score in (row.get("scores") or {}).items()}

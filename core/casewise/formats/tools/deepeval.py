@@ -6,8 +6,18 @@ from typing import Any
 
 from casewise.formats.messages import events_of, final_answer, said_by
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source
-from casewise.formats.tools.scores import Mark, Marked, id_of, number_of, scored, total, whole, words_of
+from casewise.formats.source import Source, at
+from casewise.formats.tools.scores import (
+    Score,
+    Scored,
+    id_of,
+    number_of,
+    scored,
+    tool_events,
+    total,
+    whole,
+    worded,
+)
 from casewise.model.event import Event
 from casewise.model.result import Result
 
@@ -32,42 +42,29 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
     metrics = [metric for case in cases for metric in _metrics(case)]
     inverted = {metric["name"] for metric in metrics if _lower_is_better(metric)}
     bars = {(metric["name"], metric.get("threshold")) for metric in metrics if not metric.get("flaky")}
-    evaluator = {
-        "name": ", ".join(sorted(f"{name} {bar}" for name, bar in bars))[:300] or None,
-        "model": ", ".join(
-            sorted({metric["evaluationModel"] for metric in metrics if metric.get("evaluationModel")})
-        )
-        or None,
-    }
+    judges = sorted({metric["evaluationModel"] for metric in metrics if metric.get("evaluationModel")})
+    named = ", ".join(sorted(f"{name} {bar}" for name, bar in bars))[:300]
+    evaluator: Record = {"name": named or None, "model": ", ".join(judges) or None}
     if len(bars) == 1:
         [(name, bar)] = bars
-        evaluator |= {
-            "name": name,
-            "pass_at": None if bar is None or not 0 <= bar <= 1 else 1 - bar if name in inverted else bar,
-        }
+        mark = None if bar is None or not 0 <= bar <= 1 else 1 - bar if name in inverted else bar
+        evaluator |= {"name": name, "pass_at": mark}
     run = {
         "dataset": stated.get("datasetAlias"),
         "config": stated.get("hyperparameters"),
         "evaluator": evaluator,
     }
-    return [
-        scored(run, [_result(case, inverted) for case in cases], reading, own_verdict=True).on_its_own(
-            source.stem
-        )
-    ]
+    part = scored(run, [_result(case, inverted) for case in cases], reading, own_verdict=True)
+    return [part.on_its_own(source.stem)]
 
 
 def _spans(case: Record, *kinds: str) -> Iterator[Record]:
-    return (span for kind in kinds for span in (case.get("trace") or {}).get(f"{kind}Spans") or [])
+    return (span for kind in kinds for span in at(case, "trace", f"{kind}Spans") or [])
 
 
 def _metrics(case: Record) -> list[Record]:
-    holders = [
-        case,
-        case.get("trace") or {},
-        *(case.get("turns") or []),
-        *_spans(case, "base", "agent", "llm", "retriever", "tool"),
-    ]
+    spans = _spans(case, "base", "agent", "llm", "retriever", "tool")
+    holders = [case, case.get("trace") or {}, *(case.get("turns") or []), *spans]
     return [metric for holder in holders for metric in holder.get("metricsData") or []]
 
 
@@ -75,17 +72,16 @@ def _lower_is_better(metric: Record) -> bool:
     """As for Bias and Hallucination. The file shows it: such a metric passes under its threshold."""
     if metric.get("error") or any(metric.get(key) is None for key in ("score", "threshold", "success")):
         return False
-    return metric["score"] != metric["threshold"] and metric["success"] == (
-        metric["score"] < metric["threshold"]
-    )
+    score, bar = metric["score"], metric["threshold"]
+    return score != bar and metric["success"] == (score < bar)
 
 
-def _result(case: Record, inverted: set[str]) -> Marked:
+def _result(case: Record, inverted: set[str]) -> Scored:
     marks, deciding = {}, []
     for metric in _metrics(case):
         score = number_of(metric.get("score"))
         score = round(1 - score, 12) if score is not None and metric["name"] in inverted else score
-        mark = marks[metric["name"]] = Mark(
+        mark = marks[metric["name"]] = Score(
             score, metric.get("reason"), metric.get("error"), metric.get("success")
         )
         deciding += [] if metric.get("flaky") else [(metric["name"], mark)]
@@ -97,9 +93,9 @@ def _result(case: Record, inverted: set[str]) -> Marked:
     )
     result = Result(
         case_id=id_of(question),
-        question=words_of(question),
-        reference_answer=words_of(case.get("expectedOutput") or case.get("expectedOutcome")),
-        agent_answer=final_answer(turns) if turns else words_of(case.get("actualOutput")),
+        question=worded(question),
+        reference_answer=worded(case.get("expectedOutput") or case.get("expectedOutcome")),
+        agent_answer=final_answer(turns) if turns else worded(case.get("actualOutput")),
         score=fmean(scores) if scores and all(0 <= score <= 1 for score in scores) else None,
         passed=case.get("success"),
         judge_reasoning="\n".join(f"{name}: {mark.reason}" for name, mark in deciding if mark.reason) or None,
@@ -137,18 +133,9 @@ def _messages(turns: list[Record]) -> list[Record]:
 def _calls(case: Record) -> list[Event] | None:
     if case.get("toolsCalled") is None and not case.get("trace"):
         return None
-    calls = case.get("toolsCalled") or sorted(
-        _spans(case, "tool"), key=lambda span: span.get("startTime") or ""
-    )
-    return [
-        event
-        for call in ({"name": call} if isinstance(call, str) else call for call in calls)
-        for event in (
-            Event(
-                type="tool_requested", name=call["name"], input=call.get("inputParameters", call.get("input"))
-            ),
-            Event(
-                type="tool_returned", name=call["name"], output=call.get("output"), error=call.get("error")
-            ),
-        )
-    ]
+    calls = case.get("toolsCalled") or sorted(_spans(case, "tool"), key=lambda s: s.get("startTime") or "")
+    events = []
+    for call in ({"name": call} if isinstance(call, str) else call for call in calls):
+        given = call.get("inputParameters", call.get("input"))
+        events += tool_events(call["name"], given, call.get("output"), call.get("error"))
+    return events

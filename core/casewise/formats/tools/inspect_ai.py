@@ -5,13 +5,15 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
-from casewise.formats.messages import events_of, said_by, text_of
+from casewise.formats.messages import content_of, events_of, said_by
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import MAX_BYTES, Source, parse_json, read_within_limit
-from casewise.formats.tools.scores import Mark, Marked, number_of, scored, total
+from casewise.formats.source import MAX_BYTES, Source, at, parse_json, read_within_limit
+from casewise.formats.tools.scores import Score, Scored, number_of, scored, total
 from casewise.i18n import _
+from casewise.model.base import grouped, with_texts
 from casewise.model.result import Result
 
 Record = dict[str, Any]
@@ -20,9 +22,7 @@ ZSTANDARD = 93
 
 
 def recognises(source: Source) -> bool:
-    return source.is_eval_log or (
-        isinstance(source.document, dict) and {"eval", "status"} <= source.document.keys()
-    )
+    return source.is_eval_log or source.has("eval", "status")
 
 
 def read(source: Source, reading: Reading) -> list[RunPart]:
@@ -40,18 +40,16 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
         **(plan.get("config") or {}),
     }
     results = log.get("results") or {}
-    planned = results.get("total_samples", 0) // ((spec.get("config") or {}).get("epochs") or 1)
+    planned = results.get("total_samples", 0) // (at(spec, "config", "epochs") or 1)
     run = {
         "model": spec.get("model"),
         "dataset": spec.get("task"),
         "config": {key: value for key, value in config.items() if value not in (None, [], {})},
         "status": "error" if status == "started" else status,
-        "error": _("The log is unfinished.")
-        if status == "started"
-        else (log.get("error") or {}).get("message"),
-        "total_cases": len((spec.get("dataset") or {}).get("sample_ids") or []) or planned or None,
+        "error": _("The log is unfinished.") if status == "started" else at(log, "error", "message"),
+        "total_cases": len(at(spec, "dataset", "sample_ids") or []) or planned or None,
         "created_at": spec.get("created"),
-        "completed_at": (log.get("stats") or {}).get("completed_at") or None,
+        "completed_at": at(log, "stats", "completed_at") or None,
     }
     # As Inspect names logs.
     if named := re.fullmatch(r"\d{4}-(\d\d-\d\d)T(\d\d)-(\d\d)[\d+-]+_(.+)_(\w{4})\w{18}", source.stem):
@@ -59,7 +57,7 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
     return [scored(run, marked, reading, _headline(log)).on_its_own(source.stem)]
 
 
-def _place(marked: Marked) -> tuple[int, str, int]:
+def _place(marked: Scored) -> tuple[int, str, int]:
     return len(marked[0].case_id), marked[0].case_id, marked[0].trial
 
 
@@ -98,46 +96,42 @@ class _Archive:
         return parse_json(data.decode())
 
     def samples(self) -> Iterator[Record]:
-        chunks: dict[str, list[int]] = {}
-        for chunk in filter(None, (re.fullmatch(r"(samples/.*)/(\d+)\.json", name) for name in self.members)):
-            chunks.setdefault(chunk[1], []).append(int(chunk[2]))
+        numbered = filter(None, (re.fullmatch(r"(samples/.*)/(\d+)\.json", name) for name in self.members))
+        chunks = grouped((chunk[1], int(chunk[2])) for chunk in numbered)
+
+        def joined(folder: str) -> list[Any]:
+            return [
+                item for n in sorted(chunks.get(folder, [])) for item in self.member(f"{folder}/{n}.json")
+            ]
+
         for name in self.members:
             if re.fullmatch(r"samples/.*_epoch_\d+\.json", name):
                 yield self.member(name)
             elif match := re.fullmatch(r"(samples/.*_epoch_\d+)/sample\.json", name):
-                shell = self.member(name)
-                pool, events, texts = (
-                    [
-                        item
-                        for start in sorted(chunks.get(folder, []))
-                        for item in self.member(f"{folder}/{start}.json")
-                    ]
-                    for folder in (f"{match[1]}/{part}" for part in ("messages", "events", "attachments"))
-                )
-                messages = [
-                    message for start, stop in shell.get("message_refs") or [] for message in pool[start:stop]
-                ]
+                shell, pool = self.member(name), joined(f"{match[1]}/messages")
                 yield shell | {
-                    "messages": messages,
-                    "events": events,
-                    "attachments": {str(i): t for i, t in enumerate(texts)},
+                    "messages": [
+                        m for start, stop in shell.get("message_refs") or [] for m in pool[start:stop]
+                    ],
+                    "events": joined(f"{match[1]}/events"),
+                    "attachments": {str(i): t for i, t in enumerate(joined(f"{match[1]}/attachments"))},
                 }
 
 
-def _resolved(value: Any, attachments: Record) -> Any:
-    if isinstance(value, dict):
-        return {key: _resolved(item, attachments) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_resolved(item, attachments) for item in value]
-    is_link = isinstance(value, str) and value.startswith("attachment://")
-    return attachments.get(value.removeprefix("attachment://"), value) if is_link else value
+def _attached(text: str, attachments: Record) -> Any:
+    return (
+        attachments.get(text.removeprefix("attachment://"), text)
+        if text.startswith("attachment://")
+        else text
+    )
 
 
-def _result(sample: Record, model: str | None) -> Marked:
+def _result(sample: Record, model: str | None) -> Scored:
     texts = [sample.get(key) for key in ("input", "target", "output", "messages", "scores")]
-    given, target, output, messages, scores = _resolved(texts, sample.get("attachments") or {})
-    choice: Record = next(iter((output or {}).get("choices") or []), {})
-    answer = (output or {}).get("completion") or text_of((choice.get("message") or {}).get("content"))
+    attached = partial(_attached, attachments=sample.get("attachments") or {})
+    given, target, output, messages, scores = with_texts(texts, attached)
+    choice: Record = next(iter(at(output, "choices") or []), {})
+    answer = at(output, "completion") or content_of(at(choice, "message", "content"))
     replies = [
         m | {"error": m["error"].get("message")} if isinstance(m.get("error"), dict) else m
         for m in messages or []
@@ -148,7 +142,7 @@ def _result(sample: Record, model: str | None) -> Marked:
         question=given if isinstance(given, str) else "\n\n".join(said_by("user", given)),
         reference_answer=("\n".join(target) if isinstance(target, list) else target) or None,
         agent_answer=answer,
-        error=(sample.get("error") or {}).get("message"),
+        error=at(sample, "error", "message"),
         latency_seconds=sample.get("total_time"),
         events=events_of(replies) if replies else None,
         metadata=(sample.get("metadata") or {}) | ({"limit": sample["limit"]} if sample.get("limit") else {})
@@ -158,22 +152,12 @@ def _result(sample: Record, model: str | None) -> Marked:
     return result, dict(_marks(scores or {}))
 
 
-def _marks(scores: Record) -> Iterator[tuple[str, Mark]]:
+def _marks(scores: Record) -> Iterator[tuple[str, Score]]:
     for scorer, score in scores.items():
         value = dict(enumerate(score["value"])) if isinstance(score["value"], list) else score["value"]
-        named = (
-            {f"{scorer}.{key}": part for key, part in value.items()}
-            if isinstance(value, dict)
-            else {scorer: value}
-        )
-        for name, part in named.items():
-            yield (
-                name,
-                Mark(
-                    number_of(LETTERS.get(part, part) if isinstance(part, str) else part),
-                    score.get("explanation"),
-                ),
-            )
+        parts = {f".{key}": part for key, part in value.items()} if isinstance(value, dict) else {"": value}
+        for suffix, part in parts.items():
+            yield scorer + suffix, Score(number_of(LETTERS.get(str(part), part)), score.get("explanation"))
 
 
 def _usage(sample: Record, model: str | None) -> Record:
@@ -182,9 +166,7 @@ def _usage(sample: Record, model: str | None) -> Record:
     scoring = next(
         (i for i, event in enumerate(events) if event.get("type") in ("scorer", "scorers")), len(events)
     )
-    judged = [
-        (e.get("output") or {}).get("usage") or {} for e in events[scoring:] if e.get("event") == "model"
-    ]
+    judged = [at(e, "output", "usage") or {} for e in events[scoring:] if e.get("event") == "model"]
     own = list(used.values()) if events or model not in used else [used[model]]
 
     def net(*keys: str) -> Any:

@@ -2,10 +2,10 @@
 
 from casewise.formats.cells import as_error
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source
+from casewise.formats.source import Source, at
 from casewise.formats.table import Row
-from casewise.formats.tools.scores import Mark, Marked, number_of, parsed, rows_of, scored, whole, words_of
-from casewise.model.base import keyword
+from casewise.formats.tools.scores import Score, Scored, number_of, parsed, rows_of, scored, whole, worded
+from casewise.model.base import grouped, keyword
 from casewise.model.result import Result
 
 OWN = "id inputs reference_outputs session_name repetition outputs run status error latency tokens total_cost".split()
@@ -16,9 +16,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, reading: Reading) -> list[RunPart]:
-    runs: dict[str, list[Row]] = {}
-    for row in rows_of(source, *OWN):
-        runs.setdefault(row["session_name"], []).append(row)
+    runs = grouped((row["session_name"], row) for row in rows_of(source, *OWN))
     return [
         scored({"name": name, "model": _model(rows[0])}, list(map(_result, rows)), reading)
         for name, rows in runs.items()
@@ -26,27 +24,25 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
 
 
 def _model(row: Row) -> str | None:
-    stated = ((parsed(row.get("run")) or {}).get("extra") or {}).get("metadata") or {}
-    return words_of(stated.get("model") or stated.get("ls_model_name"))
+    stated = at(parsed(row.get("run")), "extra", "metadata") or {}
+    return worded(stated.get("model") or stated.get("ls_model_name"))
 
 
-def _result(row: Row) -> Marked:
-    status, feedback = (
-        keyword(row.get("status")) or "success",
-        {key: value for key, value in row.items() if key not in OWN},
-    )
+def _result(row: Row) -> Scored:
+    status = keyword(row.get("status")) or "success"
+    feedback = {key: value for key, value in row.items() if key not in OWN}
     result = Result(
         case_id=row["id"],
         trial=(whole(row.get("repetition")) or 1) - 1,
-        question=words_of(parsed(row["inputs"])),
-        reference_answer=words_of(parsed(row.get("reference_outputs")) or None),
-        agent_answer=words_of(parsed(row.get("outputs"))),
+        question=worded(parsed(row["inputs"])),
+        reference_answer=worded(parsed(row.get("reference_outputs")) or None),
+        agent_answer=worded(parsed(row.get("outputs"))),
         error=as_error(row.get("error")) or (status if status != "success" else None),
         latency_seconds=number_of(row.get("latency")),
         token_total=whole(row.get("tokens")),
         estimated_cost=number_of(row.get("total_cost")),
-        trace_id=(parsed(row.get("run")) or {}).get("id"),
+        trace_id=at(parsed(row.get("run")), "id"),
         metadata={key: value for key, value in feedback.items() if value and number_of(value) is None}
         or None,
     )
-    return result, {key: Mark(number_of(value)) for key, value in feedback.items()}
+    return result, {key: Score(number_of(value)) for key, value in feedback.items()}

@@ -2,12 +2,12 @@
 
 import re
 from pathlib import PurePosixPath
-from typing import Any
 
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source
+from casewise.formats.source import Source, at
 from casewise.formats.table import Row
-from casewise.formats.tools.scores import Mark, Marked, number_of, rows_of, scored, words_of
+from casewise.formats.tools.scores import Score, Scored, number_of, rows_of, scored, worded
+from casewise.model.base import grouped
 from casewise.model.result import Result
 
 _NAME = re.compile(r"(?:samples_(.+)|results)_(\d{4}-\d\d-\d\dT[\d.-]+)")
@@ -15,7 +15,7 @@ NO_SCORES = ("doc_id", "target")
 
 
 def _is_results(source: Source) -> bool:
-    return isinstance(source.document, dict) and {"results", "configs", "n-shot"} <= source.document.keys()
+    return source.has("results", "configs", "n-shot")
 
 
 def recognises(source: Source) -> bool:
@@ -29,9 +29,7 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
     if _is_results(source):
         part = RunPart({"model": source.document.get("model_name")}, [])
     else:
-        documents: dict[Any, list[Row]] = {}
-        for row in rows_of(source):
-            documents.setdefault(row["doc_id"], []).append(row)
+        documents = grouped((row["doc_id"], row) for row in rows_of(source))
         marked = [_result(task, rows) for rows in documents.values()]
         part = scored({}, marked, reading, usual=next(iter(marked[0][1]), None))
         # Each task has a metric of its own.
@@ -40,22 +38,22 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
     return [part.on_its_own(f"{folder}-{time}" if time and folder else source.stem)]
 
 
-def _result(task: str | None, rows: list[Row]) -> Marked:
+def _result(task: str | None, rows: list[Row]) -> Scored:
     """A document comes once for each filter. Those are several scores, not trials."""
     first, marks = rows[0], {}
     for row in rows:
         for metric in row.get("metrics") or [
             key for key in row if type(row[key]) in (int, float) and key not in NO_SCORES
         ]:
-            marks[f"{metric},{row.get('filter')}" if rows[1:] else metric] = Mark(number_of(row.get(metric)))
+            marks[f"{metric},{row.get('filter')}" if rows[1:] else metric] = Score(number_of(row.get(metric)))
     document = first["doc"]
     asked = next(
         (document[key] for key in ("question", "query", "problem", "prompt") if document.get(key)), document
     )
     result = Result(
         case_id=f"{task}/{first['doc_id']}" if task else str(first["doc_id"]),
-        question=words_of(asked),
-        reference_answer=words_of(first.get("target")),
+        question=worded(asked),
+        reference_answer=worded(first.get("target")),
         environment={"doc_hash": first["doc_hash"]} if first.get("doc_hash") else None,
         agent_answer=_answer(first),
         tags=[task] if task else (),
@@ -71,5 +69,5 @@ def _answer(row: Row) -> str | None:
         return next(iter(replies), None)
     likelihoods = [float(reply[0] if isinstance(reply, list) else reply) for reply in replies]
     best, arguments = likelihoods.index(max(likelihoods)), row.get("arguments")
-    choice = (arguments.get(f"gen_args_{best}") or {}).get("arg_1") if isinstance(arguments, dict) else None
-    return words_of(choice or best)
+    choice = at(arguments, f"gen_args_{best}", "arg_1") if isinstance(arguments, dict) else None
+    return worded(choice or best)

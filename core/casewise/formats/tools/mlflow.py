@@ -4,9 +4,19 @@ from typing import Any
 
 from casewise.formats.cells import Habits, as_error
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source, json_or_text
+from casewise.formats.source import Source, at, json_or_text
 from casewise.formats.table import Row
-from casewise.formats.tools.scores import Mark, Marked, id_of, number_of, parsed, rows_of, scored, words_of
+from casewise.formats.tools.scores import (
+    Score,
+    Scored,
+    id_of,
+    number_of,
+    parsed,
+    rows_of,
+    scored,
+    seconds_of,
+    worded,
+)
 from casewise.model.result import Result
 from casewise.model.trace import Story
 
@@ -22,7 +32,7 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
     return [scored({}, list(map(_result, rows)), reading).on_its_own(source.stem)]
 
 
-def _result(row: Row) -> Marked:
+def _result(row: Row) -> Scored:
     trace, request = json_or_text(row.get("trace")), parsed(row["request"])
     listed = trace["info"].get("assessments") if isinstance(trace, dict) else parsed(row.get("assessments"))
     assessments = {
@@ -36,16 +46,15 @@ def _result(row: Row) -> Marked:
         if "expectation" in stated or (not stated and name.startswith("expected")):
             references |= {} if value in (None, "") else {name: _structure(value)}
         else:
-            crash = ((stated.get("feedback") or {}).get("error") or {}).get("error_message")
+            crash = at(stated, "feedback", "error", "error_message")
             reason = row.get(f"{name}/rationale") or stated.get("rationale")
-            marks[name] = Mark(number_of(value), reason, as_error(row.get(f"{name}/error_message")) or crash)
-    latency_ms = number_of(row.get("execution_duration"))
+            marks[name] = Score(number_of(value), reason, as_error(row.get(f"{name}/error_message")) or crash)
     result = Result(
         case_id=id_of(request),
-        question=words_of(request),
-        reference_answer=words_of(references or None),
-        agent_answer=words_of(_structure(row.get("response"))),
-        latency_seconds=None if latency_ms is None else latency_ms / 1000,
+        question=worded(request),
+        reference_answer=worded(references or None),
+        agent_answer=worded(_structure(row.get("response"))),
+        latency_seconds=seconds_of(row.get("execution_duration")),
         trace_id=row["trace_id"],
         **{"error": "ERROR" if "ERROR" in str(row.get("state")) else None} | _traced(trace),
     )
@@ -59,7 +68,7 @@ def _structure(cell: Any) -> Any:
 def _traced(trace: Any) -> Row:
     from casewise.formats.traces import mlflow
 
-    if not isinstance(trace, dict) or not (trace.get("data") or {}).get("spans"):
+    if not isinstance(trace, dict) or not at(trace, "data", "spans"):
         return {}
     story = Story(next(iter(mlflow.read(trace, Habits()))))
     return {

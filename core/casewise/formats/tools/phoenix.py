@@ -6,7 +6,7 @@ from casewise.formats.cells import as_error
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, json_or_text
 from casewise.formats.table import Row
-from casewise.formats.tools.scores import Mark, Marked, number_of, rows_of, scored, whole, words_of
+from casewise.formats.tools.scores import Score, Scored, number_of, rows_of, scored, seconds_of, whole, worded
 from casewise.model.result import Result
 
 HEADINGS = ("example_id", "repetition_number", "reference_output")
@@ -23,27 +23,26 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
     ]
 
 
-def _result(row: Row) -> Marked:
+def _result(row: Row) -> Scored:
     annotations = {annotation["name"]: annotation for annotation in row.get("annotations") or []}
     for key, value in row.items():
         if match := re.fullmatch(r"annotation_(.+)_(label|score|explanation|error)", key):
             annotations.setdefault(match[1], {})[match[2]] = None if value == "" else value
-    latency_ms = number_of(row.get("latency_ms"))
     result = Result(
         case_id=row["example_id"],
         trial=(whole(row["repetition_number"]) or 1) - 1,
-        question=words_of(json_or_text(row.get("input"))),
-        reference_answer=words_of(json_or_text(row["reference_output"]) or None),
-        agent_answer=words_of(json_or_text(row.get("output"))),
+        question=worded(json_or_text(row.get("input"))),
+        reference_answer=worded(json_or_text(row["reference_output"]) or None),
+        agent_answer=worded(json_or_text(row.get("output"))),
         error=as_error(row.get("error")),
-        latency_seconds=None if latency_ms is None else latency_ms / 1000,
+        latency_seconds=seconds_of(row.get("latency_ms")),
         token_input=whole(row.get("prompt_token_count")),
         token_output=whole(row.get("completion_token_count")),
         trace_id=row.get("trace_id") or None,
         created_at=row.get("start_time") or None,
     )
     return result, {
-        name: Mark(
+        name: Score(
             number_of(a.get("label") if a.get("score") is None else a["score"]),
             a.get("explanation"),
             a.get("error"),

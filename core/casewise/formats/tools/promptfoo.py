@@ -4,9 +4,10 @@ from typing import Any
 
 from casewise.formats.cells import as_text
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source
-from casewise.formats.tools.scores import Mark, Marked, id_of, number_of, scored, words_of
+from casewise.formats.source import Source, at
+from casewise.formats.tools.scores import Score, Scored, id_of, number_of, scored, seconds_of, worded
 from casewise.i18n import n_
+from casewise.model.base import grouped
 from casewise.model.result import Result
 from casewise.wording import clip
 
@@ -17,7 +18,7 @@ ERROR, CRASHES = 2, ("Custom function threw error", "Python code execution faile
 def _summary(source: Source) -> Record:
     document = source.document
     if "promptIdx" in source.headings:
-        return {"results": document if isinstance(document, list) else [document]}
+        return {"results": source.records}
     inner = document.get("results") if isinstance(document, dict) else None
     summary = inner if isinstance(inner, dict) else document if isinstance(document, dict) else {}
     return summary if {"version", "stats", "results"} <= summary.keys() else {}
@@ -28,9 +29,9 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, reading: Reading) -> list[RunPart]:
-    summary, runs = _summary(source), dict[Any, list[Record]]()
-    for row in sorted(summary["results"], key=lambda row: (row.get("promptIdx", 0), row.get("testIdx", 0))):
-        runs.setdefault(row.get("promptIdx", (_provider(row), _prompt(row))), []).append(row)
+    summary = _summary(source)
+    ordered = sorted(summary["results"], key=lambda row: (row.get("promptIdx", 0), row.get("testIdx", 0)))
+    runs = grouped((row.get("promptIdx", (_provider(row), _prompt(row))), row) for row in ordered)
     providers, prompts = ({named(rows[0]) for rows in runs.values()} for named in (_provider, _prompt))
     stated, parts = dict(enumerate(summary.get("prompts") or [])), []
     for number, (key, rows) in enumerate(runs.items(), 1):
@@ -47,7 +48,7 @@ def _provider(row: Record) -> str:
 
 
 def _prompt(row: Record) -> str:
-    return (row.get("prompt") or {}).get("label") or ""
+    return at(row, "prompt", "label") or ""
 
 
 def _run(rows: list[Record], stated: Record, time: str | None, reading: Reading) -> RunPart:
@@ -55,7 +56,7 @@ def _run(rows: list[Record], stated: Record, time: str | None, reading: Reading)
     results = [result for result, _marks in marked]
     if reading.score_max is None and not all(0 <= (result.score or 0) <= 1 for result in results):
         for result, marks in marked:  # with no range for it, the score is kept and promptfoo's verdict counts
-            marks["score"], result.score = Mark(result.score), None
+            marks["score"], result.score = Score(result.score), None
     crashed = sum(bool(result.grading_failed) for result in results)
     run = {
         "model": _provider(rows[0]),
@@ -77,31 +78,19 @@ def _run(rows: list[Record], stated: Record, time: str | None, reading: Reading)
     return part
 
 
-def _result(row: Record) -> Marked:
+def _result(row: Record) -> Scored:
     test, reply, grading = (row.get(key) or {} for key in ("testCase", "response", "gradingResult"))
-    given = {
-        key: value
-        for key, value in (test.get("vars") or row.get("vars") or {}).items()
-        if not key.startswith("__")
-    }
+    given = {k: v for k, v in (test.get("vars") or row.get("vars") or {}).items() if not k.startswith("__")}
     description, usage = test.get("description"), reply.get("tokenUsage") or {}
-    errored = (
-        row["failureReason"] == ERROR if "failureReason" in row else bool(row.get("error")) and not grading
-    )
+    errored = row["failureReason"] == ERROR if "failureReason" in row else row.get("error") and not grading
     reasons = [str(part.get("reason")) for part in grading.get("componentResults") or [grading]]
-    crash = (
-        next((reason for reason in reasons if reason.startswith(CRASHES)), None)
-        if not row["success"]
-        else None
-    )
-    split, cached = (
-        bool(usage.get("prompt") or usage.get("completion")),
-        reply.get("cached") or usage.get("cached"),
-    )
+    crash = next((reason for reason in reasons if reason.startswith(CRASHES) and not row["success"]), None)
+    split = usage.get("prompt") or usage.get("completion")
+    cached = reply.get("cached") or (usage.get("cached") and not split)
     case_id = id_of([given, description])
     result = Result(
         case_id=f"{clip(description, 60)}~{case_id[-8:]}" if description else case_id,
-        question=words_of(given) if given else description,
+        question=worded(given) if given else description,
         reference_answer=_reference(test.get("assert") or []),
         agent_answer=None if reply.get("output") is None else as_text(reply["output"]),
         score=None if errored else number_of(row.get("score")),
@@ -109,33 +98,24 @@ def _result(row: Record) -> Marked:
         judge_reasoning=grading.get("reason"),
         error=as_text(row.get("error") or "error") if errored else crash,
         grading_failed=bool(crash and not errored) or None,
-        latency_seconds=None
-        if reply.get("cached") or (cached and not split) or row.get("latencyMs") is None
-        else row["latencyMs"] / 1000,
+        latency_seconds=None if cached else seconds_of(row.get("latencyMs")),
         token_input=usage.get("prompt") if split else None,
         token_output=usage.get("completion") if split else None,
         token_total=usage.get("total") or None,
         estimated_cost=row.get("cost") or None,  # 0 is written where the price is unknown
-        judge_tokens=(grading.get("tokensUsed") or {}).get("total") or None,
+        judge_tokens=at(grading, "tokensUsed", "total") or None,
         metadata=test.get("metadata") or None,
     )
-    return result, {name: Mark(number_of(score)) for name, score in (row.get("namedScores") or {}).items()}
+    return result, {name: Score(number_of(score)) for name, score in (row.get("namedScores") or {}).items()}
 
 
 def _reference(assertions: list[Record]) -> str | None:
     """All of them, so that a changed assertion shows as an edited case."""
     if len(assertions) == 1 and assertions[0].get("type") == "equals":
-        return words_of(assertions[0].get("value"))
+        return worded(assertions[0].get("value"))
+    told = ([worded(one.get(key)) for key in ("value", "assert", "threshold")] for one in assertions)
     lines = (
-        " ".join(
-            filter(
-                None,
-                [
-                    f"{one.get('type')}:",
-                    *(words_of(one.get(key)) for key in ("value", "assert", "threshold")),
-                ],
-            )
-        )
-        for one in assertions
+        " ".join([f"{one.get('type')}:", *filter(None, parts)])
+        for one, parts in zip(assertions, told, strict=True)
     )
     return "\n".join(line.removesuffix(":") for line in lines) or None

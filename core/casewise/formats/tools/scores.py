@@ -15,22 +15,23 @@ from casewise.formats.source import Source, parse_json, snake_case
 from casewise.formats.table import Row, key_of, read_tables
 from casewise.i18n import _
 from casewise.model.base import fingerprint
+from casewise.model.event import Event
 from casewise.model.result import Result
-from casewise.wording import listing, suggestion
+from casewise.wording import listing, unknown
 
 _LIKELY = re.compile(r"^(exact|correct|acc(uracy)?\b|pass|match)", re.IGNORECASE)
 # Less is better.
 _UNLIKELY = re.compile("toxic|halluc|bias|harm|leak|error|latency|cost|token|length|perplex", re.IGNORECASE)
 
 
-class Mark(NamedTuple):
+class Score(NamedTuple):
     score: float | None
     reason: str | None = None
     error: str | None = None
     passed: bool | None = None
 
 
-Marked = tuple[Result, dict[str, Mark]]
+Scored = tuple[Result, dict[str, Score]]
 
 
 def number_of(value: Any) -> float | None:
@@ -45,24 +46,30 @@ def whole(value: Any) -> int | None:
     return None if (number := number_of(value)) is None else round(number)
 
 
+def seconds_of(milliseconds: Any) -> float | None:
+    return None if (number := number_of(milliseconds)) is None else number / 1000
+
+
 def total(values: Iterable[Any]) -> Any:
     known = [value for value in values if value is not None]
     return sum(known) if known else None
 
 
-def words_of(value: Any) -> str | None:
+def worded(value: Any) -> str | None:
     """A mapping of one key is its value. Others are JSON, in an order that is the same in every run."""
     while isinstance(value, dict) and len(value) == 1:
         [value] = value.values()
-    return (
-        value
-        if value is None or isinstance(value, str)
-        else json.dumps(value, ensure_ascii=False, sort_keys=True)
-    )
+    is_text = value is None or isinstance(value, str)
+    return value if is_text else json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
 def id_of(inputs: Any) -> str:
     return f"q-{fingerprint([inputs]):012x}"
+
+
+def tool_events(name: Any, given: Any, output: Any, error: Any = None) -> list[Event]:
+    call = Event(type="tool_requested", name=name, input=given)
+    return [call, Event(type="tool_returned", name=name, output=output, error=error)]
 
 
 def parsed(cell: Any) -> Any:
@@ -79,7 +86,7 @@ def parsed(cell: Any) -> Any:
 def rows_of(source: Source, *headings: str) -> list[Row]:
     """These headings are found in any letter case. Others, which may name scores, stay as they are."""
     if source.is_json:
-        return source.document if isinstance(source.document, list) else [source.document]
+        return source.records
     rows = []
     for table in read_tables(source, set(map(key_of, headings))):
         names = {
@@ -94,40 +101,28 @@ def rows_of(source: Source, *headings: str) -> list[Row]:
 
 def scored(
     run: dict[str, Any],
-    marked: Sequence[Marked],
+    marked: Sequence[Scored],
     reading: Reading,
     usual: str | None = None,
     own_verdict: bool = False,
 ) -> RunPart:
     """Every score is kept. The one chosen decides; else the tool's own verdict, its usual score, or the likeliest."""
     results, low, high = [result for result, _marks in marked], reading.score_min or 0, reading.score_max or 1
-    graded = {
-        name for _r, marks in marked for name, mark in marks.items() if mark.score is not None or mark.error
-    }
-    unbounded = {
-        name for _r, marks in marked for name, mark in marks.items() if not low <= (mark.score or low) <= high
-    }
+    every = [entry for _result, marks in marked for entry in marks.items()]
+    unbounded = {name for name, mark in every if not low <= (mark.score or low) <= high}
     names = sorted(
-        graded,
-        key=lambda name: (
-            name != usual,
-            not _LIKELY.search(name),
-            bool(_UNLIKELY.search(name)),
-            name in unbounded,
-            name,
-        ),
+        {name for name, mark in every if mark.score is not None or mark.error},
+        key=lambda n: (n != usual, not _LIKELY.search(n), bool(_UNLIKELY.search(n)), n in unbounded, n),
     )
     chosen = reading.map.get("score") or (None if own_verdict else next(iter(names), None))
     if chosen and chosen not in names:
-        raise CasewiseError(
-            _("There is no score “{name}”. {hint}", name=chosen, hint=suggestion(chosen, names))
-        )
+        raise CasewiseError(unknown(chosen, names, "score"))
     for result, marks in marked:
         result.scores = {name: marks[name].score for name in names if name in marks} or None
         if chosen and (not result.error or result.grading_failed):
-            mark = marks.get(chosen, Mark(None))
+            mark = marks.get(chosen, Score(None))
             result.score, result.passed = mark.score, cells.as_flag(mark.passed)
-            result.judge_reasoning, result.error = words_of(mark.reason or None), cells.as_error(mark.error)
+            result.judge_reasoning, result.error = worded(mark.reason or None), cells.as_error(mark.error)
             result.grading_failed = bool(result.error) or None
     part = RunPart(run, results, names, {"score": chosen} if chosen else {})
     if chosen:

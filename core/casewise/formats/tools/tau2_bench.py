@@ -5,7 +5,8 @@ from typing import Any
 from casewise.formats.cells import as_text
 from casewise.formats.messages import events_of, final_answer
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source
+from casewise.formats.source import Source, at
+from casewise.model.base import known
 from casewise.model.result import Result
 
 # Running out of steps, or making too many bad calls, is the agent's failure. These are not.
@@ -13,7 +14,7 @@ NOT_THE_AGENTS_FAULT = {"infrastructure_error", "unexpected_error", "user_error"
 
 
 def recognises(source: Source) -> bool:
-    return isinstance(source.document, dict) and {"simulations", "tasks"} <= source.document.keys()
+    return source.has("simulations", "tasks")
 
 
 def read(source: Source, _reading: Reading) -> list[RunPart]:
@@ -25,14 +26,14 @@ def read(source: Source, _reading: Reading) -> list[RunPart]:
     config = {
         "prompt": environment.get("policy"),
         "tools": environment.get("tool_defs"),
-        "user_model": (info.get("user_info") or {}).get("llm"),
+        "user_model": at(info, "user_info", "llm"),
         "max_steps": info.get("max_steps"),
         **(agent.get("llm_args") or {}),
     }
     run = {
         "agent": agent.get("implementation"),
         "model": agent.get("llm"),
-        "config": {key: value for key, value in config.items() if value is not None},
+        "config": known(**config),
         "dataset": environment.get("domain_name"),
         "evaluator": {"name": "tau2-bench reward"},
         "total_cases": len(tasks),
@@ -53,7 +54,7 @@ def _result(simulation: dict[str, Any], task: dict[str, Any]) -> Result:
         trial=simulation.get("trial") or 0,
         question=_scenario(task.get("user_scenario") or {}),
         agent_answer=final_answer(messages),
-        score=(simulation.get("reward_info") or {}).get("reward"),
+        score=at(simulation, "reward_info", "reward"),
         error=ending if ending in NOT_THE_AGENTS_FAULT else None,
         latency_seconds=simulation.get("duration"),
         token_input=sum(turn["prompt_tokens"] for turn in usage) if usage else None,

@@ -10,12 +10,11 @@ from casewise.model.result import Result
 
 
 def recognises(source: Source) -> bool:
-    first = source.document[0] if isinstance(source.document, list) and source.document else source.document
-    return isinstance(first, dict) and {"task_id", "reward", "traj"} <= first.keys()
+    return source.is_json and {"task_id", "reward", "traj"} <= source.headings
 
 
 def read(source: Source, _reading: Reading) -> list[RunPart]:
-    records = source.document if isinstance(source.document, list) else [source.document]
+    records = source.records
     prompts = (prompt for record in records for prompt in said_by("system", record["traj"]))
     prompt = next(prompts, None)
     run = {"config": {"prompt": prompt} if prompt else {}, "evaluator": {"name": "tau-bench reward"}}

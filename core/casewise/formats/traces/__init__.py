@@ -1,18 +1,17 @@
 """Files to traces. A format says which records are its own and reads one; it is one line in FORMATS."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any
-
-from pydantic import ValidationError
 
 from casewise.errors import FAULTS_SHOWN, FileError
 from casewise.formats import runs
 from casewise.formats.cells import Habits
 from casewise.formats.run_part import Reading
-from casewise.formats.source import Source, unpack
+from casewise.formats.source import MALFORMED, Source, malformed, unpack
 from casewise.formats.traces import agents_sdk, corrections, events, langfuse, langsmith, mlflow, otel
 from casewise.i18n import _
-from casewise.model.base import digest, faults_of
+from casewise.model.base import digest
 from casewise.model.event import Event
 from casewise.model.result import Result
 from casewise.model.trace import Trace
@@ -48,18 +47,13 @@ def read_traces(
 def _read(source: Source, columns: dict[str, str]) -> tuple[list[Trace], list[str]]:
     if not source.is_spreadsheet and runs.format_of(source) != "table":
         found = runs.read_runs(source.name, [source], Reading())
-        return [
-            trace_of(result, file.run.agent or file.run.name or source.stem)
-            for file in found
-            for result in file.results
-        ], []
+        named = ((file, file.run.agent or file.run.name or source.stem) for file in found)
+        return [trace_of(result, agent) for file, agent in named for result in file.results], []
     place, records = _records(source)
-    name = next(
-        (name for name, (owns, _read) in FORMATS.items() if any(map(owns, list(records.values())[:5]))), None
-    )
-    if not name:
-        return corrections.read(source, columns)
-    return read_records(source, name, records, place)
+    for name, (owns, _read) in FORMATS.items():
+        if any(map(owns, islice(records.values(), 5))):
+            return read_records(source, name, records, place)
+    return corrections.read(source, columns)
 
 
 def read_records(
@@ -69,8 +63,9 @@ def read_records(
     for number, record in (langsmith.merged(records) if name == "LangSmith" else records).items():
         try:
             pieces += FORMATS[name][1](record, habits)
-        except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
-            faults += [f"{place(number)}: {fault}" for fault in _faults(error, name)]
+        except MALFORMED as error:
+            told = [str(error)] if type(error) is ValueError else malformed(error, name)
+            faults += [f"{place(number)}: {fault}" for fault in told]
         if len(faults) > 50 * FAULTS_SHOWN:
             break
     if faults:
@@ -78,45 +73,30 @@ def read_records(
     return pieces, [_("Times with no zone were taken as UTC.")] * habits.assumed_utc
 
 
-def _faults(error: Exception, name: str) -> list[str]:
-    if isinstance(error, ValidationError):
-        return faults_of(error)
-    if type(error) is ValueError:
-        return [str(error)]
-    cause = _("the key {key} is missing", key=error) if isinstance(error, KeyError) else error
-    return [_("This is not a whole {format} record: {cause}.", format=name, cause=cause)]
-
-
 def _records(source: Source) -> tuple[Callable[[int], str], dict[int, Record]]:
     """The records of JSON Lines, of a list, or of the list in an envelope; and how to name one's place."""
 
-    def inside(value: Any) -> Iterator[Any]:
-        is_record = isinstance(value, dict) and any(owns(value) for owns, _read in FORMATS.values())
-        if (
-            isinstance(value, list)
-            and value
-            and isinstance(value[0], dict)
-            and {"role", "content"} <= value[0].keys()
-        ):
-            yield {"messages": value}
-        elif isinstance(value, list):
-            yield from (record for item in value for record in inside(item))
-        elif (
-            not is_record
-            and isinstance(value, dict)
-            and (key := next((k for k in LISTS if isinstance(value.get(k), list)), None))
-        ):
-            yield from inside(value[key])
-        else:
-            yield value if isinstance(value, dict) else {}
-
-    lined = [(line, record) for line, document in source.documents.items() for record in inside(document)]
+    lined = [(line, record) for line, document in source.documents.items() for record in _inside(document)]
 
     def place(number: int) -> str:
         many = len(source.documents) > 1
         return _("line {number}", number=lined[number][0]) if many else _("item {number}", number=number + 1)
 
     return place, dict(enumerate(record for _line, record in lined))
+
+
+def _inside(value: Any) -> Iterator[Record]:
+    match value:
+        case [{"role": _, "content": _}, *_rest]:
+            yield {"messages": value}
+        case list():
+            yield from (record for item in value for record in _inside(item))
+        case dict():
+            is_record = any(owns(value) for owns, _read in FORMATS.values())
+            lists = [value[key] for key in LISTS if isinstance(value.get(key), list) and not is_record]
+            yield from _inside(lists[0]) if lists else [value]
+        case _:
+            yield {}
 
 
 def trace_of(result: Result, agent: str | None) -> Trace:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from casewise.formats.cells import Habits
+from casewise.formats.source import at
 from casewise.formats.traces.talk import first, moment, said
 from casewise.model.trace import Span, Trace
 
@@ -26,8 +27,7 @@ def read(record: dict[str, Any], _habits: Habits) -> Iterator[Trace]:
         name=first(data, "model", "to_agent", "name"),
         start=moment(record.get("started_at")),
         end=moment(record.get("ended_at")),
-        error=error
-        and " ".join(map(str, filter(None, [error.get("message"), (error.get("data") or {}).get("error")]))),
+        error=error and " ".join(map(str, filter(None, [error.get("message"), at(error, "data", "error")]))),
         token_input=first(usage, "input_tokens", "prompt_tokens"),
         token_output=first(usage, "output_tokens", "completion_tokens"),
         **said(KINDS.get(data["type"], "other"), data.get("input"), data.get("output")),

@@ -6,9 +6,9 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from casewise.formats import cells
-from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
+from casewise.formats.columns import Column, read_rows, tables_with
 from casewise.formats.source import Source, parse_json
-from casewise.formats.table import Row, read_tables
+from casewise.formats.table import Row
 from casewise.i18n import _
 from casewise.model.base import Time, Written
 from casewise.model.event import Event
@@ -16,13 +16,7 @@ from casewise.model.trace import Trace
 
 
 def _value(value: object, _habits: cells.Habits) -> object:
-    return (
-        None
-        if value == ""
-        else value
-        if isinstance(value, int | float | dict | list)
-        else cells.as_text(value)
-    )
+    return value if isinstance(value, int | float | dict | list) else cells.as_text(value) or None
 
 
 FIELDS = {
@@ -87,10 +81,7 @@ class Posted(Written):
 
 def read(source: Source, chosen: dict[str, str]) -> tuple[list[Trace], list[str]]:
     traces, notices = list[Trace](), list[str]()
-    for table in read_tables(source, headings_of(FIELDS, chosen)):
-        mapping = match_columns(table, FIELDS, chosen)
-        for needed in (name for name in ("trace_id", "new") if name not in mapping):
-            raise unmapped(table, needed)
+    for table, mapping in tables_with(source, FIELDS, chosen, "trace_id", "new"):
         traces += read_rows(table, FIELDS, mapping, lambda values, _others: correction_of(values), ["new"])
         notices += table.notices
     return traces, notices

@@ -28,47 +28,36 @@ def read(record: Record, _habits: Habits) -> Iterator[Trace]:
     spans = spans or [Span(id=trace["id"], name=trace.get("name"), start=moment(trace.get("timestamp")))]
     root = next((span for span in spans if not span.parent and span.kind == "other"), None)
     if root:  # the trace's own input and output are the ones that the user saw
-        root.input, root.output = (
-            asked(trace.get("input")).get("input") or root.input,
-            answered(trace.get("output")) or root.output,
-        )
+        root.input = asked(trace.get("input")).get("input") or root.input
+        root.output = answered(trace.get("output")) or root.output
+    scores = (_keyed(score) for score in trace.get("scores") or [] if isinstance(score, dict))
     yield Trace(
         id=trace["id"],
         agent=trace.get("name"),
         tags=trace.get("tags") or [],
         versions={key: trace[key] for key in ("release", "version") if trace.get(key)},
         spans=spans,
-        events=[
-            event
-            for score in trace.get("scores") or []
-            if isinstance(score, dict) and (event := _correction(_keyed(score)))
-        ],
+        events=list(filter(None, map(_correction, scores))),
         hints=[trace.get("metadata"), {"user_id": trace.get("userid")}],
     )
 
 
 def _span(item: Record) -> Span:
-    kind, usage = (
-        KINDS.get(str(item.get("type")).upper(), "other"),
-        first(item, "usagedetails", "usage") or {},
-    )
+    kind = KINDS.get(str(item.get("type")).upper(), "other")
+    usage = (first(item, "usagedetails", "usage") or {}).items()
+    tokens = {
+        f"token_{side}": sum(n for key, n in usage if key.startswith(side) and isinstance(n, int)) or None
+        for side in ("input", "output")
+    }
+    name = str(item.get("name") or "").removeprefix("running tool: ")
     return Span(
         id=item["id"],
         parent=item.get("parentobservationid"),
-        name=item.get("model")
-        if kind == "model"
-        else str(item.get("name") or "").removeprefix("running tool: "),
+        name=item.get("model") if kind == "model" else name,
         start=moment(item.get("starttime")),
         end=moment(item.get("endtime")),
         error=(item.get("statusmessage") or "error") if item.get("level") == "ERROR" else None,
-        token_input=sum(
-            count or 0 for key, count in usage.items() if key.startswith("input") and isinstance(count, int)
-        )
-        or None,
-        token_output=sum(
-            count or 0 for key, count in usage.items() if key.startswith("output") and isinstance(count, int)
-        )
-        or None,
+        **tokens,
         cost=first(item, "totalcost", "calculatedtotalcost") or None,
         **said(kind, item.get("input"), item.get("output")),
     )
@@ -77,11 +66,8 @@ def _span(item: Record) -> Span:
 def _correction(score: Record) -> Event | None:
     """A corrected output, or a person's thumbs-down. An evaluator's score is neither."""
     corrected = score.get("datatype") == "CORRECTION"
-    if not corrected and (
-        score.get("source") == "EVAL"
-        or score.get("datatype") == "CATEGORICAL"
-        or score.get("value") not in (0, -1)
-    ):
+    by_a_person = score.get("source") != "EVAL" and score.get("datatype") != "CATEGORICAL"
+    if not corrected and not (by_a_person and score.get("value") in (0, -1)):
         return None
     return Event(
         type="user_corrected",

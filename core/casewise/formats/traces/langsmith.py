@@ -1,11 +1,11 @@
 """LangSmith's runs, from its API, its command or a client's capture; and its feedback records."""
 
-import ast
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from casewise.formats.cells import Habits
+from casewise.formats.source import at
+from casewise.formats.tools.scores import parsed
 from casewise.formats.traces.talk import answered, first, moment, said
 from casewise.model.event import Event
 from casewise.model.paths import at_path
@@ -35,7 +35,7 @@ def read(record: Record, habits: Habits) -> Iterator[Trace]:
         return
     run_id, kind = first(record, "id", "run_id"), KINDS.get(str(record.get("run_type")).lower(), "other")
     parent = record.get("parent_run_id") or next(reversed(record.get("parent_run_ids") or []), None)
-    metadata = record.get("custom_metadata") or (record.get("extra") or {}).get("metadata") or {}
+    metadata = record.get("custom_metadata") or at(record, "extra", "metadata") or {}
     captured = at_path(
         "outputs.generations[0][0].message.kwargs.usage_metadata || outputs.usage_metadata", record
     )
@@ -52,34 +52,24 @@ def read(record: Record, habits: Habits) -> Iterator[Trace]:
         error=record.get("error") or None,
         token_input=first(usage, "prompt_tokens", "input_tokens"),
         token_output=first(usage, "completion_tokens", "output_tokens"),
-        cost=record.get("total_cost") or (record.get("costs") or {}).get("total_cost"),
+        cost=record.get("total_cost") or at(record, "costs", "total_cost"),
         **said(kind, given, returned),
     )
     trace_id = record.get("trace_id") or run_id
-    root = (
-        {}
-        if parent
-        else {
-            "agent": record.get("name"),
-            "tags": record.get("tags") or [],
-            "events": list(_thumbs_down(record)),
-        }
-    )
-    yield Trace(id=trace_id, spans=[span], hints=[metadata], **root)
+    root = {
+        "agent": record.get("name"),
+        "tags": record.get("tags") or [],
+        "events": list(_thumbs_down(record)),
+    }
+    yield Trace(id=trace_id, spans=[span], hints=[metadata], **({} if parent else root))
     for child in record.get("child_runs") or []:
         yield from read({"trace_id": trace_id, "parent_run_id": run_id} | child, habits)
 
 
 def _arguments(given: Any) -> Any:
     """LangChain logs a tool's arguments as the repr of a dict."""
-    if (
-        isinstance(given, dict)
-        and given.keys() == {"input"}
-        and str(given["input"])[:1] == "{"
-        and len(str(given)) < 100_000
-    ):
-        with suppress(ValueError, SyntaxError, RecursionError, MemoryError):
-            return dict(ast.literal_eval(given["input"]))
+    if isinstance(given, dict) and given.keys() == {"input"} and len(str(given)) < 100_000:
+        return found if isinstance(found := parsed(given["input"]), dict) else given
     return given
 
 
@@ -95,7 +85,7 @@ def _thumbs_down(run: Record) -> Iterator[Event]:
 
 
 def _feedback(record: Record) -> Iterator[Event]:
-    by_model = (record.get("feedback_source") or {}).get("type") == "model"
+    by_model = at(record, "feedback_source", "type") == "model"
     if record.get("correction") or (record.get("score") in (0, -1) and not by_model):
         values = {"output": answered(record.get("correction")), "comment": record.get("comment")}
         yield Event(

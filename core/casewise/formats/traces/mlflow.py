@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from casewise.formats.cells import Habits
+from casewise.formats.source import at
 from casewise.formats.traces.otel import error_of, hex_id
 from casewise.formats.traces.talk import answered, decoded, first, moment, said
 from casewise.model.event import Event
@@ -41,16 +42,16 @@ def _span(span: Record) -> Span:
         error=error_of(span),
         token_input=usage.get("input_tokens"),
         token_output=usage.get("output_tokens"),
-        cost=(a.get("llm.cost") or {}).get("total_cost"),
+        cost=at(a, "llm.cost", "total_cost"),
         **said(kind, a.get("spanInputs"), a.get("spanOutputs")),
     )
 
 
 def _correction(assessment: Record) -> Event | None:
     """A person's expected answer, or their no."""
-    expected = (assessment.get("expectation") or {}).get("value")
-    refused = (assessment.get("feedback") or {}).get("value") in (False, "no")
-    if (assessment.get("source") or {}).get("source_type") != "HUMAN" or assessment.get("valid") is False:
+    expected = at(assessment, "expectation", "value")
+    refused = at(assessment, "feedback", "value") in (False, "no")
+    if at(assessment, "source", "source_type") != "HUMAN" or assessment.get("valid") is False:
         return None
     if expected is None and not refused:
         return None

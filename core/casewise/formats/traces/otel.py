@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from casewise.formats.cells import Habits, as_names
+from casewise.formats.source import at
 from casewise.formats.traces.talk import first, moment, said
 from casewise.model.trace import Span, Trace
 
@@ -14,6 +15,9 @@ OPERATIONS = dict.fromkeys(["chat", "generate_content", "text_completion"], "mod
     "execute_tool": "tool"
 }
 KINDS = {"LLM": "model", "TOOL": "tool", "RETRIEVER": "retriever"}
+INPUTS = "gen_ai.tool.call.arguments gen_ai.input.messages input.value gen_ai.prompt gcp.vertex.agent.tool_call_args"
+OUTPUTS = "gen_ai.tool.call.result gen_ai.output.messages output.value gen_ai.completion gcp.vertex.agent.tool_response"
+PERSONAL = ("user", "enduser", "customer", "metadata")
 _FLAT_MESSAGE = re.compile(
     r"(?:gen_ai\.(prompt|completion)|llm\.(input|output)_messages)\.(\d+)\.(?:message\.)?(role|content)(?:s\.\d+\.message_content\.text)?"
 )
@@ -58,9 +62,9 @@ def attributes_of(holder: Record) -> Record:
 def _value(typed: Record) -> Any:
     kind, value = next(iter(typed.items()), ("", None))
     if kind.startswith("array"):
-        return [_value(item) for item in (value or {}).get("values") or []]
+        return [_value(item) for item in at(value, "values") or []]
     if kind.startswith("kvlist"):
-        return attributes_of({"attributes": (value or {}).get("values")})
+        return attributes_of({"attributes": at(value, "values")})
     return int(value or 0) if kind.startswith("int") else value
 
 
@@ -73,12 +77,10 @@ def error_of(span: Record) -> str | None:
 
 
 def _flat_messages(attributes: Record, sides: tuple[str, str]) -> list[Record] | None:
-    messages: dict[int, Record] = {}
+    messages, role = dict[int, Record](), "user" if "input" in sides else "assistant"
     for key, value in attributes.items():
         if (match := _FLAT_MESSAGE.fullmatch(key)) and (match[1] or match[2]) in sides:
-            messages.setdefault(int(match[3]), {"role": "user" if "input" in sides else "assistant"})[
-                match[4]
-            ] = value
+            messages.setdefault(int(match[3]), {"role": role})[match[4]] = value
     return [messages[number] for number in sorted(messages)] or None
 
 
@@ -88,22 +90,8 @@ def _trace(span: Record, resource: Record) -> Trace:
     operation, stated = a.get("gen_ai.operation.name"), a.get("openinference.span.kind")
     guessed = "model" if model and not operation else OPERATIONS.get(operation or "", "other")
     kind = KINDS.get(str(stated).upper(), "other") if stated else guessed
-    given = _flat_messages(a, ("prompt", "input")) or first(
-        a,
-        "gen_ai.tool.call.arguments",
-        "gen_ai.input.messages",
-        "input.value",
-        "gen_ai.prompt",
-        "gcp.vertex.agent.tool_call_args",
-    )
-    returned = _flat_messages(a, ("completion", "output")) or first(
-        a,
-        "gen_ai.tool.call.result",
-        "gen_ai.output.messages",
-        "output.value",
-        "gen_ai.completion",
-        "gcp.vertex.agent.tool_response",
-    )
+    given = _flat_messages(a, ("prompt", "input")) or first(a, *INPUTS.split())
+    returned = _flat_messages(a, ("completion", "output")) or first(a, *OUTPUTS.split())
     names = {"model": model, "tool": first(a, "gen_ai.tool.name", "tool.name")}
     own = Span(
         id=hex_id(first(ids, "spanId", "span_id")),
@@ -121,20 +109,12 @@ def _trace(span: Record, resource: Record) -> Trace:
         cost=a.get("llm.cost.total"),
         **said(kind, given, returned),
     )
-    service = resource.get("service.name")
+    service = str(resource.get("service.name") or "unknown_service")
     return Trace(
         id=hex_id(first(ids, "traceId", "trace_id")),
-        agent=service
-        if service and not str(service).startswith("unknown_service")
-        else a.get("gen_ai.agent.name"),
+        agent=a.get("gen_ai.agent.name") if service.startswith("unknown_service") else service,
         tags=list(as_names(a.get("tag.tags") or [])),
         versions={"service": version} if (version := resource.get("service.version")) else {},
         spans=[own],
-        hints=[
-            {
-                key: value
-                for key, value in a.items()
-                if key.startswith(("user", "enduser", "customer", "metadata"))
-            }
-        ],
+        hints=[{key: value for key, value in a.items() if key.startswith(PERSONAL)}],
     )

@@ -2,11 +2,11 @@
 
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import DecodeError
-from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest as Request
 
-from casewise.formats.source import Source, json_of, unpack
+from casewise.errors import FileError
+from casewise.formats.source import Source, malformed, sent_json, unpack
 from casewise.formats.traces import read_records
-from casewise.i18n import _
 from casewise.model.base import storable
 from casewise.model.trace import Trace
 
@@ -17,13 +17,7 @@ def read_request(data: bytes, is_json: bool, most_bytes: int) -> list[Trace]:
     if data.startswith(b"\x1f\x8b"):
         source = next(iter(unpack([source], most_bytes)), source)
     try:
-        request = (
-            json_of(source)
-            if is_json
-            else storable(MessageToDict(ExportTraceServiceRequest.FromString(source.data)))
-        )
+        sent = sent_json(source) if is_json else storable(MessageToDict(Request.FromString(source.data)))
     except DecodeError as error:
-        raise source.fault(
-            _("This is not a whole {format} record: {cause}.", format="OTLP", cause=error)
-        ) from error
-    return read_records(source, "OTLP", {0: request}, lambda _number: "resourceSpans")[0]
+        raise FileError("OTLP", malformed(error, "OTLP")) from error
+    return read_records(source, "OTLP", {0: sent}, lambda _number: "resourceSpans")[0]

@@ -7,6 +7,8 @@ from casewise.formats.cells import Habits, as_text, as_time
 from casewise.formats.source import parse_json
 
 ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}
+ROLES |= {role: role for role in ("user", "assistant", "system", "tool")}
+HOLDERS = "messages message choices generations kwargs contents content output input".split()
 QUESTION_KEYS = ("question", "input", "query", "prompt", "message", "text")
 ANSWER_KEYS = ("answer", "output", "result", "response", "text", "content")
 
@@ -48,25 +50,9 @@ def messages_in(value: Any) -> list[dict[str, str]]:
     if not isinstance(value, dict):
         return []
     role = value.get("role") or value.get("type")
-    if isinstance(role, str) and (role := ROLES.get(role.lower(), role.lower())) in (
-        "user",
-        "assistant",
-        "system",
-        "tool",
-    ):
-        return [{"role": role, "content": _text(first(value, "content", "parts"))}]
-    holders = (
-        "messages",
-        "message",
-        "choices",
-        "generations",
-        "kwargs",
-        "contents",
-        "content",
-        "output",
-        "input",
-    )
-    return next((found for key in holders if (found := messages_in(value.get(key)))), [])
+    if isinstance(role, str) and role.lower() in ROLES:
+        return [{"role": ROLES[role.lower()], "content": _text(first(value, "content", "parts"))}]
+    return next((found for key in HOLDERS if (found := messages_in(value.get(key)))), [])
 
 
 def asked(value: Any) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The table of cases beside the chosen one: for a comparison, and for one run alone."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -30,15 +29,10 @@ def cases(compared: Compared) -> None:
     with bar:
         wanted = _filters(compared)
     found = compared.find(wanted)
-    page = Page.of(len(found))
+    page = Page(len(found))
     listed = comparison.cases(found[page.rows])
-    chosen = (
-        link.get("case")
-        if link.get("case") in comparison.pairs.index
-        else listed[0].case_id
-        if listed
-        else None
-    )
+    asked = link.get("case") if link.get("case") in comparison.pairs.index else None
+    chosen = asked or (listed[0].case_id if listed else None)
     detail = chosen and compared.detail(chosen, link.get("baseline_trial"), link.get("candidate_trial"))
     if compared.baseline and chosen and compared.candidate.ws.user.may("analyse"):
         with bar:
@@ -64,37 +58,26 @@ def cases(compared: Compared) -> None:
 
 def _filters(compared: Compared) -> CaseFilter:
     pairs = compared.comparison.pairs
-    wanted = CaseFilter(check=link.get("check"), tool=link.get("tool"))
-    if compared.baseline:
-        change = link.choice(_("Change"), "change", CHANGES, term, CHOSEN, width=170)
-        wanted = replace(
-            wanted, change=change, cause=link.choice(_("Cause"), "cause", CAUSES, term, CHOSEN, 170)
-        )
-    else:
-        outcomes = {
-            "passed": _("Passed"),
-            "failed": _("Failed"),
-            "error": _("Error"),
-            "unstable": _("Unstable"),
-        }
-        wanted = replace(
-            wanted, outcome=link.choice(_("Result"), "outcome", list(outcomes), outcomes.__getitem__, CHOSEN)
-        )
-    return replace(
-        wanted,
-        tier=link.choice(_("Tier"), "tier", TIERS, term, CHOSEN) if (pairs.tier != "").any() else None,
+    outcomes = {"passed": _("Passed"), "failed": _("Failed"), "error": _("Error"), "unstable": _("Unstable")}
+    paired, tiered = compared.baseline is not None, (pairs.tier != "").any()
+    return CaseFilter(
+        change=link.choice(_("Change"), "change", CHANGES, term, CHOSEN, 170) if paired else None,
+        cause=link.choice(_("Cause"), "cause", CAUSES, term, CHOSEN, 170) if paired else None,
+        outcome=None
+        if paired
+        else link.choice(_("Result"), "outcome", outcomes, outcomes.__getitem__, CHOSEN),
+        tier=link.choice(_("Tier"), "tier", TIERS, term, CHOSEN) if tiered else None,
         tag=link.choice(_("Tag"), "tag", list(pairs.slices), clears=CHOSEN) if pairs.slices else None,
         search=link.search(_("Search ids, questions and answers"), CHOSEN),
+        check=link.get("check"),
+        tool=link.get("tool"),
     )
 
 
 def _remarks(compared: Compared, chosen: str, acceptable: list[str]) -> None:
     """The forms are named for their case and evidence, so a click can only land on what was on screen."""
     ws, seen = compared.candidate.ws, f"{compared.evidence} {chosen}"
-    with (
-        st.popover(_("Accept"), disabled=not acceptable),
-        st.form(f"accept {seen}", border=False, width=380),
-    ):
+    with st.popover(_("Accept"), disabled=not acceptable), st.form(f"accept {seen}", border=False, width=380):
         text(chosen, "strong")
         reason = st.text_input(_("Why is this acceptable?"))
         with st.container(horizontal=True):

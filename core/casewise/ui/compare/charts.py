@@ -63,7 +63,7 @@ def label(words: str, length: int = 40) -> str:
 
 def transitions(c: Comparison) -> go.Figure:
     """With several trials, a case counts as passing where at least half of them pass."""
-    old, new = (side.share[c.pairs.comparable] >= 0.5 for side in (c.pairs.old, c.pairs.new))
+    old, new = (side.share[c.pairs.comparable] >= 0.5 for side in c.pairs.sides)
     moves = {
         _("pass → fail"): (old & ~new, RED),
         _("fail → pass"): (~old & new, GREEN),
@@ -138,15 +138,12 @@ def latency_scatter(c: Comparison) -> go.Figure | None:
 
 
 def _latencies(c: Comparison) -> tuple[Numbers, Numbers]:
-    old, new = (side.mean(side.outcomes["latency_seconds"]) for side in (c.pairs.old, c.pairs.new))
+    old, new = (side.mean(side.outcomes["latency_seconds"]) for side in c.pairs.sides)
     return old, new
 
 
 def _sides() -> list[tuple[str, dict[str, object]]]:
-    return [
-        (_("Baseline"), {"color": BASELINE}),
-        (_("Candidate"), {"color": CANDIDATE}),
-    ]
+    return [(_("Baseline"), {"color": BASELINE}), (_("Candidate"), {"color": CANDIDATE})]
 
 
 def _histogram(c: Comparison, old: Numbers, new: Numbers, unit: str) -> go.Figure | None:

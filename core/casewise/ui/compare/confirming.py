@@ -3,18 +3,27 @@
 import streamlit as st
 
 from casewise.i18n import _
+from casewise.model.run import ACTIVE
 from casewise.model.triage import TARGET_TRIALS
+from casewise.ui.runs.starting import resume_buttons, watch
 from casewise.ui.widgets import attempt, done, live, text
 from casewise.wording import amount
-from casewise.workbench import confirming
+from casewise.workbench import confirming, running
 from casewise.workbench.comparing import Compared
 
 
 def confirm_bar(compared: Compared) -> None:
     ws = compared.candidate.ws
     last, offer = confirming.latest(ws, compared), confirming.offer(ws, compared)
+    candidate, reasons = compared.candidate, [check.id for check in compared.comparison.reasons]
     if last and last.active:
         _watch(compared)
+    elif candidate.run.status in ACTIVE and running.progress(ws, candidate.run.name)[1]:
+        watch(ws, candidate.run.name)
+    elif (
+        reasons[:1] in (["complete"], ["errors"]) and ws.user.may("analyse") and resume_buttons(ws, candidate)
+    ):
+        return
     elif offer and offer.callable and ws.user.may("analyse"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             label = _(

@@ -11,7 +11,7 @@ from casewise.ui.dashboard.charts import TRENDS, suite_chart, trend_chart
 from casewise.ui.widgets import Page, view, zone
 from casewise.workbench import runs
 from casewise.workbench.dashboard.loop import Loop
-from casewise.workbench.dashboard.scope import Board, Figure
+from casewise.workbench.dashboard.scope import Board, Statistic
 from casewise.workbench.dashboard.trends import Series, series_of, totals, troubled_cases
 from casewise.workbench.dashboard.waiting import undecided_in, waiting_in
 
@@ -19,11 +19,11 @@ from casewise.workbench.dashboard.waiting import undecided_in, waiting_in
 def overview(board: Board) -> None:
     series, figures = series_of(board), totals(board)
     chosen, undecided = _chosen(series), undecided_in(board, series)
-    lists = {"undecided": Figure(_("Runs that await a decision"), len(undecided), "", "", undecided[::-1])}
+    lists = {"undecided": Statistic(_("Runs that await a decision"), len(undecided), "", "", undecided[::-1])}
     if chosen:
         kept = {row.id for row in chosen.kept}
         others = [row for row in chosen.runs if row.id not in kept]
-        lists["trend"] = Figure(_("Runs on the line"), len(chosen.kept), "", "", chosen.kept, others)
+        lists["trend"] = Statistic(_("Runs on the line"), len(chosen.kept), "", "", chosen.kept, others)
     if _behind(board, figures | lists):
         return
     troubled = troubled_cases(series)
@@ -67,16 +67,16 @@ def _dates(board: Board) -> str:
 
 def decisions(board: Board) -> None:
     if not _behind(board, {}):
-        page = Page.of(len(board.decisions))
+        page = Page(len(board.decisions))
         view("history.html", board=board, page=page)
 
 
-def _behind(board: Board, figures: Mapping[str, Figure]) -> bool:
-    unfinished = Figure(
+def _behind(board: Board, figures: Mapping[str, Statistic]) -> bool:
+    unfinished = Statistic(
         _("Unfinished runs, which no figure reads"), len(board.unfinished), "", "", board.unfinished
     )
     if figure := {**figures, "unfinished": unfinished}.get(link.get("behind")):
-        page, decided = Page.of(len(figure.runs)), runs.latest_decisions(board.ws)
+        page, decided = Page(len(figure.runs)), runs.latest_decisions(board.ws)
         rows = figure.runs[::-1][page.rows]
         view("behind.html", figure=figure, board=board, rows=rows, page=page, decisions=decided)
     return bool(figure)

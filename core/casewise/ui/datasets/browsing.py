@@ -2,8 +2,6 @@
 
 import io
 import zipfile
-from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -11,7 +9,7 @@ from casewise.i18n import _
 from casewise.model.case import Dataset
 from casewise.ui import link
 from casewise.ui.runs.importing import clear_uploads, sources, uploader
-from casewise.ui.widgets import Page, attempt, done, text, view
+from casewise.ui.widgets import Page, attempt, done, downloads, pick, text, view
 from casewise.wording import term
 from casewise.workbench import datasets, library, runs
 from casewise.workbench.library import Version
@@ -22,18 +20,15 @@ MARKS = ("golden", "negative", "edge", "capability", "control", "variant_of", "h
 CHOSEN = ("case", "page", "edit")
 
 
-def importer(ws: Workspace) -> None:
+def importer(ws: Workspace, then: str = "datasets") -> None:
     files = uploader(_("A table with question and answer, or a YAML or JSON dataset"), "dataset", "")
     run = st.selectbox(_("Or the cases of a run"), runs.run_names(ws), None, placeholder="–")
-    name = (
-        st.text_input(_("Name"), placeholder=_("An existing name makes its next version"))
-        or (files and sources(files)[0].stem)
-        or run
-        or ""
-    )
-    reason = st.text_input(_("Why this change?"), key="import reason")
+    name = st.text_input(_("Name"), placeholder=_("An existing name makes its next version"))
+    name = name or (sources(files)[0].stem if files else run or "")
+    exists = name in library.names(ws, datasets.KIND)
+    reason = st.text_input(_("Why this change?"), key="import reason") if exists else ""
     ways = {None: _("Tell me what it holds"), "mask": _("Mask it"), "keep": _("Keep it: it is made up")}
-    personal: Any = st.selectbox(_("If it holds personal data"), list(ways), format_func=ways.__getitem__)
+    personal = pick(_("If it holds personal data"), ways)
     if st.button(_("Import") if files or run else _("Start an empty dataset"), type="primary"):
         with attempt():
             if files or run:
@@ -43,14 +38,11 @@ def importer(ws: Workspace) -> None:
             else:
                 dataset, notices = datasets.new_dataset(ws, name), []
             clear_uploads()
-            link.go("datasets", {"dataset": dataset.name})
+            link.go(then, {"dataset": dataset.name, "tab": then == "runs" and "start"})
             done("\n".join([_("Stored: {names}.", names=dataset.label), *notices]))
 
 
 def exporter(ws: Workspace, dataset: Version[Dataset]) -> None:
-    def one(file: str) -> bytes:
-        return datasets.export_dataset(ws, dataset.label, file)[0]
-
     def parts() -> bytes:
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -59,11 +51,11 @@ def exporter(ws: Workspace, dataset: Version[Dataset]) -> None:
         return packed.getvalue()
 
     text(_("YAML and JSON keep everything. A table has the question and the answer."))
-    with st.container(horizontal=True):
-        for kind in ("yaml", "json", "csv", "xlsx"):
-            st.download_button(
-                kind.upper(), partial(one, f".{kind}"), f"{dataset.name}.{kind}", on_click="ignore"
-            )
+    downloads(
+        dataset.name,
+        ("yaml", "json", "csv", "xlsx"),
+        lambda file: datasets.export_dataset(ws, dataset.label, file)[0],
+    )
     st.download_button(_("CSV parts for Deep Agent Builder"), parts, f"{dataset.name}.zip", on_click="ignore")
 
 
@@ -81,7 +73,7 @@ def cases(ws: Workspace, dataset: Version[Dataset], editable: bool) -> None:
                 on_click=link.update,
                 args=[{"edit": "new", "version": dataset.number}],
             )
-    page = Page.of(len(found))
+    page = Page(len(found))
     listed = found[page.rows]
     chosen = next((case for case in found if case.id == link.get("case")), listed[0] if listed else None)
     histories = datasets.case_histories(ws, dataset.name, [*listed, *filter(None, [chosen])])
@@ -101,7 +93,7 @@ def versions(ws: Workspace, dataset: Version[Dataset]) -> None:
     number = dataset.number or 1
     before = datasets.open_dataset(ws, f"{dataset.name}@{number - 1}").value if number > 1 else Dataset()
     edits = datasets.differences(before, dataset.value)
-    page = Page.of(len(edits))
+    page = Page(len(edits))
     view(
         "versions.html",
         changes=library.history(ws, datasets.KIND, dataset.name),

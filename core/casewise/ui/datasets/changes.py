@@ -45,12 +45,7 @@ def _propose(ws: Workspace, dataset: Version[Dataset]) -> None:
         select_all=False,
     )
     tag = grid.selectbox(_("Or a slice"), dataset.value.tags, None, placeholder="–", key=f"{key} slice")
-    note(
-        [
-            _("Look first at: {where}", where=where)
-            for where in proposals.look_first(ws, dataset.name, targets)
-        ]
-    )
+    note(proposals.look_first(ws, dataset.name, targets))
     if grading.stored_graders(ws, Judge) and st.button(_("Have the judge's model draft it")):
         drafted = proposals.draft_proposal(ws, dataset.name, targets)
         st.session_state.update(

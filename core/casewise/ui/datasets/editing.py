@@ -8,6 +8,7 @@ from casewise.formats import lines
 from casewise.formats.written import to_yaml
 from casewise.i18n import _
 from casewise.model.case import ARGUMENT_FORMATS, Assertions, Case, Dataset, Suite, Tier
+from casewise.model.result import MARKS
 from casewise.ui import link
 from casewise.ui.forms import Yaml, model_fields, names_field, parsed
 from casewise.ui.widgets import attempt, done, note
@@ -16,18 +17,7 @@ from casewise.workbench import datasets
 from casewise.workbench.library import Version
 from casewise.workbench.workspace import Workspace
 
-ON_THE_FORM = {
-    "id",
-    "question",
-    "reference_answer",
-    "tier",
-    "suite",
-    "tags",
-    "holdout",
-    "control",
-    "variant_of",
-}
-ON_THE_FORM |= {"expected_tools", "assertions"}
+ON_THE_FORM = {"id", "question", "reference_answer", "expected_tools", "assertions", *MARKS}
 
 
 def assertion_fields(assertions: Assertions, dataset: Dataset, key: str) -> dict[str, Any]:
@@ -56,10 +46,8 @@ def assertion_fields(assertions: Assertions, dataset: Dataset, key: str) -> dict
 
 
 def entered_assertions(entered: dict[str, Any]) -> dict[str, Any]:
-    calls, formats = (
-        lines.calls_from_lines(entered["expected_calls"]),
-        lines.formats_from_lines(entered["arguments"]),
-    )
+    calls = lines.calls_from_lines(entered["expected_calls"])
+    formats = lines.formats_from_lines(entered["arguments"])
     return parsed(
         entered | {"expected_calls": calls, "arguments": formats or None, "asks": entered["asks"] or None}
     )

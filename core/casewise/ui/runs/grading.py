@@ -3,10 +3,9 @@
 import streamlit as st
 
 from casewise.i18n import _
-from casewise.reports.lines import agreement_line
 from casewise.ui import link
 from casewise.ui.widgets import attempt, done, progress
-from casewise.workbench import datasets, grading, labelling, library
+from casewise.workbench import datasets, grading, library
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
 
@@ -16,7 +15,7 @@ def grade_again(ws: Workspace, run: OpenRun) -> None:
         evaluator = st.selectbox(
             _("Evaluator"), grading.evaluator_names(ws), None, placeholder=_("Keep the recorded scores")
         )
-        names = [entry.name for entry in library.entries(ws, datasets.KIND)]
+        names = library.names(ws, datasets.KIND)
         dataset = st.selectbox(
             _("References and assertions from"), names, None, placeholder=_("The run itself")
         )
@@ -26,14 +25,5 @@ def grade_again(ws: Workspace, run: OpenRun) -> None:
                 grader = grading.open_evaluator(ws, evaluator) if evaluator else None
                 cases = datasets.dataset_to_use(ws, dataset) if dataset else None
                 graded = grading.grade_again(ws, run, name, grader, cases, progress(_("Grading")))
-                found = [
-                    report.agreement
-                    for report in labelling.reports(ws, graded.row.name)
-                    if report.agreement.labels
-                ]
-                told = [
-                    _("Against the labels already given: {agreement}", agreement=agreement_line(a))
-                    for a in found
-                ]
                 link.go("runs", {"run": graded.row.name})
-                done("\n".join([_("Stored: {names}.", names=graded.row.name), *graded.notices, *told]))
+                done("\n".join([_("Stored: {names}.", names=graded.row.name), *graded.notices]))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -13,16 +14,18 @@ from casewise.formats.run_part import Reading
 from casewise.formats.run_table import FIELDS
 from casewise.formats.source import Source
 from casewise.grading.evaluators import WITHOUT_SETTINGS
-from casewise.i18n import _, n_
+from casewise.i18n import N_, _, n_
 from casewise.ui import link
 from casewise.ui.widgets import TEMPLATES, attempt, done, note, text
 from casewise.wording import term
 from casewise.workbench.importing import import_into, import_runs
-from casewise.workbench.reading import Draft, baseline_first, columns_of, read_drafts
+from casewise.workbench.reading import ReadRun, baseline_first, columns_of, read_files
 from casewise.workbench.workspace import Workspace
 
 SHARED = ("score_min", "score_max", "pass_at", "grade")
-MAIN_FIELDS = ("case_id", "question", "reference_answer", "agent_answer", "score", "passed", "error", "tags")
+MAIN_FIELDS = {"case_id": N_("Id"), "question": N_("Question"), "reference_answer": N_("Reference answer")}
+MAIN_FIELDS |= {"agent_answer": N_("Answer"), "score": N_("Score"), "passed": N_("Passed")}
+MAIN_FIELDS |= {"error": N_("Error"), "tags": N_("Tags")}
 
 
 def uploader(label: str, name: str, help_text: str) -> list[UploadedFile]:
@@ -37,7 +40,7 @@ def uploader(label: str, name: str, help_text: str) -> list[UploadedFile]:
 
 def clear_uploads() -> None:
     st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-    st.session_state.pop("drafts", None)
+    st.session_state.pop("read", None)
 
 
 def sources(files: list[UploadedFile]) -> list[Source]:
@@ -52,14 +55,12 @@ def importer(ws: Workspace) -> None:
     )
     together = len(files) > 2 and st.toggle(_("These files are parts of one run"))
     action = st.container(horizontal=True, vertical_alignment="center")
-    drafts = [
-        _preview(ws, group, files[0]) for group in ([files] if together else [[file] for file in files])
-    ]
-    ready = [draft for group in drafts for draft in group]
+    found = [_preview(ws, group, files[0]) for group in ([files] if together else [[file] for file in files])]
+    ready = [one for group in found for one in group]
     if len(ready) == 2:
         ready = baseline_first(ready)
     label = n_("Import {n} run", "Import {n} runs", len(ready))
-    pressed = files and action.button(label, type="primary", disabled=not all(drafts))
+    pressed = files and action.button(label, type="primary", disabled=not all(found))
     if len(ready) == 2:
         with action:
             text(_("Baseline: {old}. Candidate: {new}.", old=ready[0].run.name, new=ready[1].run.name))
@@ -76,9 +77,7 @@ def importer(ws: Workspace) -> None:
 
 def add_trials(ws: Workspace, name: str) -> None:
     files = uploader(_("Results of running its cases again"), "into", _("They are added as further trials."))
-    grade = st.selectbox(
-        _("Grade the answers"), WITHOUT_SETTINGS, None, placeholder=_("No: the file has scores")
-    )
+    grade = _grader()
     if st.button(_("Add the trials"), disabled=not files):
         with attempt():
             imported = import_into(ws, name, sources(files), Reading(grade=grade))
@@ -86,39 +85,43 @@ def add_trials(ws: Workspace, name: str) -> None:
             done("\n".join(imported.notices))
 
 
-def _preview(ws: Workspace, files: list[UploadedFile], first: UploadedFile) -> list[Draft]:
+def _grader(key: str | None = None) -> str | None:
+    hint = _("No: the file has scores")
+    return st.selectbox(_("Grade the answers"), WITHOUT_SETTINGS, None, placeholder=hint, key=key)
+
+
+def _preview(ws: Workspace, files: list[UploadedFile], first: UploadedFile) -> list[ReadRun]:
     key = files[0].file_id
     with st.container(border=True, key=f"card {key}"):
         shown, options = st.container(), st.container()
         reading = _like(_reading(key), files[0], first)
-        drafts, fault = _read(ws, files, reading)
+        found, fault = _read(ws, files, reading)
         with shown:
             if fault:
                 note(_on_screen(fault), "block")
             else:
-                st.html(TEMPLATES.get_template("preview.html").render(drafts=drafts, on_screen=_on_screen))
-        unscored = not any(draft.side.summary.usable for draft in drafts)
-        if unscored and any(result.reference_answer for draft in drafts for result in draft.results[:100]):
-            exact = {f"{key} grade": "exact"}
-            shown.button(
-                _("Grade by exact match with the reference"),
-                f"{key} exact",
-                on_click=st.session_state.update,
-                args=[exact],
-            )
+                st.html(
+                    TEMPLATES.get_template("preview.html").render(
+                        found=found, on_screen=_on_screen, titles=MAIN_FIELDS
+                    )
+                )
+        unscored = not any(one.side.summary.usable for one in found)
+        if unscored and any(result.reference_answer for one in found for result in one.results[:100]):
+            exact = partial(st.session_state.update, {f"{key} grade": "exact"})
+            shown.button(_("Grade by exact match with the reference"), f"{key} exact", on_click=exact)
         with options, st.expander(_("Change how it is read"), expanded=bool(fault), key=f"{key} options"):
-            _options(key, files, reading, drafts)
-    return drafts
+            _options(key, files, reading, found)
+    return found
 
 
-def _read(ws: Workspace, files: list[UploadedFile], reading: Reading) -> tuple[list[Draft], str]:
+def _read(ws: Workspace, files: list[UploadedFile], reading: Reading) -> tuple[list[ReadRun], str]:
     """A file is read again only when its options change."""
-    read: dict[str, Any] = st.session_state.setdefault("drafts", {})
+    read: dict[str, Any] = st.session_state.setdefault("read", {})
     key, asked = files[0].file_id, (reading, [file.file_id for file in files])
     if key not in read or read[key][0] != asked:
         try:
             with st.spinner(_("Reading the file")):
-                read[key] = (asked, read_drafts(ws, sources(files), reading), "")
+                read[key] = (asked, read_files(ws, sources(files), reading), "")
         except CasewiseError as error:
             read[key] = (asked, [], str(error))
     return read[key][1], read[key][2]
@@ -155,8 +158,8 @@ def _on_screen(message: str) -> str:
     return message
 
 
-def _options(key: str, files: list[UploadedFile], reading: Reading, drafts: list[Draft]) -> None:
-    file = drafts[0].file if drafts else None
+def _options(key: str, files: list[UploadedFile], reading: Reading, found: list[ReadRun]) -> None:
+    file = found[0].file if found else None
     columns, mapping = (file.columns, file.mapping) if file else columns_of(sources(files), reading)
     if columns and (file and file.format != "table"):
         _column_picker(key, "score", columns, mapping.get("score"))
@@ -168,25 +171,17 @@ def _options(key: str, files: list[UploadedFile], reading: Reading, drafts: list
     text(_("What the file does not say"), "strong")
     with st.grid(4):
         st.text_input(_("Name"), key=f"{key} name")
-        st.selectbox(
-            _("Grade the answers"),
-            WITHOUT_SETTINGS,
-            None,
-            placeholder=_("No: the file has scores"),
-            key=f"{key} grade",
-        )
-        for name, title in {
-            "score_min": _("Lowest score"),
-            "score_max": _("Highest score"),
-            "pass_at": _("Pass mark"),
-        }.items():
+        _grader(key=f"{key} grade")
+        scale = {"score_min": _("Lowest score"), "score_max": _("Highest score"), "pass_at": _("Pass mark")}
+        for name, title in scale.items():
             st.number_input(title, value=None, format="%g", key=f"{key} {name}")
-        for name, title in {
+        facts = {
             "agent": _("Agent"),
             "model": _("Model"),
             "dataset": _("Dataset"),
             "evaluator": _("Evaluator"),
-        }.items():
+        }
+        for name, title in facts.items():
             st.text_input(title, key=f"{key} {name}")
         endings = ["success", "error", "cancelled", "timeout"]
         st.selectbox(
@@ -204,7 +199,8 @@ def _column_picker(key: str, field: str, columns: list[str], current: str | None
 
     st.session_state[widget] = current
     options = [*columns, *([ROW_NUMBER] if field == "case_id" else [])]
+    label = _(MAIN_FIELDS[field]) if field in MAIN_FIELDS else f"`{field}`"
     show = {ROW_NUMBER: _("the row number")}
     st.selectbox(
-        f"`{field}`", options, None, lambda c: show.get(c, c), key=widget, on_change=choose, placeholder="–"
+        label, options, None, lambda c: show.get(c, c), key=widget, on_change=choose, placeholder="–"
     )

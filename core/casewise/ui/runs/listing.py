@@ -7,13 +7,13 @@ import streamlit as st
 from casewise.analysis.counting import builder_counts
 from casewise.formats.run_export import KINDS
 from casewise.i18n import _
-from casewise.model.run import ACTIVE
+from casewise.model.run import ACTIVE, Run
 from casewise.ui import link
 from casewise.ui.compare.cases import cases
 from casewise.ui.runs.grading import grade_again
 from casewise.ui.runs.importing import add_trials
 from casewise.ui.runs.starting import resume_buttons, watch
-from casewise.ui.widgets import Page, attempt, done, text, view
+from casewise.ui.widgets import Page, attempt, done, downloads, empty, text, view
 from casewise.workbench import example, running, runs
 from casewise.workbench.comparing import compare
 from casewise.workbench.datasets import export_dataset
@@ -26,14 +26,10 @@ def all_runs(ws: Workspace) -> None:
         words = link.search(_("Search runs, agents and models"), ["page"]) if rows else ""
         example_button(ws, any(row.owner == example.AUTHOR for row in rows))
     if not rows:
-        view(
-            "empty.html",
-            title=_("No runs yet"),
-            advice=_("Drop the results of an evaluation above, or add the example."),
-        )
+        empty(_("No runs yet"), _("Drop the results of an evaluation above, or add the example."))
         return
     rows = runs.matching(rows, words)
-    page = Page.of(len(rows))
+    page = Page(len(rows))
     view("runs.html", rows=rows[page.rows], page=page, decisions=runs.latest_decisions(ws))
 
 
@@ -67,20 +63,7 @@ def one_run(ws: Workspace, name: str) -> None:
         if ws.user.may("analyse"):
             if evaluation := running.evaluation_file(ws, name):
                 with st.popover(_("Use in CI")):
-                    text(
-                        _("Commit this file and the dataset. “A gate in CI” in the manual has the workflow.")
-                    )
-                    buttons = st.container(horizontal=True)
-                    st.code(evaluation[:20_000], "yaml")
-                    buttons.download_button("eval.yaml", evaluation, "eval.yaml", on_click="ignore")
-                    if run.run.dataset_version:
-                        file, label = (
-                            f"{run.run.dataset}.yaml",
-                            f"{run.run.dataset}@{run.run.dataset_version}",
-                        )
-                        buttons.download_button(
-                            _("Dataset"), lambda: export_dataset(ws, label, file)[0], file, on_click="ignore"
-                        )
+                    _for_ci(ws, run.run, evaluation)
             with st.popover(_("Grade again")):
                 grade_again(ws, run)
             with st.popover(_("Add trials")):
@@ -99,7 +82,16 @@ def _export(run: runs.OpenRun) -> None:
     with attempt():
         runs.check_exportable(run)
         text(_("JSON keeps everything. A table keeps each result, with its calls by name."))
-        with st.container(horizontal=True):
-            for kind in KINDS:
-                file = f"{run.run.name}.{kind}"
-                st.download_button(kind.upper(), partial(runs.export_run, run, file), file, on_click="ignore")
+        downloads(run.run.name, KINDS, partial(runs.export_run, run))
+
+
+def _for_ci(ws: Workspace, run: Run, evaluation: str) -> None:
+    text(_("Commit this file and the dataset. “A gate in CI” in the manual has the workflow."))
+    with st.container(horizontal=True):
+        st.download_button("eval.yaml", evaluation, "eval.yaml", on_click="ignore")
+        if run.dataset_version:
+            file, label = f"{run.dataset}.yaml", run.dataset_label or ""
+            st.download_button(
+                _("Dataset"), lambda: export_dataset(ws, label, file)[0], file, on_click="ignore"
+            )
+    st.code(evaluation[:20_000], "yaml")

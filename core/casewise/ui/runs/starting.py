@@ -9,63 +9,46 @@ from casewise.i18n import _
 from casewise.model.plan import Evaluation, Limits
 from casewise.model.run import ACTIVE, Run
 from casewise.ui import link
+from casewise.ui.datasets.browsing import importer
 from casewise.ui.forms import model_fields, parsed
-from casewise.ui.widgets import attempt, done, live, view
+from casewise.ui.settings.agents import agent_form
+from casewise.ui.widgets import attempt, done, live, note, view
 from casewise.workbench import agents, datasets, grading, library, proposals, running, runs
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
 
 
 def starter(ws: Workspace) -> None:
-    names = {
-        kind: [entry.name for entry in library.entries(ws, kind)] for kind in (agents.KIND, datasets.KIND)
-    }
+    names = {kind: library.names(ws, kind) for kind in (agents.KIND, datasets.KIND)}
     if not names[agents.KIND]:
-        advice = _("Tell casewise how to call your agent: a URL, or a prompt and a model.")
-        view(
-            "empty.html",
-            "no agent",
-            title=_("No agent is set up"),
-            advice=advice,
-            action=_("Go to Settings"),
-            screen="settings",
-        )
-        return
-    if not names[datasets.KIND]:
-        advice = _("A dataset holds the cases that an agent is run on.")
-        view(
-            "empty.html",
-            "no dataset",
-            title=_("No datasets yet"),
-            advice=advice,
-            action=_("Go to Datasets"),
-            screen="datasets",
-        )
-        return
+        note(_("Step 1 of 3. Tell casewise how to call your agent: a URL, or a prompt and a model."))
+        agent_form(ws, None)
+    elif not names[datasets.KIND]:
+        note(_("Step 2 of 3. Add the cases to run it on."))
+        with st.container(border=True, key="card import"):
+            importer(ws, then="runs")
+    else:
+        _start_form(ws, names)
+
+
+def _start_form(ws: Workspace, names: dict[str, list[str]]) -> None:
     key = st.session_state.setdefault("start key", uuid.uuid4().hex)  # a double click starts one run
     with st.form(f"start {key}"):
         grid, proposed = st.grid(5), list(proposals.all_proposals(ws))
-        last = next(
-            (row.run for row in runs.list_runs(ws) if row.run.dataset_version and row.owner == ws.user.name),
-            Run(),
-        )
-        asked = {"dataset": link.get("dataset") or last.dataset, "proposal": link.get("proposal")}
+        own = (row.run for row in runs.list_runs(ws) if row.run.dataset_version and row.owner == ws.user.name)
+        last = next(own, Run())
 
-        def pick(label: str, options: list[str], likely: str | None) -> str:
-            return grid.selectbox(label, options, options.index(likely) if likely in options else 0)
+        def one_of(label: str, options: list[str], likely: str | None, default: int | None = 0) -> str | None:
+            return grid.selectbox(
+                label, options, options.index(likely) if likely in options else default, placeholder="–"
+            )
 
+        evaluator = last.evaluator.name or last.evaluator.type
         chosen = {
-            "agent": pick(_("Agent"), names[agents.KIND], last.agent),
-            "dataset": pick(_("Dataset"), names[datasets.KIND], asked["dataset"]),
-            "evaluator": pick(
-                _("Evaluator"), grading.evaluator_names(ws), last.evaluator.name or last.evaluator.type
-            ),
-            "proposal": grid.selectbox(
-                _("Proposal"),
-                proposed,
-                proposed.index(asked["proposal"]) if asked["proposal"] in proposed else None,
-                placeholder="–",
-            ),
+            "agent": one_of(_("Agent"), names[agents.KIND], last.agent),
+            "dataset": one_of(_("Dataset"), names[datasets.KIND], link.get("dataset") or last.dataset),
+            "evaluator": one_of(_("Evaluator"), grading.evaluator_names(ws), evaluator),
+            "proposal": one_of(_("Proposal"), proposed, link.get("proposal"), None),
             "name": grid.text_input(_("Name"), placeholder=_("Made for you if empty")),
         }
         limits = model_fields(Limits, {}, key, 4)
@@ -88,14 +71,15 @@ def watch(ws: Workspace, name: str) -> None:
         done(_("The run was cancelled. Its results so far are kept."))
 
 
-def resume_buttons(ws: Workspace, run: OpenRun) -> None:
+def resume_buttons(ws: Workspace, run: OpenRun) -> bool:
+    """Returns whether there is anything to run again."""
     progress = running.progress(ws, run.run.name)[1]
-    if not progress or progress.status in ACTIVE:
-        return
-    partial = run.run.status != "success"
-    whole = partial and st.button(_("Resume"), type="primary")
-    errors = run.side.summary.errors > 0 and st.button(_("Run the errors again"))
-    if whole or errors:
-        with attempt():
-            running.resume(ws, run.run.name, errors_only=errors)
+    partial, erring = run.run.status != "success", run.side.summary.errors > 0
+    if not progress or progress.status in ACTIVE or not (partial or erring):
+        return False
+    with st.container(horizontal=True, width="content"), attempt():
+        whole = partial and st.button(_("Resume"), type="primary")
+        if (erring and st.button(_("Run the errors again"))) or whole:
+            running.resume(ws, run.run.name, errors_only=not whole)
             done()
+    return True

@@ -19,8 +19,8 @@ from casewise.workbench.workspace import Workspace
 def policy_versions(ws: Workspace) -> None:
     left, right = st.columns([1, 3])
     with left:
-        chosen = listed(ws, POLICY, _("New policy"), with_history=False)
-    stored = business.business_policies(ws).get(chosen or "")
+        chosen = listed(ws, POLICY, _("New policy"), history=False)
+    stored = business.business_policies(ws).get(chosen)
     values = stored.model_dump(mode="json") if stored else {"owner": ws.user.name, "versions": []}
     key = f"policy {chosen} {len(values['versions'])}"
     with right:
@@ -40,20 +40,14 @@ def policy_versions(ws: Workspace) -> None:
             text(_("Add a version"), "strong")
             grid = st.grid(3)
             label = grid.text_input(_("Version"), f"v{len(values['versions']) + 1}")
-            since = grid.datetime_input(
-                _("In force from ({zone})", zone=zone().key),
-                datetime.now(zone()).replace(tzinfo=None),
-                step=60,
-            )
+            here = datetime.now(zone()).replace(tzinfo=None)
+            since = grid.datetime_input(_("In force from ({zone})", zone=zone().key), here, step=60)
             words = st.text_area(_("What it says"))
             if st.form_submit_button(_("Save"), type="primary", disabled=not ws.user.may("review")):
-                added = (
-                    [{"label": label, "effective_at": since.replace(tzinfo=zone()), "text": words}]
-                    if words.strip()
-                    else []
-                )
+                added = {"label": label, "effective_at": since.replace(tzinfo=zone()), "text": words}
+                versions = [*values["versions"], *[added] * bool(words.strip())]
                 policy: BusinessPolicy = validate(
-                    BusinessPolicy, parsed(entered) | {"versions": [*values["versions"], *added]}, name
+                    BusinessPolicy, parsed(entered) | {"versions": versions}, name
                 )
                 business.save_business_policy(ws, name, policy)
                 link.update({"name": name.strip()})

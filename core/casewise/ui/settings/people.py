@@ -4,7 +4,7 @@ import streamlit as st
 
 from casewise.i18n import _
 from casewise.ui import link
-from casewise.ui.widgets import PAGE_SIZE, Page, attempt, done, note, text, view
+from casewise.ui.widgets import Page, attempt, done, note, text, view
 from casewise.wording import term
 from casewise.workbench import audit, library, people, sharing
 from casewise.workbench.team import Team
@@ -57,12 +57,10 @@ def token_settings(ws: Workspace) -> None:
 
 
 def audit_log(ws: Workspace) -> None:
-    words, start = (
-        link.search(_("Search people, actions and names"), ["page"]),
-        link.number("page") * PAGE_SIZE,
+    entries, total = audit.entries(
+        ws, Page.asked(), link.search(_("Search people, actions and names"), ["page"])
     )
-    entries, total = audit.entries(ws, slice(start, start + PAGE_SIZE), words)
-    view("audit.html", entries=entries, ACTIONS=audit.ACTIONS, page=Page.of(total))
+    view("audit.html", entries=entries, ACTIONS=audit.ACTIONS, page=Page(total))
 
 
 def sharing_form(ws: Workspace, kind: str, name: str) -> None:

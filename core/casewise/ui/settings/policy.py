@@ -5,25 +5,18 @@ import streamlit as st
 from casewise.formats.written import validate
 from casewise.i18n import _
 from casewise.model.policy import Budget, Conditions, Notifications, Policy
-from casewise.ui import link
 from casewise.ui.forms import model_fields, parsed
-from casewise.ui.widgets import attempt, done, text, view
-from casewise.workbench import library, policies, runs
+from casewise.ui.settings.listed import listed
+from casewise.ui.widgets import attempt, done, text
+from casewise.workbench import policies, runs
 from casewise.workbench.workspace import Workspace
 
 
 def policy(ws: Workspace) -> None:
     agents = sorted({row.run.agent for row in runs.list_runs(ws) if row.run.agent})
-    agent = link.get("name") if link.get("name") in agents else policies.WORKSPACE
     left, right = st.columns([1, 3])
     with left:
-        view(
-            "library.html",
-            names=agents,
-            chosen=agent,
-            new=_("Every agent"),
-            changes=library.history(ws, policies.KIND, agent),
-        )
+        agent = listed(ws, policies.KIND, _("Every agent"), agents)
     stored = policies.stored_policy(ws, agent)
     values, key = stored.value.model_dump(exclude_none=True), f"policy {agent} {stored.label}"
     with right, st.form(key, enter_to_submit=False):

@@ -6,6 +6,10 @@ if (!Object.hasOwn(history, "pushState")) {
     History.prototype[acted ? "pushState" : "replaceState"].apply(history, step);
     acted = false;
   };
+  // Streamlit does nothing on a click on the open screen's own link. It should lead to the top of that screen.
+  addEventListener("click", ({ target }) => {
+    if (target.closest("a[data-testid=stTopNavLink]")?.pathname === location.pathname && location.search) location.search = "";
+  }, true);
 }
 
 // Shows HTML that the server rendered and escaped, and reports clicks on [data-link] elements.

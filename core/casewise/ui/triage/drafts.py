@@ -8,7 +8,7 @@ from casewise.model.case import Dataset
 from casewise.ui import link
 from casewise.ui.datasets.editing import case_fields, entered_case
 from casewise.ui.forms import names_field
-from casewise.ui.widgets import attempt, done, text, view
+from casewise.ui.widgets import attempt, done, empty, text, view
 from casewise.wording import clip
 from casewise.workbench import datasets, drafts, grading, library
 from casewise.workbench.drafts import Companion, Pending
@@ -21,7 +21,7 @@ def draft_cases(ws: Workspace) -> None:
         advice = _(
             "A reproducible failure or a stale answer becomes a draft case, which waits here for a person to read."
         )
-        view("empty.html", title=_("No drafts to approve"), advice=advice)
+        empty(_("No drafts to approve"), advice)
         return
     item_id = link.number("item") if link.number("item") in waiting else next(iter(waiting))
     pending = drafts.pending(ws, item_id)
@@ -56,7 +56,7 @@ def draft_cases(ws: Workspace) -> None:
 
 def _approve(ws: Workspace, pending: Pending) -> None:
     """One form with the companions, so that one which is typed and not yet added is approved too."""
-    names = [entry.name for entry in library.entries(ws, datasets.KIND)]
+    names = library.names(ws, datasets.KIND)
     chosen: dict[str, str | None] = st.session_state.setdefault("approve into", {})
     likely = chosen.get(pending.item.agent) or drafts.likely_dataset(ws, pending.item.agent)
     key = f"approve {[(draft.id, draft.case.fingerprint) for draft in pending.drafts]}"

@@ -8,7 +8,7 @@ from casewise.i18n import _, n_
 from casewise.reports.lines import intake_lines
 from casewise.ui import link
 from casewise.ui.runs.importing import clear_uploads, sources, uploader
-from casewise.ui.widgets import PAGE_SIZE, Page, attempt, done, text, view, zone
+from casewise.ui.widgets import Page, attempt, done, text, view, zone
 from casewise.workbench import drafts, masking, traces, trail
 from casewise.workbench.workspace import Workspace
 
@@ -54,9 +54,8 @@ def all_traces(ws: Workspace) -> None:
                 if st.button(_("Delete them for good"), type="primary", disabled=not day) and day:
                     count = traces.delete_traces(ws, before=datetime.combine(day, time(), zone()))
                     done(n_("{n} trace was deleted.", "{n} traces were deleted.", count))
-    start = link.number("page") * PAGE_SIZE
-    rows, total = traces.find_traces(ws, words, failed, slice(start, start + PAGE_SIZE))
-    view("traces.html", rows=rows, page=Page.of(total))
+    rows, total = traces.find_traces(ws, words, failed, Page.asked())
+    view("traces.html", rows=rows, page=Page(total))
 
 
 def one_trace(ws: Workspace, trace_id: str) -> None:

@@ -9,19 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from casewise.analysis.counting import Tally
-from casewise.analysis.outcomes import Outcomes
 from casewise.analysis.trends import on_shared
 from casewise.i18n import _, n_
-from casewise.model.base import now
-from casewise.model.triage import TARGET_TRIALS, Proposal
+from casewise.model.base import grouped, now
+from casewise.model.triage import Proposal
 from casewise.store import jobs, loop
 from casewise.store import runs as stored
 from casewise.store.tables import RunRow
 from casewise.wording import amount
 from casewise.workbench import labelling
-from casewise.workbench.dashboard.scope import Board, Figure
+from casewise.workbench.dashboard.scope import Board, Scope, Statistic
 from casewise.workbench.proposals import all_proposals
+from casewise.workbench.runs import tally_of
 from casewise.workbench.sharing import hidden_from
 
 DEFAULT_PERIOD, KINDS_LISTED = timedelta(days=14), 20
@@ -88,64 +87,44 @@ class Loop:
     @cached_property
     def recurrences(self) -> list[Recurrence]:
         """Those that came back first. A rate is of the traces with the same agent and tags as the first one."""
-        board, scope, found = self.board, self.board.scope, []
+        board, scope = self.board, self.board.scope
         fixes: dict[str, datetime] = {}
         for attempt in self._attempts([row for row in board.every_run if board.choice(row) == "keep"]):
             kept = board.last_word[attempt.run.key].decision.at
             fixes |= {target: min(kept, fixes.get(target, kept)) for target in attempt.targets}
-        kinds: dict[str, list[Any]] = {}
-        for item in self.every_item:
-            if item.kind in loop.MAY_BE_FAILURES and scope.covers(item.time):
-                kinds.setdefault(item.likeness, []).append(item)
-        firsts: dict[str, Any] = {}
-        for pin in sorted(self.pinned, key=lambda pin: pin.case_id not in fixes):
-            firsts.setdefault(pin.likeness, pin)
+        failures = (i for i in self.every_item if i.kind in loop.MAY_BE_FAILURES and scope.covers(i.time))
+        kinds = grouped((item.likeness, item) for item in failures)
+        alike = grouped(
+            (pin.likeness, pin) for pin in sorted(self.pinned, key=lambda p: p.case_id not in fixes)
+        )
         pins = [
-            pin for pin in firsts.values() if pin.likeness in kinds and scope.dataset in (None, pin.dataset)
+            pin
+            for pin, *_rest in alike.values()
+            if pin.likeness in kinds and scope.dataset in (None, pin.dataset)
         ]
 
-        def came_back(pin: Any) -> int:
-            return (
-                sum(item.time >= fixes[pin.case_id] for item in kinds[pin.likeness])
-                if pin.case_id in fixes
-                else 0
+        def frequency(pin: Any) -> tuple[int, int]:
+            items, at = kinds[pin.likeness], fixes.get(pin.case_id)
+            return -sum(item.time >= at for item in items) if at else 0, -len(items)
+
+        found = []
+        for pin in sorted(pins, key=frequency)[:KINDS_LISTED]:
+            items, at = kinds[pin.likeness], fixes.get(pin.case_id)
+            spells = self._spell(pin, items, None, at), self._spell(pin, items, at, None) if at else None
+            question = "" if pin.case.holdout else pin.case.question
+            found.append(
+                Recurrence(pin.case_id, question, pin.dataset, pin.root_cause, json.loads(pin.tags), *spells)
             )
-
-        with board.ws.reading() as db:
-
-            def spell(pin: Any, since: datetime | None, until: datetime | None) -> Spell:
-                since = max(filter(None, [since, scope.since]), default=None)
-                until = min(filter(None, [until, scope.until]), default=None)
-                items = [
-                    item
-                    for item in kinds[pin.likeness]
-                    if board.between(since, until).scope.covers(item.time)
-                ]
-                counted = {item.trace_id for item in items if item.all_traffic and item.tags == pin.tags}
-                return Spell(
-                    len(items),
-                    len(counted),
-                    loop.traffic(db, pin.agent, pin.tags, since, until),
-                    max(items, key=lambda item: item.time, default=None),
-                )
-
-            for pin in sorted(pins, key=lambda pin: (-came_back(pin), -len(kinds[pin.likeness])))[
-                :KINDS_LISTED
-            ]:
-                at = fixes.get(pin.case_id)
-                since = spell(pin, at, None) if at else None
-                found.append(
-                    Recurrence(
-                        pin.case_id,
-                        "" if pin.case.holdout else pin.case.question,
-                        pin.dataset,
-                        pin.root_cause,
-                        json.loads(pin.tags),
-                        spell(pin, None, at),
-                        since,
-                    )
-                )
         return found
+
+    def _spell(self, pin: Any, items: list[Any], since: datetime | None, until: datetime | None) -> Spell:
+        since = max(filter(None, [since, self.board.scope.since]), default=None)
+        until = min(filter(None, [until, self.board.scope.until]), default=None)
+        items = [item for item in items if Scope(since=since, until=until).covers(item.time)]
+        counted = {item.trace_id for item in items if item.all_traffic and item.tags == pin.tags}
+        with self.board.ws.reading() as db:
+            traffic = loop.traffic(db, pin.agent, pin.tags, since, until)
+        return Spell(len(items), len(counted), traffic, max(items, key=lambda item: item.time, default=None))
 
     def periods(self) -> list[Board]:
         """The dates chosen, or the last 14 days; and before them, a period as long."""
@@ -153,7 +132,7 @@ class Loop:
         since = self.board.scope.since or until - DEFAULT_PERIOD
         return [self.board.between(since - (until - since), since), self.board.between(since, until)]
 
-    def health(self, board: Board) -> dict[str, Figure]:
+    def health(self, board: Board) -> dict[str, Statistic]:
         declined = [
             (s.declined / s.usable if s.usable else None, s.usable)
             for s in (row.summary for row in board.runs)
@@ -166,7 +145,7 @@ class Loop:
             "queue_age": self._queue_age(board),
         }
 
-    def _converted(self, board: Board) -> Figure:
+    def _converted(self, board: Board) -> Statistic:
         failures = [
             item for item in self.every_item if item.kind in loop.FAILURES and board.scope.covers(item.time)
         ]
@@ -178,44 +157,34 @@ class Loop:
         reproduced = {
             pin.likeness: by_id[run_id]
             for pin in pins
-            for run_id in sorted(failed.get(pin.case_id, set()) & by_id.keys(), reverse=True)
+            for run_id in sorted(by_id.keys() & failed.get(pin.case_id, ()), reverse=True)
             if by_id[run_id].run.dataset in (None, pin.dataset)
         }
         count = sum(item.likeness in reproduced for item in failures)
-        return _share(
-            _("Failures that became cases"),
-            count,
-            len(failures),
-            list({r.id: r for r in reproduced.values()}.values()),
-        )
+        runs = list({row.id: row for row in reproduced.values()}.values())
+        return _share(_("Failures that became cases"), count, len(failures), runs)
 
-    def fixes(self, board: Board, found_by: str | None = None) -> dict[str, Figure]:
+    def fixes(self, board: Board, found_by: str | None = None) -> dict[str, Statistic]:
         """Of the proposals that were run in this scope: all, or those with one label."""
         attempts = [a for a in self._attempts(board.runs) if found_by in (None, a.proposal.found_by)]
         kept = [attempt for attempt in attempts if board.choice(attempt.run) == "keep"]
         steady = 0
         with board.ws.reading() as db:
             for attempt in attempts:
-                tally = Tally(
-                    Outcomes.of(stored.outcomes_of(db, attempt.run.id, attempt.targets)),
-                    attempt.run.run.evaluator,
-                )
-                steady += int((~tally.fails & (tally.all_trials >= TARGET_TRIALS)).sum())
+                steady += int(tally_of(db, attempt.run, attempt.targets).steady.sum())
             seconds = loop.review_seconds(db, list({pin.likeness for pin in self.pinned}))
         minutes = []
         for attempt in attempts:
             kinds = {pin.likeness for pin in self.pinned if pin.case_id in attempt.targets}
             minutes.append((attempt.proposal.minutes or 0) + sum(seconds.get(kind, 0) for kind in kinds) / 60)
-        runs, proposals = (
-            [a.run for a in attempts],
-            n_("over {n} proposal", "over {n} proposals", len(attempts)),
-        )
+        runs = [a.run for a in attempts]
+        proposals = n_("over {n} proposal", "over {n} proposals", len(attempts))
         return {
             "kept": _share(_("Proposals that were kept"), len(kept), len(attempts), runs),
             "targets": _share(
                 _("Targets that pass all of 5 trials"), steady, sum(len(a.targets) for a in attempts), runs
             ),
-            "minutes": Figure(
+            "minutes": Statistic(
                 _("Review time for a fix"),
                 fmean(minutes) if any(minutes) else None,
                 _("min"),
@@ -225,7 +194,7 @@ class Loop:
             **_before_and_after(board, [attempt.run for attempt in kept]),
         }
 
-    def _queue_age(self, board: Board) -> Figure:
+    def _queue_age(self, board: Board) -> Statistic:
         days = [
             (now() - item.added_at) / timedelta(days=1)
             for item in self.every_item
@@ -237,7 +206,7 @@ class Loop:
             len(days),
             days=max(days, default=0),
         )
-        return Figure(
+        return Statistic(
             _("Median age of the queue"),
             median(days) if days else None,
             _("days"),
@@ -245,17 +214,12 @@ class Loop:
         )
 
 
-def _share(title: str, count: int, total: int, runs: list[RunRow]) -> Figure:
-    return Figure(
-        title,
-        count / total if total else None,
-        "%",
-        _("{done:,} of {total:,}", done=count, total=total),
-        runs,
-    )
+def _share(title: str, count: int, total: int, runs: list[RunRow]) -> Statistic:
+    basis = _("{done:,} of {total:,}", done=count, total=total)
+    return Statistic(title, count / total if total else None, "%", basis, runs)
 
 
-def _before_and_after(board: Board, kept: list[RunRow]) -> dict[str, Figure]:
+def _before_and_after(board: Board, kept: list[RunRow]) -> dict[str, Statistic]:
     """Each kept fix beside its baseline, on the cases that they share; then the mean over the fixes."""
     pairs = [(old, new) for new in kept if (old := board.by_key.get(board.last_word[new.key].baseline_key))]
     means = []
@@ -273,11 +237,11 @@ def _before_and_after(board: Board, kept: list[RunRow]) -> dict[str, Figure]:
         before, after = (fmean(means[i][side][name] for i in known) if known else None for side in (0, 1))
         basis = _("before: {value}", value=amount(before, unit)) if known else ""
         runs = [row for i in known for row in pairs[i]]
-        figures[name] = Figure(title, after, unit, basis, runs, [row for row in kept if row not in runs])
+        figures[name] = Statistic(title, after, unit, basis, runs, [row for row in kept if row not in runs])
     return figures
 
 
-def _disagreement(board: Board) -> Figure:
+def _disagreement(board: Board) -> Statistic:
     """A count of labels, so evaluators can be added up; kappa cannot, and is on the Labels screen."""
     reports = labelling.reports_on(
         board.ws, [row for row in board.runs[::-1] if not row.run.evaluator.is_rule]

@@ -35,7 +35,7 @@ class Scope:
 
 
 @dataclass(frozen=True)
-class Figure:
+class Statistic:
     """`value` is None where it is unknown. `left_out` are finished runs in scope that could not give it."""
 
     title: str
@@ -153,21 +153,22 @@ class Board:
 
     def mean(
         self, title: str, unit: str, parts: Sequence[tuple[float | None, int]], note: str = ""
-    ) -> Figure:
+    ) -> Statistic:
         """Over results, from each run's own mean and the number of results behind it."""
         known = [mean is not None and count > 0 for mean, count in parts]
         total = sum(count for (_mean, count), has in zip(parts, known, strict=True) if has)
         value = sum((mean or 0) * count for mean, count in parts) / total if total else None
         return self.figure(title, value, unit, n_("over {n} result", "over {n} results", total) + note, known)
 
-    def figure(self, title: str, value: float | None, unit: str, basis: str, used: Sequence[bool]) -> Figure:
+    def figure(
+        self, title: str, value: float | None, unit: str, basis: str, used: Sequence[bool]
+    ) -> Statistic:
         runs, left_out = (
             [row for row, has in zip(self.runs, used, strict=True) if has == side] for side in (True, False)
         )
-        return Figure(title, value, unit, basis, runs, left_out)
+        return Statistic(title, value, unit, basis, runs, left_out)
 
 
 def is_finished(row: RunRow) -> bool:
     run, cases = row.run, row.summary.cases
-    done = cases if run.completed_cases is None else run.completed_cases
-    return run.status == "success" and cases > 0 and min(done, cases) >= (run.total_cases or 0)
+    return run.status == "success" and cases > 0 and run.cases_done(cases) >= (run.total_cases or 0)

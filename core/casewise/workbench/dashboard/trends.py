@@ -8,10 +8,10 @@ from typing import NamedTuple
 from casewise.analysis import trends
 from casewise.i18n import _, n_
 from casewise.memory import Memory
-from casewise.model.base import digest
+from casewise.model.base import digest, grouped
 from casewise.store import runs as stored
 from casewise.store.tables import RunRow
-from casewise.workbench.dashboard.scope import Board, Figure, evaluator_key
+from casewise.workbench.dashboard.scope import Board, Statistic, evaluator_key
 
 CASES_LISTED = 10
 
@@ -110,9 +110,7 @@ def _key(row: RunRow) -> tuple[str | None, str | None, str]:
 
 def series_of(board: Board) -> list[Series]:
     """Those with kept runs first, then the most recently run."""
-    groups: dict[object, list[RunRow]] = {}
-    for row in reversed(board.runs):
-        groups.setdefault(_key(row), []).append(row)
+    groups = grouped((_key(row), row) for row in reversed(board.runs))
     return sorted(
         (Series(board, rows[::-1]) for rows in groups.values()), key=lambda series: len(series.kept) < 2
     )
@@ -130,7 +128,7 @@ def troubled_cases(series: list[Series]) -> dict[str, tuple[int, list[TroubledCa
     return found
 
 
-def totals(board: Board) -> dict[str, Figure]:
+def totals(board: Board) -> dict[str, Statistic]:
     """What does not depend on the evaluator, over every finished run."""
     summaries = [row.summary for row in board.runs]
     fallbacks = sum(summary.timing.from_latency for summary in summaries)
@@ -144,7 +142,7 @@ def totals(board: Board) -> dict[str, Figure]:
         else ""
     )
 
-    def total(title: str, values: list[float | None]) -> Figure:
+    def total(title: str, values: list[float | None]) -> Statistic:
         known = [value for value in values if value is not None]
         basis = n_("over {n} run", "over {n} runs", len(known))
         return board.figure(
@@ -153,7 +151,7 @@ def totals(board: Board) -> dict[str, Figure]:
 
     results = n_("{n} result", "{n} results", sum(summary.results for summary in summaries))
     return {
-        "runs": Figure(_("Finished runs"), len(board.runs), "", results, board.runs),
+        "runs": Statistic(_("Finished runs"), len(board.runs), "", results, board.runs),
         "latency": board.mean(
             _("Mean latency"), "s", [(s.latency_seconds, s.timing.latencies) for s in summaries]
         ),

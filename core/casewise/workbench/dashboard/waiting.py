@@ -1,5 +1,6 @@
 """What waits for a person."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from casewise.model.decision import Verdict
@@ -40,11 +41,11 @@ def waiting_in(board: Board, series: list[Series]) -> Waiting:
             [cases] = board.cases([latest])
             failing = int((cases["negative"] & (cases["share"] < 1)).sum())
             negative += [(latest, failing)] if failing else []
-    items: dict[str, int] = {}
+    items = Counter[str]()
     with board.ws.reading() as db:
         counts = [row for row in loop.count_by_agent(db) if board.has_agent(row.agent)]
         for _agent, state, count in counts:
-            items[state] = items.get(state, 0) + count
+            items[state] += count
         agents = {row.agent for row in counts} if board.ws.user.may("review") else ()
         items["drafts"] = sum(len(traces.items_with_drafts(db, agent)) for agent in agents)
     stale = [
@@ -56,9 +57,9 @@ def waiting_in(board: Board, series: list[Series]) -> Waiting:
 def _verdicts(board: Board, undecided: list[RunRow]) -> list[tuple[RunRow, RunRow, Verdict]]:
     """A verdict is computed and never stored, so only as many are given as can be in a moment."""
     ws, found, results = board.ws, [], 0
-    choices = {key: row.decision.choice for key, row in board.last_word.items()}
+    decided = {key: row.decision for key, row in board.last_word.items()}
     for row in undecided[:COMPARED_AT_MOST]:
-        baseline = runs.likely_baseline(row, board.every_run, choices)
+        baseline = runs.likely_baseline(row, board.every_run, decided)
         if (results := results + baseline.summary.results + row.summary.results) > RESULTS_COMPARED_AT_MOST:
             break
         compared = compare(ws, runs.open_run(ws, baseline.name), runs.open_run(ws, row.name))

@@ -68,6 +68,6 @@ def add(ws: Workspace, db: Session) -> None:
     decide(ws, db, baseline, fixed, "keep", "The checks are back, and it is still quicker than m-1.")
     run("shorter-prompt-again", "m-2", "v3", 1, trials=3)
     upgraded = run("model-upgrade", "m-2", "v1", 5)  # last, so that Compare opens on it
-    for item in map(labelling.Graded._make, list(labels.graded(db, [upgraded.id]))[:-UNLABELLED]):
+    for item in list(labels.graded(db, [upgraded.id]))[:-UNLABELLED]:
         label = Label(label="correct" if item.passed else "incorrect", by=ws.user.name, at=now())
         labelling.add_label(db, item, label)

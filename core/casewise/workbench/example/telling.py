@@ -17,9 +17,9 @@ from casewise.store.database import Session
 from casewise.store.tables import RunRow
 from casewise.workbench import deciding, running
 from casewise.workbench.comparing import compare
-from casewise.workbench.importing import store_draft
+from casewise.workbench.importing import store_run
 from casewise.workbench.library import Version
-from casewise.workbench.reading import Draft
+from casewise.workbench.reading import ReadRun
 from casewise.workbench.runs import open_run, started_at
 from casewise.workbench.shards import with_reported
 from casewise.workbench.trials import Setup, result_of
@@ -53,7 +53,7 @@ def tell(
         replies[CUT_SHORT_AT:] = [Reply(error="There was no answer within 60 s.")] * 2
     results = [result_of(trial, dataset.value, reply) for trial, reply in zip(planned, replies, strict=False)]
     grade_all(results, grader.value)
-    row = store_draft(ws, db, Draft(with_reported(run, results), results)).row
+    row = store_run(ws, db, ReadRun(with_reported(run, results), results)).row
     running.add_plan(db, row, setup)
     return row
 
