@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from casewise.errors import FileError
 from casewise.formats import cells
-from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
+from casewise.formats.columns import Column, NoColumnError, headings_of, match_columns, read_rows
 from casewise.formats.messages import call_event, events_of, final_answer
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, json_or_text
@@ -214,9 +214,9 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
         table.notices.append(message)
     mapping |= graded_in(table, mapping, reading)
     if not mapping.keys() & {"case_id", "question"}:
-        raise unmapped(table, _("case_id or question"))
+        raise NoColumnError(table, _("case_id or question"))
     if reading.grade and not mapping.keys() & {"agent_answer", "messages"}:
-        raise unmapped(table, "agent_answer")
+        raise NoColumnError(table, "agent_answer")
     return mapping
 
 

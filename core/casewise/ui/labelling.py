@@ -8,8 +8,8 @@ from casewise.i18n import _, n_
 from casewise.model.case import Grade
 from casewise.model.label import Graded
 from casewise.ui import link
-from casewise.ui.runs.importing import clear_uploads, sources, uploader
-from casewise.ui.widgets import attempt, done, view
+from casewise.ui.uploads import clear_uploads, columns_asked, sources, uploader
+from casewise.ui.widgets import done, view
 from casewise.workbench import labelling, runs
 from casewise.workbench.workspace import Workspace
 
@@ -43,10 +43,10 @@ def queue(ws: Workspace) -> None:
 
 
 def importer(ws: Workspace) -> None:
-    files = uploader(_("A table with case_id and label: correct, partial or incorrect"), "labels", "")
+    files = uploader(_("A table with case_id and label: correct, partial or incorrect"), "labels")
     run = st.selectbox(_("The run whose results were labelled"), runs.run_names(ws), placeholder="–")
-    if st.button(_("Import"), type="primary", disabled=not files or not run):
-        with attempt():
-            count = labelling.import_labels(ws, run or "", sources(files)[0])
+    with columns_asked(files) as columns:
+        if st.button(_("Import"), type="primary", disabled=not files or not run):
+            count = labelling.import_labels(ws, run or "", sources(files)[0], columns)
             clear_uploads()
             done(n_("{n} label was stored.", "{n} labels were stored.", count))

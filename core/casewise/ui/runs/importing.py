@@ -12,10 +12,10 @@ from casewise.errors import CasewiseError
 from casewise.formats.columns import ROW_NUMBER
 from casewise.formats.run_part import Reading
 from casewise.formats.run_table import FIELDS
-from casewise.formats.source import Source
 from casewise.grading.evaluators import WITHOUT_SETTINGS
-from casewise.i18n import N_, _, n_
+from casewise.i18n import _, n_
 from casewise.ui import link
+from casewise.ui.uploads import FIELD_TITLES, clear_uploads, field_title, sources, uploader
 from casewise.ui.widgets import TEMPLATES, attempt, done, note, text
 from casewise.wording import term
 from casewise.workbench.importing import import_into, import_runs
@@ -23,28 +23,6 @@ from casewise.workbench.reading import ReadRun, baseline_first, columns_of, read
 from casewise.workbench.workspace import Workspace
 
 SHARED = ("score_min", "score_max", "pass_at", "grade")
-MAIN_FIELDS = {"case_id": N_("Id"), "question": N_("Question"), "reference_answer": N_("Reference answer")}
-MAIN_FIELDS |= {"agent_answer": N_("Answer"), "score": N_("Score"), "passed": N_("Passed")}
-MAIN_FIELDS |= {"error": N_("Error"), "tags": N_("Tags")}
-
-
-def uploader(label: str, name: str, help_text: str) -> list[UploadedFile]:
-    files: list[UploadedFile] = st.file_uploader(
-        label,
-        accept_multiple_files=True,
-        help=help_text or None,
-        key=f"{name} {st.session_state.get('uploads', 0)}",
-    )
-    return files
-
-
-def clear_uploads() -> None:
-    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-    st.session_state.pop("read", None)
-
-
-def sources(files: list[UploadedFile]) -> list[Source]:
-    return [Source(file.name, file.getvalue()) for file in files]
 
 
 def importer(ws: Workspace) -> None:
@@ -102,7 +80,7 @@ def _preview(ws: Workspace, files: list[UploadedFile], first: UploadedFile) -> l
             else:
                 st.html(
                     TEMPLATES.get_template("preview.html").render(
-                        found=found, on_screen=_on_screen, titles=MAIN_FIELDS
+                        found=found, on_screen=_on_screen, titles=FIELD_TITLES
                     )
                 )
         unscored = not any(one.side.summary.usable for one in found)
@@ -166,7 +144,7 @@ def _options(key: str, files: list[UploadedFile], reading: Reading, found: list[
     elif columns:
         every = st.toggle(_("Show every field"), key=f"{key} every")
         with st.grid(4):
-            for field in (name for name in FIELDS if every or name in MAIN_FIELDS or name in mapping):
+            for field in (name for name in FIELDS if every or name in FIELD_TITLES or name in mapping):
                 _column_picker(key, field, columns, mapping.get(field))
     text(_("What the file does not say"), "strong")
     with st.grid(4):
@@ -199,7 +177,7 @@ def _column_picker(key: str, field: str, columns: list[str], current: str | None
 
     st.session_state[widget] = current
     options = [*columns, *([ROW_NUMBER] if field == "case_id" else [])]
-    label = _(MAIN_FIELDS[field]) if field in MAIN_FIELDS else f"`{field}`"
+    label = field_title(field)
     show = {ROW_NUMBER: _("the row number")}
     st.selectbox(
         label, options, None, lambda c: show.get(c, c), key=widget, on_change=choose, placeholder="–"
