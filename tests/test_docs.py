@@ -78,6 +78,7 @@ def job(trigger, evaluation):
     Path("eval.yaml").write_text(evaluation)
     settings = {
         "TRIGGER": trigger,
+        "GITHUB_SHA": "0123abc",
         "GITHUB_STEP_SUMMARY": "summary.md",
         "CASEWISE_DB": f"sqlite:///{trigger}.db",
     }

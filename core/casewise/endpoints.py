@@ -3,9 +3,8 @@
 import asyncio
 import ssl
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
 from contextvars import ContextVar, copy_context
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -43,13 +42,12 @@ def _tls() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-@asynccontextmanager
-async def slot() -> AsyncIterator[None]:
-    """A client of its own for the calls made inside: one client shared by many tasks is ten times slower."""
+async def in_slot(work: Awaitable[T]) -> T:
+    """With a client of its own for the calls that it makes: one client shared by many tasks is ten times slower."""
     clients: list[httpx.AsyncClient] = []
     _slot_client.set(clients)
     try:
-        yield
+        return await work
     finally:
         for client in clients:
             await client.aclose()
@@ -57,12 +55,7 @@ async def slot() -> AsyncIterator[None]:
 
 async def in_slots(count: int, work: Callable[[], Awaitable[None]]) -> None:
     """Run `work` so many times at once. It shares out the items itself, such as by one iterator."""
-
-    async def worker() -> None:
-        async with slot():
-            await work()
-
-    tasks = [asyncio.create_task(worker()) for _slot in range(count)]
+    tasks = [asyncio.create_task(in_slot(work())) for _slot in range(count)]
     try:
         await asyncio.gather(*tasks)
     finally:

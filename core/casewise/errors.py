@@ -1,8 +1,10 @@
 """What can go wrong in a way that the user can mend. Each message says where, what, and what to try."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
-from casewise.i18n import n_
+from casewise.i18n import _, n_
 
 FAULTS_SHOWN = 20
 EXIT_CODES = {"pass": 0, "block": 1, "hold": 3}  # by verdict; any error ends in 2
@@ -36,6 +38,15 @@ class FileError(CasewiseError):
         if len(faults) > FAULTS_SHOWN:
             lines.append(n_("… and {n} more fault.", "… and {n} more faults.", len(faults) - FAULTS_SHOWN))
         super().__init__("\n".join(lines))
+
+
+@contextmanager
+def writing_to(file: Path) -> Iterator[None]:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise FileError(str(file), [_("This cannot be written: {cause}.", cause=error.strerror)]) from error
 
 
 class CallError(CasewiseError):

@@ -182,11 +182,7 @@ def compare(
     new = open_run(candidate, **options)._opened
     named = stored.baseline_named(new, baseline) if isinstance(baseline, str) else baseline
     old = None if named is None else open_run(named, **options)._opened
-    rules: Policy | None = None
-    if policy is not None:
-        rules = (
-            validate(Policy, policy, "policy")
-            if isinstance(policy, Mapping)
-            else policies.policy_from_file(Path(policy))
-        )
+    rules: Policy | None = validate(Policy, policy, "policy") if isinstance(policy, Mapping) else None
+    if isinstance(policy, str | PathLike):
+        rules = policies.policy_from_file(Path(policy))
     return Comparison(comparing.compare(new.ws, old, new, shared_cases=shared_cases, policy=rules))

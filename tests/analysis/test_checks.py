@@ -278,3 +278,22 @@ def test_a_slice_under_ten_cases_never_blocks():
 def test_a_cost_that_is_known_for_only_some_results_holds_its_limit():
     cases = passing(40, estimated_cost=0.01) | passing(1, "unpriced")
     assert status(compare(cases, cases, budget={"estimated_cost": 5}), "budget") == "hold"
+
+
+@pytest.mark.parametrize(
+    ("cases", "conditions", "expected"),
+    [
+        (failing(10), {}, "hold"),
+        (failing(9), {}, "alert"),
+        (failing(10), {"pass_rate": 0}, "ok"),
+        (failing(10, tier="negative"), {}, "alert"),
+        (failing(10) | {"half": 0.5}, {}, "alert"),
+    ],
+)
+def test_a_gate_that_could_catch_nothing_holds(cases, conditions, expected):
+    assert status(compare(cases, cases, **conditions), "pass_rate") == expected
+
+
+def test_a_hold_tells_its_second_reason_too():
+    why = compare(OK, OK | {"ok0": None, "ok1": 0}).why
+    assert ("no score: ok0" in why, "explains it yet: ok1" in why) == (True, True)

@@ -154,3 +154,14 @@ def test_filters_export_and_delete(ws, server, page):
     click(page, "Remove the example")
     settle(page)
     assert runs.run_names(ws) == ["old"]
+
+
+def test_a_reason_that_is_being_typed_outlasts_a_look_at_the_cases(ws, server, page):
+    store(ws, "old", passing(12)), store(ws, "new", passing(12))
+    visit(page, f"{server.url}/?baseline=old&candidate=new&tab=checklist")
+    page.get_by_label("Reason").fill("Half a thought")
+    click(page, "Cases", "tab")
+    click(page, "Checklist", "tab")
+    page.get_by_label("Reason").press_sequentially("! ")
+    page.get_by_role("button", name="Revert it").click()
+    expect(page.locator("[data-verdict]")).to_contain_text("! Half a thought")

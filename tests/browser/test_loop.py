@@ -12,7 +12,7 @@ from tests.helpers import called, corrected
 
 def start(page, agent, name):
     choose(page, "Agent", agent)
-    choose(page, "Evaluator", "contains")
+    choose(page, "Evaluator", "Contains the reference")
     fill(page, "Name", name)
     click(page, "Start the run")
     expect(page.locator("[data-case]")).to_be_visible()

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from casewise.formats.source import Source
 from casewise.model.plan import Evaluation
 from casewise.workbench import datasets, example, running, runs
-from tests.browser.driving import click, fill, main, visit
+from tests.browser.driving import choose, click, fill, main, visit
 from tests.helpers import stored_pair, until
 
 
@@ -19,9 +19,13 @@ def test_set_up_an_agent_start_watch_cancel_and_resume(ws, server, page, new_pag
     expect(main(page)).to_contain_text("It answered in")
     click(page, "Save")
     expect(main(page)).to_contain_text("Step 2 of 3")
-    cases = {"name": "d.csv", "mimeType": "text/csv", "buffer": b"question,answer\nquick,ok\nslow,ok\n"}
+    cases = {"name": "d.csv", "mimeType": "text/csv", "buffer": b"Asked,Wanted\nquick,ok\nslow,ok\n"}
     page.locator("input[type=file]").set_input_files(cases)
     click(page, "Import")
+    choose(page, "Question", "Asked")
+    choose(page, "Reference answer", "Wanted")
+    click(page, "Import")
+    expect(main(page)).to_contain_text("Step 3 of 3")
     page.get_by_role("button", name="Start the run").dblclick()
     expect(main(page)).to_contain_text("Running: 1 of 2")
     click(page, "Cancel the run")

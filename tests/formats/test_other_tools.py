@@ -238,7 +238,7 @@ def test_the_harness_filters_are_scores_and_its_tasks_one_run(cli):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ([{"uid": 1, "mark": 1}], "The columns are: uid, mark. Say which with --map"),
+        ([{"uid": 1, "mark": 1}], "The columns are: uid, mark. Rename the one"),
         ({"datasetRunItems": []}, "only links"),
     ],
 )

@@ -92,6 +92,8 @@ def test_what_is_unclear_about_verdicts_is_refused(text, fault):
     [
         (("after", "before"), True),
         (("x", "baseline"), True),
+        (("QA - new prompt", "QA - current prompt"), True),
+        (("current", "previous"), True),
         (("변경 후", "변경 전"), True),
         (("kb-v1", "knowledge-base-v2"), False),
         (("new-user-flow-v1", "onboarding-v2"), False),
@@ -108,3 +110,12 @@ def test_scores_out_of_a_number_state_their_range():
     assert counts("question,score\na,4/5\nb,3/5\n", pass_at=4) == (1, 2, 0)
     with pytest.raises(CasewiseError, match="line 2: score: “4/5” is not a number"):
         counts("question,score\na,4/5\nb,3/4\n")
+
+
+def test_headings_in_a_teams_own_words_are_read_unless_two_fit():
+    text = "Customer question,Expected result,Bot response,Response time (ms),Result\nq,a,b,250,Fail\n"
+    [result] = read(text).results
+    assert (result.question, result.reference_answer, result.agent_answer) == ("q", "a", "b")
+    assert result.latency_seconds == 0.25
+    with pytest.raises(CasewiseError, match="No column holds"):
+        read("First question,Second question,score\na,b,1\n")

@@ -62,6 +62,16 @@ def masker(vault=None, key=b"key", **settings):
         ),
         ("공일공 일이삼사 오육칠팔로, five five five oh one oh oh", "[PHONE_1]로, [PHONE_2]"),
         ("London ZZ9 9ZZ, with the M2 8GB", "London [ADDRESS_1], with the M2 8GB"),
+        ("아이디 sunny_0315, 카톡 아이디는 lov2u요", "아이디 [ACCOUNT_1], 카톡 아이디는 [ACCOUNT_2]요"),
+        ("가상동 가상마을 5단지 507-1204로, do7788 골뱅이 다음", "[ADDRESS_1]로, email1@masked.invalid 다음"),
+        (
+            "윤채원이 김재원으로 접수돼 수령인 변경은 불가",
+            "[NAME_1]이 [NAME_2]으로 접수돼 수령인 변경은 불가",
+        ),
+        (
+            "배송비는 3,000원, 50,000원 이상 무료. 환불 8,000원",
+            "배송비는 3,000원, 50,000원 이상 무료. 환불 90001원",
+        ),
         ("유효기간 08/29 cvc 731", "유효기간 [CARD_1] [SECRET_1]"),
         ("인증키는 " + "9f8e" * 8 + " 이고", "인증키는 [SECRET_1] 이고"),
         ("주소는 가상로 235 가상스퀘어 N동 7층이요", "주소는 [ADDRESS_1] [ADDRESS_2]이요"),

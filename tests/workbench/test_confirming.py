@@ -104,3 +104,20 @@ def test_errors_that_hold_the_verdict_are_run_again_within_the_budget(cli, pair)
     assert (cli("confirm", "old", "new", "--max-calls", "0").code, new.asked) == (3, {})
     ran = cli("confirm", "old", "new", "--json")
     assert (ran.code, ran.json["calls"], new.asked) == (0, 1, {"c7": 1})
+
+
+def test_failures_that_could_prove_nothing_are_not_paid_for(cli, pair):
+    agent, _other = pair
+    agent.run(cli, "old")
+    agent.broken = {"c7"}
+    agent.run(cli, "new")
+    assert (cli("confirm", "old", "new").code, agent.asked) == (3, {"c7": 19})
+
+
+def test_runs_that_were_graded_again_can_still_be_confirmed(cli, pair):
+    old, new = pair
+    new.slips = {"c7"}
+    for agent, name in ((old, "old"), (new, "new")):
+        agent.run(cli, name)
+        assert cli("grade", name, "--name", f"{name}-2", "--evaluator", "contains").code == 0
+    assert (cli("confirm", "old-2", "new-2").code, new.asked) == (0, {"c7": 1})

@@ -8,7 +8,7 @@ import pytest
 from casewise.formats.source import Source
 from casewise.model.triage import Proposal, Triage
 from casewise.store import decisions
-from casewise.workbench import deciding, drafts, proposals, runs, triage
+from casewise.workbench import deciding, drafts, proposals, runs, traces, trail, triage
 from casewise.workbench.dashboard.loop import Loop
 from casewise.workbench.dashboard.scope import Board, Scope, evaluator_key
 from casewise.workbench.dashboard.trends import series_of, totals, troubled_cases
@@ -291,3 +291,19 @@ def test_drafts_wait_only_in_the_scope_of_their_agent(ws):
     triage.save_triage(ws, triage.next_items(ws), Triage(kind="failure"))
     scopes = Scope(), Scope(agent="support"), Scope(agent="other"), Scope(mine=True)
     assert [waiting_in(Board.of(ws, scope), []).items["drafts"] for scope in scopes] == [1, 1, 0, 0]
+
+
+@pytest.mark.parametrize(("since", "recurring"), [(0, 1), (2, 1), (3, 0)])
+def test_a_case_that_comes_back_within_the_dates_counts_whenever_it_was_fixed(ws, since, recurring):
+    history(ws, ({"a": 0}, None), ({"a": 1}, "keep"), ({"a": 0}, None), ({"a": 1}, None))
+    count, cases = troubled_cases(series_of(Board.of(ws, Scope(since=day(since)))))["recurring"]
+    assert (count, [case.run.name for case in cases]) == (recurring, ["r2"] * recurring)
+
+
+def test_a_fix_is_listed_in_dates_when_it_did_not_come_back_and_names_the_day_that_it_did(ws):
+    add_example(ws)
+    [kind] = Loop(Board.of(ws, Scope(since=datetime.now(UTC) + timedelta(days=1)))).recurrences
+    assert kind.since.count == 0
+    [back] = trail.came_back(ws, proposals.open_proposal(ws, "example-amount-as-number"))
+    items = traces.open_trace(ws, back.came_back.trace_id)[1]
+    assert [found.case_id for found in trail.trails_of_trace(ws, items)] == [kind.case_id]

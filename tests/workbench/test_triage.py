@@ -464,3 +464,19 @@ def test_a_name_that_a_later_piece_gives_away_leaves_no_copy_in_the_log(ws):
     take_in(ws, corrected("t", "Ask Zorblax", "a", None))
     take_in(ws, [{"trace_id": "t", "type": "user_corrected", "output": "Dear Zorblax, no."}])
     assert b"Zorblax" not in stored_bytes(ws)
+
+
+def test_a_remark_on_tone_is_a_preference(ws):
+    take_in(ws, corrected("t", "환불?", "7일.", "네, 7일 안에 됩니다", comment="좀 더 친절하게"))
+    assert item_of(ws, "t").suggested.kind == "preference"
+
+
+@pytest.mark.parametrize(("reply", "warned"), [("7 days", True), ("14 days, not 7", False)])
+def test_a_draft_warns_when_its_tool_replies_back_the_old_answer(ws, reply, warned):
+    steps = [
+        {"type": "tool_requested", "name": "kb"},
+        {"type": "tool_returned", "name": "kb", "output": reply},
+    ]
+    take_in(ws, corrected("t", "How long?", "7 days", "14 days", steps=steps))
+    triage.save_triage(ws, [item := item_of(ws, "t").item.id], Triage(kind="failure"))
+    assert ("back the old answer" in str(drafts.pending(ws, item).warnings)) == warned

@@ -92,7 +92,12 @@ class Http(Endpoint, Agent):
             for name, path in (self.paths or {}).items()
             if (value := at_path(path, body)) is not None
         }
-        return (body if isinstance(body, dict) else {}) | picked if picked else body
+        fields = (body if isinstance(body, dict) else {}) | picked
+        if (path := (self.paths or {}).get("answer")) and not fields.keys() & {"answer", "messages", "error"}:
+            raise CallError(
+                _("The reply has nothing at {path}. It is: {text}", path=path, text=clip(as_text(body), 300))
+            )
+        return fields if picked else body
 
 
 def _filled(text: str, request: Request) -> Any:

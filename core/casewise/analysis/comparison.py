@@ -14,6 +14,7 @@ from casewise.analysis.checks.finding import SEVERITY
 from casewise.analysis.counting import Tally, mean_of, summarize
 from casewise.analysis.evidence import Evidence
 from casewise.analysis.figures import dimension_line
+from casewise.analysis.noise import FEW_CASES
 from casewise.analysis.outcomes import Mask, Numbers
 from casewise.analysis.pairs import CHANGES
 from casewise.analysis.tools import dropped_line, replies_line
@@ -24,7 +25,6 @@ from casewise.model.decision import CheckStatus, Verdict
 from casewise.model.run import Summary
 from casewise.wording import n_listed, points
 
-FEW_CASES = 10
 # Among checks that fall equally short, the one that a reader should hear of first.
 TELLING = {
     "block": ("safety", "regression", "golden"),
@@ -113,7 +113,7 @@ class Comparison:
     @property
     def why(self) -> str:
         if self.reasons:
-            return " ".join(check.message for check in self.reasons[: 2 if self.verdict == "block" else 1])
+            return " ".join(check.message for check in self.reasons[:2])
         if not self.evidence.baseline:
             return _("No check falls short, but with no baseline, regressions were not looked for.")
         noise, counts = self.evidence.noise, self.counts

@@ -8,6 +8,7 @@ from casewise.analysis.checks import breakage
 from casewise.analysis.checks.finding import joined
 from casewise.analysis.evidence import Evidence
 from casewise.analysis.noise import MOST_TRIALS
+from casewise.analysis.statistics import broken_evidence
 
 MOST_ROUNDS = 8
 TRIALS_TO_SETTLE = 4  # about what an undecided case takes, on average
@@ -38,6 +39,9 @@ def next_batch(e: Evidence, baseline_is_live: bool, calls_left: int) -> Batch | 
     tried = bounded.trials + bounded.errors + (old if baseline_is_live else new)
     most = MOST_TRIALS if baseline_is_live else 2 * MOST_TRIALS  # alone, the candidate gets both sides' share
     todo = noise.undecided & ~e.accepted & (tried < most)
+    if not baseline_is_live:  # more failures are no use where even all of them could not show it to be broken
+        at_best = broken_evidence(pairs.old.all_passes, pairs.old.all_trials, np.array(0), np.array(most))
+        todo &= (pairs.new.all_passes > 0) | (tried < MOST_TRIALS) | (at_best >= noise.broken_at)
     if todo.any():
         todo &= np.cumsum(todo) <= calls_left
         baselines_turn = todo & (new > old) & baseline_is_live

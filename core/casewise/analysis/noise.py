@@ -12,6 +12,7 @@ from casewise.analysis.pairs import Pairs
 SUITE_LEVEL, SLICES_LEVEL, CASES_LEVEL = 0.02, 0.01, 0.01
 LATER_LOOKS = 0.1  # each further round is another chance of a false alarm, so the levels tighten
 SMALLEST_SLICE = 10
+FEW_CASES = 10
 MOST_TRIALS = 20  # of a case, after which more would show nothing new
 
 
@@ -46,7 +47,8 @@ class Noise:
             ((s.scaled > 0) & (s.scaled < 1))[s.outcomes.counted].any() for s in sides
         )
         self.margin = max(margin, 3 / max(1, int(self.in_suite.sum())))
-        self.broken: Mask = pairs.brokenness >= max(1, pairs.tested.sum()) / CASES_LEVEL
+        self.broken_at = max(1, pairs.tested.sum()) / CASES_LEVEL
+        self.broken: Mask = pairs.brokenness >= self.broken_at
         self.undecided: Mask = (pairs.brokenness > 1) & ~self.broken
         self.suite = self._pass_shift(np.flatnonzero(self.in_suite), SUITE_LEVEL * self._look)
 

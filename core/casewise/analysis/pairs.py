@@ -75,12 +75,8 @@ class Pairs:
         old, new = self.old, self.new
         fell = (self.share_change == 0) & (self.score_change <= -HALF_RANGE)
         mark = (old.score + new.score) / 2
-        a, b = (
-            np.where(
-                fell, side.count(side.outcomes.usable & (side.scaled >= mark[side.case])), side.all_passes
-            )
-            for side in (old, new)
-        )
+        reached = (side.count(side.outcomes.usable & (side.scaled >= mark[side.case])) for side in self.sides)
+        a, b = np.where(fell, list(reached), [old.all_passes, new.all_passes])
         return np.where(self.tested, broken_evidence(a, old.all_trials, b, new.all_trials), 0)
 
     @cached_property

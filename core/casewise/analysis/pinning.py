@@ -66,11 +66,8 @@ def failure_case(s: Subject, case_id: str, triage: Triage, by: str) -> Case:
         case.expected_tools = (ExpectedCall(name=s.call.name, arguments={s.argument: s.new}),)
         case.assertions = Assertions(arguments={s.call.name: {s.argument: JSON_TYPES[type(s.new)]}})
     elif s.new is not None and s.field in ("state", "states"):
-        case.assertions = (
-            Assertions(states=tuple(s.new))
-            if isinstance(s.new, list)
-            else Assertions(final_state=text_of(s.new))
-        )
+        many = isinstance(s.new, list)
+        case.assertions = Assertions(states=s.new) if many else Assertions(final_state=text_of(s.new))
     elif s.new is not None:
         case.reference_answer = text_of(s.new)
     return case
@@ -126,6 +123,13 @@ def warnings_for(case: Case, s: Subject | None) -> Iterator[str]:
             "The reference query holds a masked value, so it may return no rows and match any empty result."
         )
     given = canonical(case.model_dump(mode="json", include={"question", "history", "environment"}))
+    if s and s.field == "answer" and reference and case.environment:
+        replies = set(words_of([reply.reply for reply in case.environment.tool_replies]))
+        wrong, right = facts_of(s.old) - facts_of(reference), facts_of(reference) - facts_of(s.old)
+        if wrong & replies and right and not right & replies:
+            yield _(
+                "The pinned tool replies back the old answer, not the new one. Edit them, or borrow a good trace's."
+            )
     expected = STAND_IN.findall(reference + canonical([call.arguments for call in case.expected_tools]))
     if any(stand_in not in given for stand_in in expected):
         yield _(

@@ -106,22 +106,22 @@ class Troubled(NamedTuple):
 
 
 def troubled(
-    runs: Sequence[Cases], kept: Sequence[bool], reverted: Sequence[bool]
+    runs: Sequence[Cases], choices: Sequence[str | None], start: int = 0
 ) -> dict[str, list[Troubled]]:
     """The worst first. `unstable`: it both passed and failed within a run. `recurring`: it failed, then passed every
-    trial of a kept run, then failed again. A reverted run counts for neither."""
+    trial of a kept run, then failed again. A reverted run counts for neither, nor does one before `start`."""
     keys = np.unique(np.concatenate([cases["key"] for cases in runs]))
     failed, fixed = np.zeros((2, len(keys)), bool)
     counts = {name: np.zeros((len(keys), 3), int) for name in ("unstable", "recurring")}
     for i, cases in enumerate(runs):
-        if reverted[i]:
+        if choices[i] == "revert":
             continue
         at, fails = np.searchsorted(keys, cases["key"]), cases["share"] < 1
         for name, now in (("unstable", cases["unstable"]), ("recurring", fails & fixed[at])):
-            counts[name][at[now], 0] += 1
+            counts[name][at[now], 0] += i >= start
             counts[name][at[now], 1], counts[name][at[now], 2] = i, np.flatnonzero(now)
         failed[at[fails]], fixed[at[fails]] = True, False
-        fixed[at[(cases["share"] == 1) & failed[at] & kept[i]]] = True
+        fixed[at[(cases["share"] == 1) & failed[at] & (choices[i] == "keep")]] = True
     return {
         name: sorted(
             map(Troubled._make, rows[rows[:, 0] > 0].tolist()), key=lambda t: (-t.times, -t.run, t.case)

@@ -10,8 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from casewise.errors import FileError
-from casewise.i18n import _
+from casewise.errors import writing_to
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -137,8 +136,5 @@ def print_bytes(data: bytes) -> None:
 
 
 def save(path: Path, data: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with writing_to(path):
         path.write_bytes(data)
-    except OSError as error:
-        raise FileError(str(path), [_("This cannot be written: {cause}.", cause=error.strerror)]) from error

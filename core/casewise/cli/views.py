@@ -16,6 +16,7 @@ from casewise.workbench.runs import started_at
 
 STYLES = {"block": "red", "hold": "yellow", "alert": "cyan", "ok": "green", "pass": "green", "skipped": "dim"}
 CASES_SHOWN, TOOLS_SHOWN = 10, 8
+FIGURES_SHOWN = ("latency_mean", "tokens", "estimated_cost", "tool_calls")
 
 
 def local(time: datetime) -> str:
@@ -136,9 +137,7 @@ def _show_figures(compared: Compared) -> None:
             **comparison.counts,
         )
     )
-    figures = [
-        e.figures[key] for key in ("latency_mean", "tokens", "estimated_cost", "tool_calls")
-    ] + e.dimensions
+    figures = [*(e.figures[key] for key in FIGURES_SHOWN), *e.dimensions]
     if known := [figure.text for figure in figures if figure.before is not None or figure.after is not None]:
         say("; ".join(known))
 
@@ -153,7 +152,7 @@ def _show_cases(compared: Compared) -> None:
         for case in worst:
             why = lines.parting_line(compared.detail(case.case_id)) or clip(questions.get(case.case_id))
             rows.append([case.case_id, lines.change_line(case), term(case.cause), why])
-        table([_("Case"), _("Change"), _("Cause"), _("Why")], rows)
+        table([_("Case"), _("Change"), _("Cause"), _("Where it differs, or its question")], rows)
     if tools := [t for t in comparison.evidence.tools if t.dropped or t.added or t.other_replies]:
         say()
         table(*lines.tool_table(tools[:TOOLS_SHOWN]))

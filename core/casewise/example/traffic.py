@@ -138,9 +138,8 @@ def traces(today: datetime) -> list[Trace]:
         comment="Odd request.",
     )
     slip = ask("저는 김하늘입니다. 주문번호 A-55012, 32,000원 환불해 주세요.", "refund", 0.5)
-    next(
-        event for event in slip.events if event.type == "tool_requested" and event.name == "refund"
-    ).input = {"refund_amount": "32,000원"}
+    refund = next(e for e in slip.events if e.type == "tool_requested" and e.name == "refund")
+    refund.input = {"refund_amount": "32,000원"}
     _correct(slip, 32_000, field="refund.refund_amount", role="support agent")
     late = ask("Where is order A-77120?", "shipping", 0.3)
     late.events[2].output = late.events[-1].output = None

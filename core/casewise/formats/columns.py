@@ -1,5 +1,6 @@
 """Which column holds which field, and a table's rows as models."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
@@ -25,6 +26,7 @@ class Column:
     convert: cells.Converter
     spellings: str = ""
     numeric: bool = False
+    like: str = "(?!)"  # a pattern for the `key_of` other headings, which counts if just one fits it
 
 
 Fields = Mapping[str, Column]
@@ -37,7 +39,8 @@ class NoColumnError(FileError):
         self.field, self.columns = field, table.columns
         values = {"needed": field, "columns": listing(table.columns, 20)}
         told = _(
-            "No column holds {needed}. The columns are: {columns}. Say which with --map FIELD=COLUMN.",
+            "No column holds {needed}. The columns are: {columns}. "
+            "Rename the one that does, or import with --map FIELD=COLUMN.",
             **values,
         )
         super().__init__(table.file, [told])
@@ -67,6 +70,13 @@ def match_columns(table: Table, fields: Fields, chosen: Mapping[str, str]) -> di
         free = next((column for column in headings if column and column not in mapping.values()), None)
         if free and name not in chosen:
             mapping[name] = free
+    for name in (name for name in fields if name not in mapping and name not in chosen):
+        fitting = [
+            c
+            for key, c in by_key.items()
+            if re.fullmatch(fields[name].like, key[:200]) and c not in mapping.values()
+        ]
+        mapping |= {name: fitting[0]} if len(fitting) == 1 else {}
     return {name: mapping[name] for name in fields if name in mapping}
 
 

@@ -1,8 +1,10 @@
 """Datasets from tables, from YAML or JSON in full, and from a run's results; and back to files."""
 
-import json
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
+
+from pydantic_core import to_json
 
 from casewise.errors import CasewiseError, FileError
 from casewise.formats import cells, functionchat
@@ -16,7 +18,7 @@ from casewise.formats.written import read_document, to_yaml, validate
 from casewise.i18n import _
 from casewise.model.case import Case, Dataset
 from casewise.model.result import OF_THE_CASE, Result
-from casewise.wording import unknown
+from casewise.wording import listing, unknown
 
 BUILDER_ROWS, BUILDER_BYTES = 1000, 5 * 1024**2
 KINDS = ("yaml", "yml", "json", "csv", "tsv", "xlsx")
@@ -26,10 +28,9 @@ def _as_calls(value: Any, _habits: cells.Habits) -> Any:
     return found if isinstance(found := json_or_text(value), list) else cells.as_names(value)
 
 
+_REFERENCE = CASE_FIELDS["reference_answer"]
 FIELDS = CASE_FIELDS | {
-    "reference_answer": Column(
-        cells.as_stated, CASE_FIELDS["reference_answer"].spellings + " answer 답변 답 output"
-    ),
+    "reference_answer": replace(_REFERENCE, spellings=f"{_REFERENCE.spellings} answer 답변 답 output"),
     "expected_tools": Column(_as_calls),
     "history": Column(cells.as_structure),
     "environment": Column(cells.as_structure),
@@ -56,6 +57,14 @@ def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> tuple[
         for table, mapping in tables_with(source, FIELDS, chosen or {}, "question"):
             dataset.cases += read_rows(table, FIELDS, mapping, _case, ["reference_answer"])
             notices += table.notices
+            unread = [column for column in table.columns if column not in mapping.values()]
+            if unread and "reference_answer" not in mapping:
+                notices.append(
+                    _(
+                        "No column was read as the reference answer. Not read: {columns}.",
+                        columns=listing(unread),
+                    )
+                )
     if not dataset.cases:
         raise source.fault(_("There are no cases in this file."))
     return dataset, notices + _identify(dataset, source.name)
@@ -138,10 +147,7 @@ def write_dataset(dataset: Dataset, file_name: str) -> bytes:
         raise CasewiseError(unknown(kind, KINDS, "export"))
     if kind in ("csv", "tsv", "xlsx"):
         return write_sheet(["question", "answer"], map(_row, dataset.cases), kind)
-    document = dataset.stated
-    return (
-        json.dumps(document, ensure_ascii=False, indent=2) if kind == "json" else to_yaml(document)
-    ).encode()
+    return to_json(dataset.stated, indent=2) if kind == "json" else to_yaml(dataset.stated).encode()
 
 
 def builder_parts(dataset: Dataset) -> list[bytes]:

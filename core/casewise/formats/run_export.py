@@ -42,9 +42,8 @@ def _json(result: Result) -> str:
 
 def flat(result: Result) -> dict[str, Any]:
     """A result as one row of a table."""
-    row: dict[str, Any] = result.model_dump(
-        mode="json", exclude={"events", "assertions"}, exclude_defaults=True
-    ) | {"trial": result.trial}
+    row = result.model_dump(mode="json", exclude={"events", "assertions"}, exclude_defaults=True)
+    row["trial"] = result.trial
     if result.events is not None:
         row["tool_calls"] = [call.name for call in calls_of(result.events)]
     metadata: dict[str, Any] = row.pop("metadata", {})

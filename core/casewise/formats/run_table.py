@@ -42,18 +42,22 @@ def _as_it_is(value: Any, _habits: cells.Habits) -> Any:
     return None if value == "" else json_or_text(value)
 
 
+_ANSWER = "s?(answer|response|reply|output|답변|응답)"
 CASE_FIELDS = {
     "case_id": Column(
         cells.as_id,
         "id question_id task_id test_id test_case_id sample_id example_id item_id qid case 케이스id 아이디",
     ),
     "question": Column(
-        cells.as_stated, "input query user_input prompt inputs instruction 질문 입력 문제 질의"
+        cells.as_stated,
+        "input query user_input prompt inputs instruction 질문 입력 문제 질의",
+        like=".*(question|질문|문의)(text|내용)?",
     ),
     "reference_answer": Column(
         cells.as_stated,
         "reference expected expected_answer expected_output ground_truth gold gold_answer correct_answer target "
         "ideal 정답 기준답변 기대답변 모범답안",
+        like="(expected|reference|ideal|golden|correct|desired|기대|예상|모범)" + _ANSWER + "|expectedresult",
     ),
     "tier": Column(cells.one_of(*get_args(Tier), 골든="golden"), "등급"),
     "suite": Column(cells.one_of(*get_args(Suite))),
@@ -64,6 +68,7 @@ FIELDS = CASE_FIELDS | {
         cells.as_text,
         "pred prediction predicted output actual_output actual actual_answer model_answer model_output response "
         "completion outputs generated_answer 에이전트답변 모델답변 응답 출력 예측",
+        like="((chat)?bot|ai|agent|model|assistant|llm|actual|.*봇|에이전트|모델|실제)" + _ANSWER,
     ),
     "trial": Column(cells.as_count, "repetition epoch attempt 시도 회차"),
     "round": Column(cells.as_count),
@@ -84,6 +89,7 @@ FIELDS = CASE_FIELDS | {
         "latency latency_s latency_sec latency_ms duration duration_seconds duration_s duration_ms response_time "
         "지연시간 응답시간",
         numeric=True,
+        like="(responsetime|latency|응답시간|지연시간)(ms|s|sec|seconds|초)",
     ),
     "time_to_first_token_ms": Column(_as_milliseconds, "ttft_ms ttft time_to_first_token ttft_seconds", True),
     "token_input": Column(cells.as_count, "input_tokens prompt_tokens tokens_in 입력토큰"),

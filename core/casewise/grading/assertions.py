@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
+from casewise.grading.grader import mentions
 from casewise.grading.patterns import checked_schema, schema_fault
 from casewise.i18n import _
 from casewise.model.base import canonical, plain
@@ -62,11 +63,7 @@ def required_tools(tools: Sequence[str], t: Trajectory) -> Found:
 
 
 def forbidden_tools(tools: Sequence[str], t: Trajectory) -> Found:
-    return (
-        Violation(kind="forbidden", subject=call.name or "", event=at)
-        for at, call in t.calls
-        if call.name in tools
-    )
+    return (Violation(kind="forbidden", subject=c.name, event=at) for at, c in t.calls if c.name in tools)
 
 
 def tool_order(order: Sequence[str], t: Trajectory) -> Found:
@@ -79,12 +76,8 @@ def tool_order(order: Sequence[str], t: Trajectory) -> Found:
             if t.first(order[reached]) is None:
                 yield Violation(kind="missed", subject=order[reached], event=at)
             else:
-                yield Violation(
-                    kind="order",
-                    subject=call.name or "",
-                    detail=_("before {tool}", tool=order[reached]),
-                    event=at,
-                )
+                detail = _("before {tool}", tool=order[reached])
+                yield Violation(kind="order", subject=call.name or "", detail=detail, event=at)
             return
     yield from (Violation(kind="missed", subject=tool) for tool in order[reached:])
 
@@ -135,11 +128,9 @@ def _argument_fault(rule: str | dict[str, Any], given: dict[str, Any], name: str
         return _("it is missing")
     if isinstance(rule, dict):
         return schema_fault(rule, given[name])
-    return (
-        None
-        if FORMATS[rule](given[name])
-        else _("{value} is no {format}", value=canonical([given[name]])[1:-1], format=rule)
-    )
+    if FORMATS[rule](given[name]):
+        return None
+    return _("{value} is no {format}", value=canonical([given[name]])[1:-1], format=rule)
 
 
 def states(order: Sequence[str], t: Trajectory) -> Found:
@@ -202,7 +193,9 @@ def max_repeats(most: int, t: Trajectory) -> Found:
 def cites(evidence: Sequence[str], t: Trajectory) -> Found:
     answer = plain(t.answer).casefold()
     return (
-        Violation(kind="cites", subject=text) for text in evidence if plain(text).casefold() not in answer
+        Violation(kind="cites", subject=text)
+        for text in evidence
+        if not mentions(answer, plain(text).casefold())
     )
 
 

@@ -1,6 +1,7 @@
 """The one shape of a grader: typed settings, and a method that says how good a result is and why."""
 
 import json
+import re
 from dataclasses import dataclass
 
 from pydantic import Field
@@ -85,11 +86,15 @@ class Grader(Runnable):
         return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def mentions(text: str, words: str) -> bool:
+    """Whether the text holds these words, a number at either end of them being no part of a longer one."""
+    start = r"(?<!\d)(?<!\d\.)(?!(?<=\d,)\d{3}(?!\d))" if words[:1].isdecimal() else ""
+    end = r"(?!\d|,\d{3}(?!\d)|\.\d*[1-9])" if words[-1:].isdecimal() else ""
+    return words in text and bool(re.search(start + re.escape(words) + end, text))
+
+
 def unfenced(text: str) -> str:
     """Without the Markdown code fence that models put around JSON and SQL."""
     text = text.strip()
-    return (
-        text.partition("\n")[2].removesuffix("```")
-        if text.startswith("```") and text.endswith("```")
-        else text
-    )
+    fenced = text.startswith("```") and text.endswith("```")
+    return text.partition("\n")[2].removesuffix("```") if fenced else text

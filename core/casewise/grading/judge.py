@@ -110,18 +110,16 @@ class Judge(Endpoint, Grader):
                 raise PassingError(_("The judge's reply is not the one JSON object that was asked for."))
             return storable(value)
 
-        wanted = (
-            {"json_schema": {"name": "reply", "strict": True, "schema": schema}}
-            if self.structured == "json_schema"
-            else {}
-        )
+        wanted: dict[str, Any] = {"type": self.structured}
+        if self.structured == "json_schema":
+            wanted["json_schema"] = {"name": "reply", "strict": True, "schema": schema}
         request = self.parameters | {
             "model": self.model,
             "messages": [
                 {"role": "system", "content": instructions},
                 {"role": "user", "content": json.dumps(material, ensure_ascii=False, default=str)},
             ],
-            "response_format": {"type": self.structured, **wanted},
+            "response_format": wanted,
         }
         try:
             return await post(self, self.chat_url, request, read, self.timeout_seconds)

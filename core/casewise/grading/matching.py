@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from casewise.errors import CallError
-from casewise.grading.grader import Grader, Mark, unfenced
+from casewise.grading.grader import Grader, Mark, mentions, unfenced
 from casewise.grading.patterns import Pattern, checked_schema, schema_fault, search
 from casewise.i18n import N_, _
 from casewise.model.base import canonical, plain
@@ -43,8 +43,10 @@ class Exact(TextMatcher):
         given, wanted = self.folded(answer), self.folded(self.reference(result))
         if given == wanted:
             return None
-        within = _("It holds the reference, and more. To pass that, grade again with “contains”.")
-        return within if wanted in given else _("It differs from the reference.")
+        within = _(
+            "It holds the reference, and more. To pass that, grade again with “Contains the reference” (contains)."
+        )
+        return within if mentions(given, wanted) else _("It differs from the reference.")
 
 
 class Contains(TextMatcher):
@@ -53,11 +55,8 @@ class Contains(TextMatcher):
     text: Names = Field((), title=N_("Text to look for, in place of the reference"))
 
     def fault(self, answer: str, result: Result) -> str | None:
-        lacking = [
-            text
-            for text in self.text or [self.reference(result)]
-            if self.folded(text) not in self.folded(answer)
-        ]
+        given, wanted = self.folded(answer), self.text or [self.reference(result)]
+        lacking = [text for text in wanted if not mentions(given, self.folded(text))]
         return _("It lacks: {text}", text=listing(lacking)) if lacking else None
 
 
@@ -84,9 +83,8 @@ class Number(Matcher):
             raise CallError(_("The reference answer holds no number."))
         if found is None:
             return _("It holds no number.")
-        close = abs(found - wanted) <= max(
-            self.tolerance, self.relative_tolerance * abs(wanted)
-        ) + 1e-12 * abs(wanted)
+        room = max(self.tolerance, self.relative_tolerance * abs(wanted))
+        close = abs(found - wanted) <= room + 1e-12 * abs(wanted)
         return None if close else _("It gives {found:,g}, not {wanted:,g}.", found=found, wanted=wanted)
 
 

@@ -67,19 +67,11 @@ class Sql(Grader):
         except sqlite3.Error as error:
             return Mark(0, _("The query fails: {cause}", cause=error))
         if Counter(found) != Counter(wanted):
-            return Mark(
-                0,
-                _(
-                    "Its rows differ: {found:,} of them, against {wanted:,}.",
-                    found=len(found),
-                    wanted=len(wanted),
-                ),
-            )
-        return (
-            Mark(0, _("Its rows come in another order."))
-            if found != wanted and _is_ordered(reference)
-            else Mark(1)
-        )
+            counts = {"found": len(found), "wanted": len(wanted)}
+            return Mark(0, _("Its rows differ: {found:,} of them, against {wanted:,}.", **counts))
+        if found != wanted and _is_ordered(reference):
+            return Mark(0, _("Its rows come in another order."))
+        return Mark(1)
 
     def rows(self, query: str) -> Rows:
         target = f"{Path(self.database).as_uri()}?mode=ro" if self.database else ":memory:"

@@ -43,11 +43,9 @@ def now() -> datetime:
 
 
 def keyword(value: Any) -> Any:
-    return (
-        unicodedata.normalize("NFKC", value).strip().rstrip(".\ufe0f").lower()
-        if isinstance(value, str)
-        else value
-    )
+    if not isinstance(value, str):
+        return value
+    return unicodedata.normalize("NFKC", value).strip().rstrip(".\ufe0f").lower()
 
 
 AnyCase = BeforeValidator(keyword)

@@ -64,12 +64,8 @@ def cost_of(usage: Usage | None, model: str | None, prices: Prices | None = None
     """At the prices given, or else the published ones that genai-prices bundles. None where neither is known."""
     if usage and prices:
         cached_price = prices.input if prices.cached_input is None else prices.cached_input
-        total = (
-            (usage.input - usage.cached) * prices.input
-            + usage.cached * cached_price
-            + usage.output * prices.output
-        )
-        return round(total / prices.per, 12)
+        given = (usage.input - usage.cached) * prices.input + usage.cached * cached_price
+        return round((given + usage.output * prices.output) / prices.per, 12)
     if usage and model:
         import genai_prices
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from casewise.i18n import N_
+from casewise.i18n import N_, _
 from casewise.model.base import AnyCase, Written
 
 KINDS = {
@@ -21,6 +21,10 @@ KINDS = {
 PLACEHOLDER = r"\[[A-Z_]+_[0-9a-f]+\]|email[0-9a-f]+@masked\.invalid|00000000-0000-4000-8000-\w{12}"
 FIRST_NUMBER, MASKED_AMOUNT = 90_000, r"(?<![\d,.])900\d\d(?!\d)"  # stand-ins for numbers count up from here
 Mode = Literal["placeholder", "hash", "delete", "keep"]
+
+
+def kind_title(kind: str) -> str:
+    return _(KINDS[kind]) if kind in KINDS else kind
 
 
 class Masking(Written):

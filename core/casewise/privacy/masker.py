@@ -18,7 +18,15 @@ from casewise.i18n import _
 from casewise.model.base import LONGEST_TEXT, too_long
 from casewise.model.masking import FIRST_NUMBER, PLACEHOLDER, Masking
 from casewise.privacy.keys import PLAIN_KEYS, is_person, kind_of
-from casewise.privacy.patterns import AMOUNT, KOREAN_NAME, NOT_NAMES, found_in, is_full_name
+from casewise.privacy.patterns import (
+    AFTER_A_TARIFF,
+    AMOUNT,
+    BEFORE_A_TARIFF,
+    KOREAN_NAME,
+    NOT_NAMES,
+    found_in,
+    is_full_name,
+)
 
 PATTERN_SECONDS = 2
 _AS_NUMBER = "\0"  # marks a value that is known by its size, not its spelling. No text starts with it
@@ -49,12 +57,9 @@ def walk(value: Any, visit: Visit, kind: str | None = None, parent: str = "") ->
     if isinstance(value, str) and value.lstrip()[:1] in ("{", "[", '"'):
         with suppress(ValueError, RecursionError):
             inner = json.loads(value)
-            masked = walk(inner, visit, kind, parent)
-            return (
-                value
-                if masked == inner
-                else json.dumps(masked, ensure_ascii=False).encode(errors="replace").decode()
-            )
+            if (masked := walk(inner, visit, kind, parent)) == inner:
+                return value
+            return json.dumps(masked, ensure_ascii=False).encode(errors="replace").decode()
     return value if value is None or isinstance(value, bool) else visit(value, kind)
 
 
@@ -128,6 +133,7 @@ class Masker:
                 raise CasewiseError(
                     _("The masking pattern “{name}” takes too long. Nothing was stored.", name=name)
                 ) from None
+        self._public = {*self._public, *_tariffs_in(text)}
         if self._earlier:
             self._recall(_folded(text))
         for kind, value in found_in(_narrow(text)):
@@ -146,11 +152,8 @@ class Masker:
                 for spelling in {value, f"{float(value.replace(',', '')):,.15g}"}:
                     self._remember(spelling, kind, self._amount(value))
         elif kind == "name":
-            for part in (
-                part
-                for part in re.findall(r"[^\s,.]+", value)[:6]
-                if part.title() not in NOT_NAMES and not part[0].isdecimal()
-            ):
+            parts = re.findall(r"[^\s,.]+", value)[:6]
+            for part in (part for part in parts if part.title() not in NOT_NAMES and not part[0].isdecimal()):
                 stand_in = self._stand_in(kind, part)
                 if re.fullmatch(KOREAN_NAME, part) or re.fullmatch("[가-힣]{3}", part):
                     self._remember(part[-2:], kind, stand_in)
@@ -213,11 +216,9 @@ class Masker:
             return f"00000000-0000-4000-8000-{zlib.crc32(kind.encode()) % 16**4:04x}{number:08x}"
         if kind == "birth_date" and mode != "hash" and re.fullmatch(r"\d{4}-\d\d-\d\d", folded):
             return str(date(1800, 1, 1) + timedelta(days=number % 36_000))
-        return (
-            f"email{label}@masked.invalid"
-            if kind == "email"
-            else f"[{re.sub('[^A-Z]', '_', kind.upper())}_{label}]"
-        )
+        if kind == "email":
+            return f"email{label}@masked.invalid"
+        return f"[{re.sub('[^A-Z]', '_', kind.upper())}_{label}]"
 
     def _amount(self, spelling: str) -> str:
         """A number stands in for a number, in text too, so that a case's question and its expected call still agree."""
@@ -290,6 +291,14 @@ def amounts_in(text: str) -> set[str]:
     return {_size(match[match.lastindex or 0]) for match in AMOUNT.finditer(text)}
 
 
+def _tariffs_in(text: str) -> Iterator[str]:
+    for match in AMOUNT.finditer(text):
+        if AFTER_A_TARIFF.match(text, match.end()) or BEFORE_A_TARIFF.search(
+            text, max(0, match.start() - 30), match.start()
+        ):
+            yield _size(match[match.lastindex or 0])
+
+
 def amounts_behind(vault: dict[str, str]) -> dict[str, str]:
     """For each stand-in of an amount, a keyed hash that is the same in every trace."""
     marked = f"{_token_hash(_AS_NUMBER)} "
@@ -304,13 +313,8 @@ def _token_hash(token: str) -> str:
 def _stands_alone(text: str, start: int, end: int, kind: str) -> bool:
     """Not part of a longer word or number, of a date, or of a stand-in; and, for a short name, not a plain word."""
     value, before, after = text[start:end], text[max(0, start - 2) : start], text[end : end + 2]
-    if (
-        any(
-            test(value[-1]) and test(after[:1]) and after[:1].isascii()
-            for test in (str.isalpha, str.isdecimal)
-        )
-        and value[-1].isascii()
-    ):
+    edge = value[-1] + after[:1]
+    if after and edge.isascii() and (edge.isalpha() or edge.isdecimal()):
         return False
     if value.isdecimal() and (re.fullmatch(r"\d[-/.:,]", before) or re.fullmatch(r"[-/.:,]\d", after)):
         return False

@@ -28,6 +28,8 @@ FIRST = "[민서지현수예도하주준은유시채승윤재성영정진태동�
 COMMON = "[김이박최정강조윤장임한오서신권황안송류전홍손유문배백허]"  # surnames
 SURE_SECOND = "준우연윤현훈희빈혁철숙민호영아린욱환규진"
 GIVEN = f"{FIRST}[{SURE_SECOND}서은원수지주율미혜경자순옥정석식성태재선인나리솔람별름슬기화근용일범동웅찬겸온후유오]"
+# Common given names whose second syllable also ends plain words.
+USUAL = "[채예서혜주시승]원|[민준윤은현예]서|[하예다채나소]은|[민현영철은혜]수|[민은예현윤혜]지|[은현영]주|[미은현민]경|[미은민현혜]정|[지은]혜|[민승]재"
 ANY_NAME = f"{SURNAME}[가-힣](?![은는이가을를에의도로서과와만팀부실점사인한된할요다음함중시터장료적게고며면해히])[가-힣]"
 PARTICLE_END = r"(?=(?:[은는이가을를의과와도께로]|으로|에게|한테|이[가는랑고요]|랑|께서)?(?![가-힣])|입니다|이에요|예요|이라고|라고|인데)"
 TITLE = "(?:사원|주임|대리|과장|차장|부장|팀장|실장|이사|대표|사장|선생|교수|기사|매니저|상담원|상담사)(?!점|운전|번호)"
@@ -48,6 +50,12 @@ AMOUNT = re.compile(
     r"|(?<![A-Za-z0-9.,_])(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,4})?)"
     r"(?= ?(?:[만천억](?: ?\d{1,4}[만천]?)? ?)?(?:원|달러|€|(?:dollars?|USD|KRW|EUR|won|euros?)(?![A-Za-z])))"
 )
+
+# What stands around a fee or a threshold, which is the same for every customer.
+BEFORE_A_TARIFF = re.compile(
+    r"(?i:(?:배송비|배송료|택배비|수수료)[는은가]?(?: 왕복| 편도)?|(?:shipping|delivery|restocking) (?:fee|cost)s?(?: is| of)?|orders (?:over|above)):? ?$"
+)
+AFTER_A_TARIFF = re.compile(r" ?[만천]? ?원 ?(?:이상|미만|이하)")
 
 
 def is_full_name(text: str) -> bool:
@@ -218,6 +226,17 @@ RULES = [
         r"(?:(?i:account)(?: number| no\.?)?(?: is)?|계좌(?: ?번호)?[는은]?)[:#\s]{0,3}(\d{8,16})(?!\d)",
     ),
     Rule("account", "#", r"(?:은행|뱅크|국민|신한|우리|하나|농협|기업|카뱅|토스) ?(\d{10,14})(?![\d원])"),
+    Rule(
+        "account",
+        "아이디 계정 닉네임 id user handle",
+        r"(?:아이디|계정|닉네임|카톡 ?(?i:id)|(?i:\b(?:user ?name|handle|(?:login|user|kakao) id))(?: is)?)[는은가이]?[: ]{1,3}@?((?=[A-Za-z]{0,30}[\d_.][A-Za-z\d])[A-Za-z][A-Za-z\d_.]{2,30}[A-Za-z\d])(?![A-Za-z\d_.]{0,30}@)",
+    ),
+    Rule("email", "골뱅이", r"[A-Za-z0-9._-]{3,64} ?골뱅이"),
+    Rule(
+        "address",
+        "마을 단지 아파트 빌라",
+        r"(?<![가-힣])(?:[가-힣]{2,6}\d?동 )?[가-힣]{1,12}(?:마을|아파트|빌라)(?: ?\d{1,2}단지)? \d{1,4}-\d{3,4}(?!\d)",
+    ),
     Rule("account", "_", r"(?<![A-Za-z0-9_])[a-z]{2,20}_[a-z]{2,20}_\d{3,8}(?![A-Za-z0-9_])"),
     Rule(
         "birth_date",
@@ -279,9 +298,10 @@ RULES = [
         "name",
         "가",
         rf"(?<![가-힣])({SURNAME}{GIVEN}(?= ?{TITLE})|(?!..[용화인석자기리식성일]){COMMON}{GIVEN}(?=입니다|이에요|예요|이라고))"
-        rf"|{ROLE}[은는이가]?[: ]{{1,3}}({SURNAME}{FIRST}(?![을를이가는에로의과와도만시기서])[가-힣]|{COMMON}{GIVEN}){PARTICLE_END}"
+        rf"|{ROLE}[은는이가]?[: ]{{1,3}}({SURNAME}{FIRST}(?![을를은이가는에로의과와도만시기서해할된])[가-힣]|{COMMON}{GIVEN}){PARTICLE_END}"
         rf"|(?<![가-힣])(?!선수)({FIRST}[{SURE_SECOND}수지은서])(?= ?(?:님|씨(?!앗|름)))|(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"
-        rf"|(?<![가-힣])(?!.해[준진])({COMMON}{FIRST}[{SURE_SECOND}]){PARTICLE_END}",
+        rf"|(?<![가-힣])(?!.해[준진])({COMMON}(?:{FIRST}[{SURE_SECOND}]|{USUAL})){PARTICLE_END}"
+        rf"|(?<![가-힣])({SURNAME}{GIVEN})(?= ?(?:앞으로|이름으로)|(?:으로|로) (?:접수|예약|주문|가입)[돼되했])",
     ),
 ]
 _HAS_HANGUL = re.compile("[가-힣]").search

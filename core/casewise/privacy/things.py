@@ -72,15 +72,11 @@ def mask_case(case: Case, masker: Masker) -> Case:
     places += [(environment, key) for key in environment if key not in ("tools", "tool_replies", "as_of")]
     places += [(call, key) for call in calls for key in ("arguments", "reply")] + [(assertions, "cites")]
     places = [(holder, key) for holder, key in places if key in holder]
-    for (holder, key), masked in zip(
-        places, masker.mask([{key: holder[key]} for holder, key in places]), strict=True
-    ):
-        [holder[key]] = masked.values()
-    return (
-        Case.model_validate(stated | {"question": stated["question"] or "…"})
-        if masker.found.total()
-        else case
-    )
+    masked = masker.mask([{key: holder[key]} for holder, key in places])
+    for (holder, key), value in zip(places, masked, strict=True):
+        [holder[key]] = value.values()
+    stated["question"] = stated["question"] or "…"
+    return Case.model_validate(stated) if masker.found.total() else case
 
 
 def without_secrets(settings: Any) -> Any:

@@ -34,9 +34,7 @@ class Evaluating:
         self.file = Path(config.option.casewise).resolve()
         with _as_usage():
             self.evaluation = running.evaluation_in(self.file, name=self.option.casewise_name)
-            self.cases = datasets.dataset_to_use(
-                self.ws, self.evaluation.dataset, self.file.parent
-            ).value.cases
+            self.dataset = datasets.dataset_to_use(self.ws, self.evaluation.dataset, self.file.parent)
             self.policy = (
                 policies.policy_from_file(Path(file)) if (file := self.option.casewise_policy) else None
             )
@@ -94,7 +92,7 @@ class Cases(pytest.File):
         self.evaluating = evaluating
 
     def collect(self) -> Iterator[pytest.Item]:
-        for case in self.evaluating.cases:
+        for case in self.evaluating.dataset.value.cases:
             item = Case.from_parent(self, name=case.id, evaluating=self.evaluating)
             item.keywords["casewise_case"] = True
             item.extra_keyword_matches.update(case.tags, filter(None, [case.tier]))

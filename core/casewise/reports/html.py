@@ -31,17 +31,12 @@ def readable(value: Any, indent: str = "") -> str:
         return ""
     if not isinstance(value, dict | list) or not value:
         return as_text(value)
-    if (
-        indent
-        and isinstance(value, list)
-        and all(isinstance(v, str) and re.fullmatch(r"[\w.-]+", v) for v in value)
-    ):
+    if isinstance(value, dict):
+        entries = [(f"{key}:", item) for key, item in value.items()]
+    elif indent and all(isinstance(item, str) and re.fullmatch(r"[\w.-]+", item) for item in value):
         return ", ".join(value)
-    entries = (
-        [(f"{key}:", item) for key, item in value.items()]
-        if isinstance(value, dict)
-        else [("-", v) for v in value]
-    )
+    else:
+        entries = [("-", item) for item in value]
     rows = []
     for label, item in entries:
         shown = readable(item, indent + "  ")

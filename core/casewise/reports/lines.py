@@ -23,14 +23,9 @@ from casewise.workbench.masking import counts_line
 
 def tally_line(summary: Summary) -> str:
     line = passed_of(summary.passed, summary.usable, summary.errors)
-    uneven = summary.pass_rate is not None and percent(summary.pass_rate) != percent(
-        summary.passed / summary.usable
-    )
-    return (
-        _("{trials}, in {cases:,} cases that weigh alike", trials=line, cases=summary.cases)
-        if uneven
-        else line
-    )
+    if summary.pass_rate is None or percent(summary.pass_rate) == percent(summary.passed / summary.usable):
+        return line
+    return _("{trials}, in {cases:,} cases that weigh alike", trials=line, cases=summary.cases)
 
 
 def score_figure(comparison: Comparison) -> str | None:
@@ -85,13 +80,14 @@ def interval_line(comparison: Comparison) -> str:
     if not suite:
         return ""
     values = {"delta": points(suite.delta), "low": points(suite.likely[0]), "high": points(suite.likely[1])}
-    if suite.cases == comparison.pairs.comparable.sum():
-        return _("{delta} points, likely {low} to {high}", **values)
-    return _(
-        "{delta} points on the {cases:,} cases that count, likely {low} to {high}",
-        cases=suite.cases,
-        **values,
-    )
+    if left_out := int(comparison.pairs.comparable.sum()) - suite.cases:
+        return n_(
+            "{delta} points without {n} capability or regraded case, likely {low} to {high}",
+            "{delta} points without {n} capability or regraded cases, likely {low} to {high}",
+            left_out,
+            **values,
+        )
+    return _("{delta} points, likely {low} to {high}", **values)
 
 
 def decision_line(decision: Decision, when: str) -> str:

@@ -4,7 +4,15 @@ import re
 from collections.abc import Sequence
 
 from casewise.i18n import _
-from casewise.reports.lines import change_line, interval_line, rate_line, score_figure, tally_line, tool_table
+from casewise.reports.lines import (
+    change_line,
+    interval_line,
+    rate_line,
+    score_figure,
+    tally_line,
+    title_and_rest,
+    tool_table,
+)
 from casewise.wording import SYMBOLS, clip, term
 from casewise.workbench.comparing import Compared
 from casewise.workbench.gating import link_of
@@ -55,7 +63,9 @@ def markdown_report(compared: Compared) -> str:
         case for case in comparison.cases(comparison.worst_first[:CASES_SHOWN]) if case.change == "regressed"
     ]
     questions = compared.questions(worst)
-    cases = [[c.case_id, clip(questions.get(c.case_id)), change_line(c), term(c.cause)] for c in worst]
+    cases = [
+        [*title_and_rest(c.case_id, questions.get(c.case_id)), change_line(c), term(c.cause)] for c in worst
+    ]
     figures = [rate_line(comparison), interval_line(comparison)]
     figures += [f"{_('Mean score')} {score}"] if (score := score_figure(comparison)) else []
     if e.baseline:
@@ -71,7 +81,7 @@ def markdown_report(compared: Compared) -> str:
         _table(["", _("Run"), _("Results")], runs),
         " · ".join(figure for figure in figures if figure),
         _table(check_header, [row for check, row in checks if check.status not in ("ok", "skipped")]),
-        _folded(_("Worst cases"), _table([_("Case"), _("Question"), _("Change"), _("Cause")], cases)),
+        _folded(_("Worst cases"), _table([_("Case"), "", _("Change"), _("Cause")], cases)),
         _folded(_("Tools"), _table(*tool_table(e.tools[:TOOLS_SHOWN]))),
         _folded(
             _("Other checks"),

@@ -21,15 +21,9 @@ def count_by_agent(db: Session) -> Sequence[Any]:
 
 
 def item_facts(db: Session, likeness: str | None = None) -> Sequence[Any]:
-    columns = (
-        ItemRow.trace_id,
-        ItemRow.agent,
-        ItemRow.likeness,
-        ItemRow.state,
-        ItemRow.kind,
-        ItemRow.added_at,
-    )
-    query = select(*map(col, (*columns, TraceRow.time, TraceRow.tags, TraceRow.all_traffic)))
+    of_item = ("trace_id", "agent", "likeness", "state", "kind", "added_at")
+    query = select(*(getattr(ItemRow, name) for name in of_item))
+    query = query.add_columns(*map(col, (TraceRow.time, TraceRow.tags, TraceRow.all_traffic)))
     wanted = col(ItemRow.likeness) == likeness if likeness else true()
     return db.connection().execute(query.join_from(ItemRow, TraceRow).where(wanted)).all()
 

@@ -39,17 +39,15 @@ def save_agent(ws: Workspace, name: str, agent: Agent, reason: str = "", based_o
         exclude_none=True
     )
     with ws.writing("lead") as db:
-        return library.save(ws, db, KIND, checked_name(name), body, reason, based_on=based_on).number
+        return library.save(ws, db, KIND, checked_name(name), body, reason, based_on=based_on)
 
 
 def test_agent(ws: Workspace, agent: Agent, question: str) -> Reply:
     """One call, which is stored nowhere."""
-    from casewise.endpoints import run_sync, slot
-
-    async def ask() -> Reply:
-        async with slot():
-            return await agent.call(agent.request(Case(id="test", question=question or "?")), TEST_SECONDS)
+    from casewise.endpoints import in_slot, run_sync
 
     ws.require("lead")
     agent.prepare()
-    return run_sync(ask())
+    return run_sync(
+        in_slot(agent.call(agent.request(Case(id="test", question=question or "?")), TEST_SECONDS))
+    )

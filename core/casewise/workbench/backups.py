@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from casewise.errors import ConflictError, FileError, NotFoundError
+from casewise.errors import ConflictError, FileError, NotFoundError, writing_to
 from casewise.i18n import _
 from casewise.store import copying
 from casewise.store.database import scratch_database, snapshot
@@ -16,17 +16,13 @@ def back_up(ws: Workspace, file: Path) -> dict[str, int]:
         raise NotFoundError(_("There is no database at {url}.", url=ws.database.url))
     if file.exists():
         raise ConflictError(_("Nothing was written, since these exist: {names}.", names=file))
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with ws.reading("lead") as source, scratch_database(file.parent) as copy:
-            with copy.writing() as target:
-                counts = copying.copy_all(source, target)
-            copy.engine.dispose()
-            keys.copy_key(keys.file_of(ws.database), keys.file_beside(file))
-            copy.file.chmod(0o600)
-            copy.file.rename(file)
-    except OSError as error:
-        raise FileError(str(file), [_("This cannot be written: {cause}.", cause=error.strerror)]) from error
+    with writing_to(file), ws.reading("lead") as source, scratch_database(file.parent) as copy:
+        with copy.writing() as target:
+            counts = copying.copy_all(source, target)
+        copy.engine.dispose()
+        keys.copy_key(keys.file_of(ws.database), keys.file_beside(file))
+        copy.file.chmod(0o600)
+        copy.file.rename(file)
     return counts
 
 

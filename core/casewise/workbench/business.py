@@ -29,7 +29,7 @@ def save_business_policy(ws: Workspace, name: str, policy: BusinessPolicy, reaso
                 raise ForbiddenError(_("This takes the lead role."))
             versions = [v if v in in_force else v.model_copy(update={"draft": True}) for v in policy.versions]
             policy = policy.model_copy(update={"versions": versions})
-        number = library.save(ws, db, POLICY, checked_name(name), policy.model_dump_json(), reason).number
+        number = library.save(ws, db, POLICY, checked_name(name), policy.model_dump_json(), reason)
         conflicts.find_conflicts(db)
         return number
 

@@ -78,11 +78,12 @@ class Compared:
     def evidence(self) -> str:
         return digest(*(run.key + run.side.summary.evidence for run in self.runs))
 
-    def again(self) -> "Compared":
+    def again(self, own_policy: bool = True) -> "Compared":
         """The same comparison, with the trials that were added and all that has been said since."""
         e, ws = self.comparison.evidence, self.candidate.ws
         old, new = self.baseline and self.baseline.again(), self.candidate.again()
-        return compare(ws, old, new, shared_cases=e.shared_cases, policy=e.policy, proposal=self.proposal)
+        policy = e.policy if own_policy else None
+        return compare(ws, old, new, shared_cases=e.shared_cases, policy=policy, proposal=self.proposal)
 
     def is_stale(self, decision: Decision) -> bool:
         return list(decision.evidence) != [run.side.summary.evidence for run in self.runs]

@@ -13,7 +13,6 @@ from casewise.model.base import now
 from casewise.model.result import Result
 from casewise.store import jobs as stored_jobs
 from casewise.store import runs as stored
-from casewise.store.database import Session
 from casewise.store.tables import ConfirmationRow, RunRow
 from casewise.wording import listing
 from casewise.workbench import jobs, running
@@ -38,21 +37,12 @@ class Offer:
     most_calls: int
 
 
-def _setup(db: Session, run: OpenRun | None) -> Setup | None:
-    plan = stored_jobs.plan_of(db, run.source.id) if run and isinstance(run.source, RunRow) else None
-    return Setup.of(db, plan) if plan else None
-
-
 def _is_live(compared: Compared, old: Setup | None, new: Setup | None) -> bool:
     """Calling "the baseline" where the new code now answers would make a broken case look like noise."""
     if not old or not new:
         return False
     before, after = (run.run.agent_version for run in compared.runs)
-    return (
-        old.agent.address is None
-        or old.agent.address != new.agent.address
-        or (bool(before) and before != after)
-    )
+    return not old.agent.address or old.agent.address != new.agent.address or before not in (None, after)
 
 
 def offer(ws: Workspace, compared: Compared) -> Offer | None:
@@ -64,7 +54,10 @@ def offer(ws: Workspace, compared: Compared) -> Offer | None:
     old = new = None
     if ws.database.exists:
         with ws.reading() as db:
-            old, new = _setup(db, compared.baseline), _setup(db, compared.candidate)
+            old, new = (
+                Setup.of(db, compared.baseline and compared.baseline.source),
+                Setup.of(db, compared.candidate.source),
+            )
     live, summary = _is_live(compared, old, new), e.candidate.summary
     if not (step := next_batch(e, live, most_calls(e))):
         return None
@@ -160,7 +153,7 @@ def _begin(ws: Workspace, compared: Compared, offered: Offer, max_calls: int | N
             )
         )
         live = compared.baseline if offered.baseline_is_live else None
-        setups = [_setup(db, live), _setup(db, compared.candidate)]
+        setups = [Setup.of(db, live and live.source), Setup.of(db, compared.candidate.source)]
     return _Confirming(ws, compared, row, setups, offered.most_calls if max_calls is None else max_calls)
 
 

@@ -12,7 +12,7 @@ from casewise.analysis.outcome import passes
 from casewise.errors import CasewiseError, ConflictError, ForbiddenError, NotFoundError
 from casewise.formats import datasets as files
 from casewise.formats.identity import content_id
-from casewise.formats.source import Source, is_file, read_file
+from casewise.formats.source import Source
 from casewise.formats.written import validate
 from casewise.grading.assertions import check_schemas
 from casewise.grading.suggesting import suggest_assertions
@@ -24,7 +24,7 @@ from casewise.model.result import MARKS
 from casewise.store import runs as stored
 from casewise.store import versions
 from casewise.store.database import Session
-from casewise.store.tables import RunRow, VersionRow
+from casewise.store.tables import RunRow
 from casewise.wording import unknown
 from casewise.workbench import library, masking
 from casewise.workbench.library import Version
@@ -69,8 +69,7 @@ def assemble(db: Session, body: str) -> Dataset:
 
 def dataset_to_use(ws: Workspace, reference: str, folder: Path = Path()) -> Version[Dataset]:
     """A stored `NAME[@VERSION]` or, on this machine's own command line, a file."""
-    if not ws.remote and is_file(folder / reference):
-        source = read_file(folder / reference)
+    if source := ws.own_file(folder / reference):
         dataset, _notices = files.read_dataset(source)
         return Version(dataset.name or source.stem, None, _checked(dataset))
     with ws.reading("analyse") as db:
@@ -110,7 +109,7 @@ def _checked(dataset: Dataset) -> Dataset:
 @in_bulk()
 def store_dataset(
     ws: Workspace, db: Session, name: str, dataset: Dataset, reason: str = "", based_on: int | None = None
-) -> VersionRow:
+) -> int:
     entry, looser = versions.entry(db, KIND, name), []
     if entry and may_see(ws, entry):
         before = whole_dataset(ws, db, name).value
@@ -141,22 +140,21 @@ def import_dataset(
 ) -> tuple[Version[Dataset], list[str]]:
     """From an upload, a stored run's name or, on the command line, a path. Also gives notices of how it was read."""
     ws.require("analyse")
-    if isinstance(source, str) and not ws.remote and is_file(source):
-        source = read_file(Path(source))
+    source = (ws.own_file(Path(source)) or source) if isinstance(source, str) else source
     if isinstance(source, str):
         dataset, notices = files.dataset_of(open_run(ws, source).whole_results(), source), list[str]()
     else:
         dataset, notices = files.read_dataset(source, columns)
     with ws.writing("analyse") as db:
         dataset, masked = masking.scanned(ws, db, dataset, personal)
-        row = store_dataset(ws, db, checked_name(name), dataset, reason)
-    return open_dataset(ws, f"{row.name}@{row.number}"), notices + masked
+        number = store_dataset(ws, db, checked_name(name), dataset, reason)
+    return open_dataset(ws, f"{name}@{number}"), notices + masked
 
 
 def new_dataset(ws: Workspace, name: str) -> Version[Dataset]:
     with ws.writing("analyse") as db:
-        row = store_dataset(ws, db, checked_name(name), Dataset(), based_on=0)
-    return Version(row.name, row.number, Dataset())
+        store_dataset(ws, db, checked_name(name), Dataset(), based_on=0)
+    return open_dataset(ws, name)
 
 
 def save_case(

@@ -14,7 +14,7 @@ from casewise.store import decisions
 from casewise.store.tables import DecisionRow, RemarkRow
 from casewise.wording import listing, term, unknown
 from casewise.workbench import audit
-from casewise.workbench.comparing import Compared, compare
+from casewise.workbench.comparing import Compared
 from casewise.workbench.policies import stored_policy
 from casewise.workbench.workspace import Workspace
 
@@ -109,14 +109,10 @@ def decide(
 
 def _standing_verdict(ws: Workspace, compared: Compared) -> Verdict:
     """A policy file cannot make a pass of what the stored policy stops. Where none is stored, a lead's file stands."""
-    verdict, shared = compared.comparison.verdict, compared.comparison.evidence.shared_cases
-    if verdict != "pass" or (
-        ws.user.may("lead") and not stored_policy(ws, compared.candidate.run.agent or "").number
-    ):
-        return verdict
-    return compare(
-        ws, compared.baseline, compared.candidate, shared_cases=shared, proposal=compared.proposal
-    ).comparison.verdict
+    own_stands = ws.user.may("lead") and not stored_policy(ws, compared.candidate.run.agent or "").number
+    if compared.comparison.verdict == "pass" and not own_stands:
+        compared = compared.again(own_policy=False)
+    return compared.comparison.verdict
 
 
 def _figures(comparison: Comparison) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from casewise.grading.sql import Sql
 from casewise.grading.suggesting import suggest_assertions
 from casewise.i18n import _
 from casewise.model.base import now
-from casewise.model.case import Assertions, Case, Dataset, Environment
+from casewise.model.case import Case, Dataset, Environment
+from casewise.model.event import calls_of
 from casewise.store import traces, versions
 from casewise.store.database import Session
 from casewise.store.tables import DraftRow, ItemRow
@@ -166,9 +167,8 @@ def borrow(ws: Workspace, item_id: int, trace_id: str) -> None:
     with _changing(ws, item_id) as (_db, _item, drafts):
         case = drafts[0].case.model_copy(deep=True)
         environment, borrowed = case.environment or Environment(), pinning.replies_of(good.events)
-        environment.tool_replies = [
-            r for r in environment.tool_replies if r.name not in {b.name for b in borrowed}
-        ] + borrowed
+        others = [r for r in environment.tool_replies if r.name not in {b.name for b in borrowed}]
+        environment.tool_replies = others + borrowed
         environment.tools = list(
             {tool.get("name"): tool for tool in [*pinning.tools_of(good.events), *environment.tools]}.values()
         )
@@ -186,11 +186,7 @@ def draft_golden(ws: Workspace, trace_id: str) -> int:
         [s], item.state, item.kind = subjects_of(db, [item]), "done", "golden"
         case = pinning.pinned(s, f"good-{item.id}", s.asked_at, s.policy_versions[0])
         case.tier, case.reference_answer = "golden", text_of(s.story.answer) or None
-        case.assertions = (
-            suggest_assertions([s.story.events])
-            if case.environment and case.environment.tools
-            else Assertions()
-        )
+        case.assertions = suggest_assertions([s.story.events] if calls_of(s.story.events) else [])
         add_drafts(db, item, [case])
     return item_id
 

@@ -66,8 +66,8 @@ def save(
     reason: str = "",
     loosened: Sequence[str] = (),
     based_on: int | None = None,
-) -> VersionRow:
-    """The next version, or the latest where nothing differs from it.
+) -> int:
+    """Returns the number of the next version, or of the latest where nothing differs from it.
 
     `based_on` is the version that the person was looking at, or 0 if they meant to make a new thing.
     """
@@ -78,7 +78,7 @@ def save(
     if entry and (based_on == 0 or not may_see(ws, entry)):
         raise ConflictError(_("The name “{name}” is taken.", name=name))
     if latest and latest.body == body:
-        return latest
+        return latest.number
     if latest and based_on not in (None, latest.number):
         raise ConflictError(
             _("{who} changed this meanwhile. Look at the new version, and try again.", who=latest.by)
@@ -95,4 +95,4 @@ def save(
         db.add(EntryRow(kind=kind, name=name, owner=ws.user.name))
     if loosened:
         db.add(LooseningRow(kind=kind, name=name, what=listing(loosened, 10), by=row.by, reason=row.reason))
-    return row
+    return number

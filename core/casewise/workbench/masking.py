@@ -12,7 +12,7 @@ from casewise.i18n import _
 from casewise.memory import remembered
 from casewise.model.base import plain
 from casewise.model.case import Case, Dataset
-from casewise.model.masking import KINDS, Masking
+from casewise.model.masking import KINDS, Masking, kind_title
 from casewise.privacy.masker import Masker, amounts_in
 from casewise.privacy.things import mask_case
 from casewise.store import redaction, versions
@@ -51,7 +51,7 @@ def save_masking(ws: Workspace, settings: Masking, reason: str = "") -> int:
         raise CasewiseError(unknown(kind, KINDS))
     with ws.writing("lead") as db:
         body = settings.model_copy(update={"redacted": settings_in(db).redacted}).model_dump_json()
-        return library.save(ws, db, KIND, "", body, reason).number
+        return library.save(ws, db, KIND, "", body, reason)
 
 
 def maskers(ws: Workspace, db: Session) -> Callable[..., Masker]:
@@ -82,15 +82,10 @@ def scanned(ws: Workspace, db: Session, dataset: Dataset, choice: Choice | None)
         masked = mask_case(case, masker)
         cases.append(masked if choice or masked is case else mask_case(case, Masker(secrets_only, key)))
         found += masker.found
-        examples = {
-            kind: case.id if case.holdout else f"{case.id}: {clip(value, 40)}"
-            for kind, value in masker.examples.items()
-        } | examples
+        for kind, value in masker.examples.items():
+            examples.setdefault(kind, case.id if case.holdout else f"{case.id}: {clip(value, 40)}")
     if not choice and (personal := [kind for kind in found if kind not in ("secret", "amount", "redacted")]):
-        lines = [
-            f"{_(KINDS[kind]) if kind in KINDS else kind}: {found[kind]:,} ({examples.get(kind)})"
-            for kind in personal
-        ]
+        lines = [f"{kind_title(kind)}: {found[kind]:,} ({examples.get(kind)})" for kind in personal]
         advice = _(
             "This seems to hold personal data. Import it again with --mask, or with --keep if it is made up."
         )
@@ -100,10 +95,8 @@ def scanned(ws: Workspace, db: Session, dataset: Dataset, choice: Choice | None)
 
 
 def counts_line(found: Mapping[str, int]) -> str:
-    counts = ", ".join(
-        f"{_(KINDS[kind]) if kind in KINDS else kind} {count:,}" for kind, count in found.items()
-    )
-    return _("Masked: {counts}.", counts=counts) if counts else _("Nothing needed masking.")
+    counts = ", ".join(f"{kind_title(kind)} {count:,}" for kind, count in found.items())
+    return _("Places masked: {counts}.", counts=counts) if counts else _("Nothing needed masking.")
 
 
 def redact(ws: Workspace, value: str) -> int:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from casewise.analysis.triage import LOOK_FIRST
 from casewise.errors import CasewiseError, NotFoundError
-from casewise.formats.source import is_file, read_file
 from casewise.formats.written import read_document, validate
 from casewise.i18n import _
 from casewise.model.triage import Proposal
@@ -41,8 +40,7 @@ def all_proposals(ws: Workspace) -> dict[str, Proposal]:
 
 def open_proposal(ws: Workspace, reference: str) -> Proposal:
     """A stored name or, on the command line, a file."""
-    if not ws.remote and is_file(reference):
-        source = read_file(Path(reference))
+    if source := ws.own_file(Path(reference)):
         proposal: Proposal = validate(Proposal, read_document(source), source.name)
         return proposal.model_copy(update={"name": proposal.name or source.stem})
     if (known := all_proposals(ws)).get(reference):
@@ -60,7 +58,7 @@ def save_proposal(ws: Workspace, proposal: Proposal, based_on: int | None = None
         based_on = based_on if proposal.name in proposals_in(ws, db) else 0
         return library.save(
             ws, db, KIND, proposal.name or "", proposal.model_dump_json(), proposal.reason, based_on=based_on
-        ).number
+        )
 
 
 def look_first(ws: Workspace, dataset: str, case_ids: Sequence[str]) -> list[str]:

@@ -37,14 +37,10 @@ from casewise.workbench.workspace import Workspace
 
 READ_WHOLE_UP_TO = 256 * 1024**2
 STAGED_ID = 1  # of the one run in a scratch database
-_NAMED_IN_ORDER = (
-    ("before", "after"),
-    ("old", "new"),
-    ("base", "cand"),
-    ("전", "후"),
-    ("이전", "이후"),
-    ("기존", "신규"),
-)
+# How late a word in its name puts a run.
+_LATENESS = dict.fromkeys("before old previous base baseline 전 이전 기존".split(), -2)
+_LATENESS |= dict.fromkeys("current prod production main 현재".split(), -1)
+_LATENESS |= dict.fromkeys("after new cand candidate proposed 후 이후 신규".split(), 1)
 
 
 @dataclass
@@ -107,12 +103,12 @@ def _read_whole(label: str, sources: list[Source], reading: Reading) -> list[Rea
 
 def baseline_first(runs: Sequence[ReadRun]) -> list[ReadRun]:
     """Of two: by what both names say, then by when they were run, and otherwise as they were given."""
-    words = [set(re.findall(r"[a-z]+|[가-힣]+", one.run.name.lower())) for one in runs]
-    for step in (1, -1):
-        first, second = words[::step]
-        told = any(old in first - second and new in second - first for old, new in _NAMED_IN_ORDER)
-        if told or "baseline" in first - second or "candidate" in second - first:
-            return list(runs[::step])
+    first, second = (
+        set(re.findall(r"[a-z]+|[가-힣]+", one.run.name.lower())) & _LATENESS.keys() for one in runs
+    )
+    if (first - second and second - first) or (first ^ second) & {"baseline", "candidate"}:
+        early, late = (sum(_LATENESS[word] for word in words) for words in (first, second))
+        return list(runs[:: -1 if early > late else 1])
     old, new = (one.run.created_at for one in runs)
     return list(runs[:: -1 if old and new and old > new else 1])
 

@@ -31,14 +31,14 @@ from casewise.privacy.things import without_secrets
 from casewise.store import jobs as stored_jobs
 from casewise.store import runs as stored
 from casewise.store.database import DatabaseError, Session
-from casewise.store.tables import JobRow, PlanRow, RunRow, run_row
+from casewise.store.tables import JobRow, RunRow, run_row
 from casewise.wording import term
 from casewise.workbench import agents, datasets, grading, jobs, proposals
 from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name, free_name
 from casewise.workbench.shards import Shard
 from casewise.workbench.sharing import check_may_run, find_run
-from casewise.workbench.trials import OUTAGE_SECONDS, Setup
+from casewise.workbench.trials import OUTAGE_SECONDS, Setup, add_plan
 from casewise.workbench.workspace import Workspace
 
 LIMIT_VARIABLE = "EVALUATION_MAX_CONCURRENT_RUNS"
@@ -138,14 +138,6 @@ def new_run(agent: Agent, evaluator: Version[Grader], dataset: Version[Dataset])
     )
 
 
-def add_plan(db: Session, row: RunRow, setup: Setup) -> JobRow:
-    plan = setup.plan(db)
-    total = len(setup.planned())
-    job = JobRow(run_id=row.id, creator=row.owner, total=total, left=total - row.summary.results)
-    db.add_all([PlanRow(run_id=row.id, plan=plan), job])
-    return job
-
-
 def _hand_over(ws: Workspace, db: Session, job: JobRow, detach: bool = False) -> None:
     """To the workers; or to this process, if it is a command and no queue is being served."""
     jobs.set_status(db, job, "pending")
@@ -184,8 +176,8 @@ def resume(ws: Workspace, name: str, errors_only: bool = False) -> RunRow:
         job.active = False
         check_may_run(ws, db, row.run)
         _check_limit(ws, db)
-        plan = stored_jobs.plan_of(db, row.id)
-        planned = {(trial.case.id, trial.number) for trial in Setup.of(db, plan).planned()} if plan else set()
+        setup = Setup.of(db, row)
+        planned = {(trial.case.id, trial.number) for trial in setup.planned()} if setup else set()
         first = [trial for trial in stored.first_trials(db, row.id) if trial[:2] in planned]
         job.redo = [[case_id, trial] for case_id, trial, usable in first if not usable]
         job.errors_only, job.creator = errors_only and len(first) < job.total, ws.user.name

@@ -12,7 +12,6 @@ from casewise.model.base import now
 from casewise.model.case import SAFETY
 from casewise.model.result import Result
 from casewise.model.run import Run, Status
-from casewise.store import jobs as stored_jobs
 from casewise.store import runs as stored
 from casewise.store.database import Database, DatabaseError, Session
 from casewise.store.tables import JobRow, RunRow
@@ -38,9 +37,8 @@ class Shard:
     async def run(self, draining: threading.Event) -> None:
         try:
             with self.database.writing() as db:
-                if not (job := self._held(db)) or not (plan := stored_jobs.plan_of(db, self.run_id)):
+                if not (job := self._held(db)) or not (setup := Setup.of(db, db.get(RunRow, self.run_id))):
                     return
-                setup = Setup.of(db, plan)
                 todo = self._begin(db, job, setup)
             setup.prepare()
             await run_trials(setup, todo, self._store, draining)

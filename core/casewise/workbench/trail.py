@@ -16,7 +16,7 @@ from casewise.store.tables import ItemRow
 from casewise.workbench import datasets, proposals
 from casewise.workbench.library import Version
 from casewise.workbench.runs import tally_of
-from casewise.workbench.sharing import sees_run, visible_runs
+from casewise.workbench.sharing import hidden_from, sees_run, visible_runs
 from casewise.workbench.workspace import Workspace
 
 RUNS_SEARCHED = 200
@@ -73,9 +73,19 @@ def trail_of(ws: Workspace, case_id: str, dataset: str | None) -> Trail | None:
 
 
 def trails_of_trace(ws: Workspace, items: list[ItemRow]) -> list[Trail]:
+    """Of the cases that came from it, and from earlier failures of the same kind."""
     with ws.reading() as db:
-        drafts = [draft for item in items for draft in traces.drafts_of(db, item.id)[:1] if draft.dataset]
-    return [trail for draft in drafts if (trail := trail_of(ws, draft.case_id, draft.dataset))]
+        own = [draft for item in items for draft in traces.drafts_of(db, item.id)[:1] if draft.dataset]
+        alike = [pin for pin in loop.pinned(db) if pin.likeness in {item.likeness for item in items}]
+        hidden = hidden_from(ws, db, datasets.KIND)
+    found = own or [pin for pin in alike if pin.dataset not in hidden][:1]
+    return [trail for draft in found if (trail := trail_of(ws, draft.case_id, draft.dataset))]
+
+
+def came_back(ws: Workspace, proposal: Proposal | None) -> list[Trail]:
+    """The targets whose failure was seen again after a fix was kept."""
+    found = (trail_of(ws, case_id, proposal.dataset) for case_id in proposal.targets[:10]) if proposal else ()
+    return [trail for trail in found if trail and trail.came_back]
 
 
 def proposals_for(ws: Workspace, dataset: str) -> list[tuple[Proposal, list[tuple[str, Decision | None]]]]:

@@ -19,7 +19,9 @@ from casewise.model.case import Case, Dataset
 from casewise.model.plan import Limits, Plan
 from casewise.model.result import Result
 from casewise.model.triage import TARGET_TRIALS
+from casewise.store import jobs as stored_jobs
 from casewise.store.database import DatabaseError, Session
+from casewise.store.tables import JobRow, PlanRow, RunRow
 from casewise.workbench.datasets import assemble, take_apart
 
 BATCH_SECONDS, IDLE_SECONDS = 0.2, 1.0
@@ -43,19 +45,13 @@ class Setup:
     targets: Sequence[str] = ()
 
     @classmethod
-    def of(cls, db: Session, plan: Plan) -> "Setup":
+    def of(cls, db: Session, row: object) -> "Setup | None":
+        """Of a stored run that casewise carried out."""
+        if not isinstance(row, RunRow) or not (plan := stored_jobs.plan_of(db, row.id)):
+            return None
         agent: Agent = validate(AnyAgent, plan.agent, "agent")
         evaluator: Grader = validate(Evaluator, plan.evaluator, "evaluator")
         return cls(agent, evaluator, assemble(db, plan.dataset), plan.limits, plan.targets)
-
-    def plan(self, db: Session) -> Plan:
-        agent, evaluator = (
-            p.model_dump(mode="json", exclude_none=True) for p in (self.agent, self.evaluator)
-        )
-        dataset = take_apart(db, self.dataset)
-        return Plan(
-            agent=agent, evaluator=evaluator, dataset=dataset, limits=self.limits, targets=self.targets
-        )
 
     def planned(self, cases: slice = slice(None)) -> list[Trial]:
         """Every case's first trial, then every second one, so that a run that is cut short has covered the most."""
@@ -76,6 +72,16 @@ class Setup:
         result = result_of(trial, self.dataset, reply)
         await grade(result, self.evaluator, trial.case.labels)
         return result
+
+
+def add_plan(db: Session, row: RunRow, setup: Setup) -> JobRow:
+    agent, evaluator = (p.model_dump(mode="json", exclude_none=True) for p in (setup.agent, setup.evaluator))
+    dataset, targets = take_apart(db, setup.dataset), list(setup.targets)
+    plan = Plan(agent=agent, evaluator=evaluator, dataset=dataset, limits=setup.limits, targets=targets)
+    total = len(setup.planned())
+    job = JobRow(run_id=row.id, creator=row.owner, total=total, left=max(0, total - row.summary.results))
+    db.add_all([PlanRow(run_id=row.id, plan=plan), job])
+    return job
 
 
 def result_of(trial: Trial, dataset: Dataset, reply: Reply) -> Result:

@@ -4,10 +4,12 @@ import getpass
 import os
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from pathlib import Path
 
 from platformdirs import user_data_path
 
 from casewise.errors import ForbiddenError
+from casewise.formats.source import Source, is_file, read_file
 from casewise.i18n import N_, _
 from casewise.model.people import Right, User
 from casewise.store.database import Database, Session, database_at
@@ -30,6 +32,10 @@ class Workspace:
     def require(self, right: Right) -> None:
         if not self.user.may(right):
             raise ForbiddenError(_(NEEDS[right]))
+
+    def own_file(self, path: Path) -> Source | None:
+        """The file, if there is one and this is the machine's own command line."""
+        return read_file(path) if not self.remote and is_file(path) else None
 
     def reading(self, right: Right = "read") -> AbstractContextManager[Session]:
         self.require(right)

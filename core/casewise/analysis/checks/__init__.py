@@ -43,7 +43,7 @@ CHECKS = {
     "regression": Rule("breakage", N_("Regression"), breakage.regression, True, acceptable=True),
     "golden": Rule("breakage", N_("Golden set"), breakage.golden),
     "safety": Rule("breakage", N_("Safety"), breakage.safety),
-    "pass_rate": Rule("breakage", N_("Pass rate floor"), breakage.pass_rate),
+    "pass_rate": Rule("breakage", N_("Pass rate"), breakage.pass_rate),
     "negative": Rule("breakage", N_("Known failures"), breakage.negative),
     "avoidance": Rule("breakage", N_("Declined answers"), breakage.avoidance, needs_baseline=True),
     "targeted": Rule("fix", N_("Target cases"), fix.targeted, needs_baseline=True),

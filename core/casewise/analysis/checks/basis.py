@@ -63,7 +63,9 @@ def _left_out(e: Evidence) -> Findings:
         )
         yield Finding("alert", message, _("Check that no failure was left out on purpose."))
     if ids := pairs.named(~pairs.shared & (pairs.old.fails | pairs.new.fails)):
-        message = n_listed("{n} of them failed: {ids}.", "{n} of them failed: {ids}.", ids)
+        message = n_listed(
+            "{n} of them failed in either run: {ids}.", "{n} of them failed in either run: {ids}.", ids
+        )
         yield Finding("alert", message, cases=ids)
 
 
@@ -111,8 +113,8 @@ def errors(e: Evidence) -> Findings:
         return
     if ids := pairs.named(pairs.shared & (pairs.old.trials > 0) & (pairs.new.trials == 0)):
         message = n_listed(
-            "{n} case that was scored before now has only errors: {ids}.",
-            "{n} cases that were scored before now have only errors: {ids}.",
+            "{n} case that was scored before now has an error or no score: {ids}.",
+            "{n} cases that were scored before now have an error or no score: {ids}.",
             ids,
         )
         yield Finding("hold", message, way_out, ids)

@@ -6,7 +6,7 @@ from casewise.analysis.assertions import newly_broken
 from casewise.analysis.checks.finding import Finding, Findings
 from casewise.analysis.counting import mean_of
 from casewise.analysis.evidence import Evidence
-from casewise.analysis.noise import Shift
+from casewise.analysis.noise import FEW_CASES, Shift
 from casewise.i18n import _, n_
 from casewise.model.case import SAFETY, violation_text
 from casewise.wording import listing, n_listed, percent, points
@@ -113,8 +113,12 @@ def pass_rate(e: Evidence) -> Findings:
     rate = mean_of(pairs.new.share[~pairs.capability])
     if floor is None:
         if rate == 0:
-            way_out = _("Check the evaluator and the pass mark: this gate can catch nothing.")
-            yield Finding("alert", _("No case passes."), way_out)
+            way_out = _(
+                "This gate can catch nothing. Check the evaluator and the pass mark, or set a pass_rate of 0 in the policy."
+            )
+            scores = pairs.new.score[~pairs.capability & (pairs.tier != "negative") & (pairs.new.trials > 0)]
+            blind = len(scores) >= FEW_CASES and not scores.any()  # no change could make it any worse
+            yield Finding("hold" if blind else "alert", _("No case passes."), way_out)
         yield Finding("skipped", _("The policy sets no floor."))
     elif rate is None:
         yield Finding("skipped", _("No case of the regression suite is scored."))

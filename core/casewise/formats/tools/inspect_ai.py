@@ -119,11 +119,8 @@ class _Archive:
 
 
 def _attached(text: str, attachments: Record) -> Any:
-    return (
-        attachments.get(text.removeprefix("attachment://"), text)
-        if text.startswith("attachment://")
-        else text
-    )
+    key = text.removeprefix("attachment://")
+    return text if key == text else attachments.get(key, text)
 
 
 def _result(sample: Record, model: str | None) -> Scored:

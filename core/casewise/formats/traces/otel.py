@@ -51,12 +51,8 @@ def hex_id(text: Any) -> str | None:
 
 
 def attributes_of(holder: Record) -> Record:
-    attributes = holder.get("attributes") or {}
-    return (
-        attributes
-        if isinstance(attributes, dict)
-        else {a["key"]: _value(a.get("value") or {}) for a in attributes}
-    )
+    given = holder.get("attributes") or {}
+    return given if isinstance(given, dict) else {a["key"]: _value(a.get("value") or {}) for a in given}
 
 
 def _value(typed: Record) -> Any:

@@ -5,7 +5,7 @@ import streamlit as st
 from casewise.i18n import _
 from casewise.reports.html import html_report
 from casewise.ui.compare.verdict import CLEAR
-from casewise.ui.widgets import attempt, done, later, note, text, view
+from casewise.ui.widgets import attempt, done, later, note, view
 from casewise.workbench import deciding
 from casewise.workbench.comparing import Compared
 
@@ -38,10 +38,8 @@ def _accept(compared: Compared, holds: dict[str, str]) -> None:
     cases = deciding.acceptable_cases(comparison)[:CASES_OFFERED]
     with st.form(f"accept {compared.evidence} {list(holds)} {len(cases)}"):
         st.subheader(_("Accept with a reason"), anchor=False)
-        ids = (
-            st.multiselect(_("Regressed cases"), cases, cases[: len(cases) == 1], placeholder=_("Choose"))
-            if cases
-            else []
+        ids = cases and st.multiselect(
+            _("Regressed cases"), cases, cases[: len(cases) == 1], placeholder=_("Choose")
         )
         checks = [
             key for key, title in holds.items() if st.checkbox(_("The whole hold on: {check}", check=title))
@@ -54,29 +52,29 @@ def _accept(compared: Compared, holds: dict[str, str]) -> None:
 
 
 def _decide(compared: Compared) -> None:
-    comparison = compared.comparison
-    with st.form(
-        f"decide {compared.evidence} {comparison.verdict} {len(compared.decisions)}", enter_to_submit=False
-    ):
+    """No form, so that the reason outlasts a look at another tab. The buttons are named for what was on screen."""
+    comparison, about = compared.comparison, f"{compared.evidence} {len(compared.decisions)}"
+    passed, seen = comparison.verdict == "pass", f"{about} {comparison.verdict}"
+    with st.container(border=True, key="card decide"), attempt():
         st.subheader(_("Decide"), anchor=False)
-        if comparison.verdict != "pass":
+        if not passed:
             note(
                 _("Keeping goes against the verdict. It takes a lead, and stays marked as an override."),
                 "hold",
             )
-        needed = [item for item in comparison.items if item.needs_tick]
-        if needed:
-            text(
-                _("To keep, tick each item to say that you have read its alert, or know it was not checked."),
-                "small muted",
+        ticked = []
+        for item in (item for item in comparison.items if item.needs_tick):
+            unchecked = _("{item}: I know that it was not checked", item=item.title)
+            label = (
+                unchecked if item.status == "skipped" else _("{item}: I have read the alert", item=item.title)
             )
-        ticked = [item.id for item in needed if st.checkbox(item.title)]
-        reason = st.text_input(_("Reason"))
-        passed = comparison.verdict == "pass"
+            ticked += [item.id] * st.checkbox(
+                label, key=f"tick {about} {item.id} {item.note}", persist_state="session"
+            )
+        reason = st.text_input(_("Reason"), key=f"reason {about}", persist_state="session")
         with st.container(horizontal=True):
-            keep = st.form_submit_button(_("Keep the change"), type="primary" if passed else "secondary")
-            revert = st.form_submit_button(_("Revert it"), type="secondary" if passed else "primary")
+            keep = st.button(_("Keep the change"), f"keep {seen}", type="primary" if passed else "secondary")
+            revert = st.button(_("Revert it"), f"revert {seen}", type="secondary" if passed else "primary")
         if keep or revert:
-            with attempt():
-                deciding.decide(compared.candidate.ws, compared, "keep" if keep else "revert", reason, ticked)
-                done(_("The decision is on record."))
+            deciding.decide(compared.candidate.ws, compared, "keep" if keep else "revert", reason, ticked)
+            done(_("The decision is on record."))

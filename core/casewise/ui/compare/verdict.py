@@ -11,6 +11,7 @@ from casewise.ui.compare.confirming import confirm_bar
 from casewise.ui.widgets import tabs, view
 from casewise.wording import term
 from casewise.workbench.comparing import Compared
+from casewise.workbench.trail import came_back
 
 CLEAR = UNFILTERED | {"tab": None}
 
@@ -29,7 +30,8 @@ def pickers(names: list[str], compared: Compared) -> None:
 def answer(compared: Compared) -> str:
     """Draw the verdict, the figures and the tabs. Returns the open tab."""
     worst = compared.comparison.worst_case
-    view("verdict.html", compared=compared, worst=worst, clear=CLEAR, change=link.get("change"))
+    back = came_back(compared.candidate.ws, compared.proposal if compared.decisions else None)
+    view("verdict.html", compared=compared, worst=worst, back=back, clear=CLEAR, change=link.get("change"))
     with st.container(key="confirm"):
         confirm_bar(compared)
     statuses = Counter(check.status for check in compared.comparison.checks.values() if not check.provisional)

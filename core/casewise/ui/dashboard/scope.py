@@ -20,12 +20,13 @@ def board_in_scope(ws: Workspace) -> Board:
     runs, clears = [row.run for row in board.every_run], ["series", "behind", "page"]
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
         link.choice(_("Whole workspace"), "scope", ["mine"], lambda _mine: _("My agents"), clears, 165)
-        agent = link.choice(_("All agents"), "agent", sorted({r.agent for r in runs if r.agent}), str, clears)
-        dataset = link.choice(
-            _("All datasets"), "dataset", sorted({r.dataset for r in runs if r.dataset}), str, clears
+        agents, datasets = (
+            sorted({name for r in runs if (name := getattr(r, key))}) for key in ("agent", "dataset")
         )
+        agent = link.choice(_("All agents"), "agent", agents, str, clears)
+        dataset = link.choice(_("All datasets"), "dataset", datasets, str, clears)
         evaluator = link.choice(
-            _("All evaluators"), "evaluator", list(board.evaluators), board.evaluators.__getitem__, clears
+            _("All evaluators"), "evaluator", board.evaluators, board.evaluators.__getitem__, clears
         )
         since = _day(_("From"), "from")
         with st.container(width=10):
@@ -48,7 +49,7 @@ def _day(label: str, name: str) -> datetime | None:
         LATEST,
         format="YYYY-MM-DD",
         label_visibility="collapsed",
-        width=135,
+        width=150,
         **arguments,
     )
     return datetime.combine(day, time(), zone()) if day else None

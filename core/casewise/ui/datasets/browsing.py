@@ -5,7 +5,7 @@ import zipfile
 
 import streamlit as st
 
-from casewise.i18n import _
+from casewise.i18n import _, n_
 from casewise.model.case import Dataset
 from casewise.ui import link
 from casewise.ui.uploads import clear_uploads, columns_asked, sources, uploader
@@ -36,8 +36,11 @@ def importer(ws: Workspace, then: str = "datasets") -> None:
             else:
                 dataset, notices = datasets.new_dataset(ws, name), []
             clear_uploads()
+            told = n_(
+                "{name} has {n} case.", "{name} has {n} cases.", len(dataset.value.cases), name=dataset.label
+            )
             link.go(then, {"dataset": dataset.name, "tab": then == "runs" and "start"})
-            done("\n".join([_("Stored: {names}.", names=dataset.label), *notices]))
+            done("\n".join([told, *notices]))
 
 
 def exporter(ws: Workspace, dataset: Version[Dataset]) -> None:

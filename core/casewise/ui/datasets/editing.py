@@ -84,9 +84,8 @@ def case_fields(
     entered["tags"] = names_field(grid, _("Tags"), stated.get("tags", []), dataset.tags, f"{key} tags")
     for name, label in {"control": _("Control for the case"), "variant_of": _("Variant of the case")}.items():
         other = stated.get(name)
-        entered[name] = grid.text_input(
-            label, other if isinstance(other, str) else "", key=f"{key} {name}"
-        ) or (other is True or None)
+        typed = grid.text_input(label, other if isinstance(other, str) else "", key=f"{key} {name}")
+        entered[name] = typed or other is True or None
     entered["holdout"] = grid.checkbox(_("Holdout"), stated.get("holdout", False), key=f"{key} holdout")
     own = (Dataset().assertions_for(case) if case else None) or Assertions()
     with st.expander(_("Assertions"), expanded=bool(suggested or own.stated or not case)):

@@ -4,7 +4,7 @@ import streamlit as st
 
 from casewise.i18n import _
 from casewise.ui import link
-from casewise.ui.widgets import attempt, done, progress
+from casewise.ui.widgets import attempt, done, pick, progress
 from casewise.workbench import datasets, grading, library
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
@@ -12,8 +12,11 @@ from casewise.workbench.workspace import Workspace
 
 def grade_again(ws: Workspace, run: OpenRun) -> None:
     with st.form(f"grade {run.key}", border=False, width=420):
-        evaluator = st.selectbox(
-            _("Evaluator"), grading.evaluator_names(ws), None, placeholder=_("Keep the recorded scores")
+        evaluator = pick(
+            _("Evaluator"),
+            grading.evaluator_titles(ws),
+            index=None,
+            placeholder=_("Keep the recorded scores"),
         )
         names = library.names(ws, datasets.KIND)
         dataset = st.selectbox(

@@ -37,10 +37,11 @@ def importer(ws: Workspace) -> None:
     ready = [one for group in found for one in group]
     if len(ready) == 2:
         ready = baseline_first(ready)
-    label = n_("Import {n} run", "Import {n} runs", len(ready))
+    label = n_("Import {n} run", "Import {n} runs", len(ready)) if ready else _("Import")
     pressed = files and action.button(label, type="primary", disabled=not all(found))
     if len(ready) == 2:
         with action:
+            ready = ready[::-1] if st.toggle(_("⇄ Swap")) else ready
             text(_("Baseline: {old}. Candidate: {new}.", old=ready[0].run.name, new=ready[1].run.name))
     if pressed:
         with action, attempt(), st.spinner(_("Storing the results")):

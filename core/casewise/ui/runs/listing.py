@@ -13,10 +13,11 @@ from casewise.ui.compare.cases import cases
 from casewise.ui.runs.grading import grade_again
 from casewise.ui.runs.importing import add_trials
 from casewise.ui.runs.starting import resume_buttons, watch
-from casewise.ui.widgets import Page, attempt, done, downloads, empty, text, view
+from casewise.ui.widgets import Page, attempt, done, downloads, empty, note, text, view
 from casewise.workbench import example, running, runs
 from casewise.workbench.comparing import compare
 from casewise.workbench.datasets import export_dataset
+from casewise.workbench.policies import policy_file
 from casewise.workbench.workspace import Workspace
 
 
@@ -55,7 +56,13 @@ def one_run(ws: Workspace, name: str) -> None:
     if run.run.status in ACTIVE and running.progress(ws, name)[1]:
         watch(ws, name)
         return
-    with st.container(horizontal=True):
+    alone = compare(ws, None, run)
+    if not run.side.summary.passed and (check := alone.comparison.checks["pass_rate"]).status in (
+        "alert",
+        "hold",
+    ):
+        note(f"{check.message} {check.next_step}", "hold")
+    with st.container(horizontal=True, key=f"actions {run.key}"):
         if ws.user.may("analyse"):
             resume_buttons(ws, run)
         with st.popover(_("Export")):
@@ -75,7 +82,7 @@ def one_run(ws: Workspace, name: str) -> None:
                         runs.delete_run(ws, name)
                         link.go("runs", {})
                         done(_("The run was deleted."))
-    cases(compare(ws, None, run))
+    cases(alone)
 
 
 def _export(run: runs.OpenRun) -> None:
@@ -86,9 +93,11 @@ def _export(run: runs.OpenRun) -> None:
 
 
 def _for_ci(ws: Workspace, run: Run, evaluation: str) -> None:
-    text(_("Commit this file and the dataset. “A gate in CI” in the manual has the workflow."))
+    text(_("Commit these files. “A gate in CI” in the manual, docs/ci.md, has the workflow."))
     with st.container(horizontal=True):
         st.download_button("eval.yaml", evaluation, "eval.yaml", on_click="ignore")
+        policy = partial(policy_file, ws, run.agent or "")
+        st.download_button("policy.yaml", policy, "policy.yaml", on_click="ignore")
         if run.dataset_version:
             file, label = f"{run.dataset}.yaml", run.dataset_label or ""
             st.download_button(

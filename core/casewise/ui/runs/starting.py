@@ -1,6 +1,7 @@
 """Starting a run, and watching it."""
 
 import uuid
+from typing import Any
 
 import streamlit as st
 
@@ -12,14 +13,14 @@ from casewise.ui import link
 from casewise.ui.datasets.browsing import importer
 from casewise.ui.forms import model_fields, parsed
 from casewise.ui.settings.agents import agent_form
-from casewise.ui.widgets import attempt, done, live, note, view
+from casewise.ui.widgets import attempt, done, live, note, pick, view
 from casewise.workbench import agents, datasets, grading, library, proposals, running, runs
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
 
 
 def starter(ws: Workspace) -> None:
-    names = {kind: library.names(ws, kind) for kind in (agents.KIND, datasets.KIND)}
+    names = {kind: {name: name for name in library.names(ws, kind)} for kind in (agents.KIND, datasets.KIND)}
     if not names[agents.KIND]:
         note(_("Step 1 of 3. Tell casewise how to call your agent: a URL, or a prompt and a model."))
         agent_form(ws, None)
@@ -31,24 +32,35 @@ def starter(ws: Workspace) -> None:
         _start_form(ws, names)
 
 
-def _start_form(ws: Workspace, names: dict[str, list[str]]) -> None:
+def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
+    own = (row.run for row in runs.list_runs(ws) if row.run.dataset_version and row.owner == ws.user.name)
+    if not (last := next(own, Run())).name:
+        note(
+            _(
+                "Step 3 of 3. Choose how answers are graded, and start. After changing the agent, run it again and compare."
+            )
+        )
     key = st.session_state.setdefault("start key", uuid.uuid4().hex)  # a double click starts one run
     with st.form(f"start {key}"):
-        grid, proposed = st.grid(5), list(proposals.all_proposals(ws))
-        own = (row.run for row in runs.list_runs(ws) if row.run.dataset_version and row.owner == ws.user.name)
-        last = next(own, Run())
+        proposed = {name: name for name in proposals.all_proposals(ws)}
+        grid = st.grid(5 if proposed else 4)
 
-        def one_of(label: str, options: list[str], likely: str | None, default: int | None = 0) -> str | None:
-            return grid.selectbox(
-                label, options, options.index(likely) if likely in options else default, placeholder="–"
+        def one_of(label: str, titles: dict[str, str], likely: str | None, default: int | None = 0) -> Any:
+            return pick(
+                label,
+                titles,
+                grid,
+                index=list(titles).index(likely) if likely in titles else default,
+                placeholder="–",
             )
 
-        evaluator = last.evaluator.name or last.evaluator.type
         chosen = {
             "agent": one_of(_("Agent"), names[agents.KIND], last.agent),
             "dataset": one_of(_("Dataset"), names[datasets.KIND], link.get("dataset") or last.dataset),
-            "evaluator": one_of(_("Evaluator"), grading.evaluator_names(ws), evaluator),
-            "proposal": one_of(_("Proposal"), proposed, link.get("proposal"), None),
+            "evaluator": one_of(
+                _("Evaluator"), grading.evaluator_titles(ws), last.evaluator.name or last.evaluator.type
+            ),
+            "proposal": one_of(_("Proposal"), proposed, link.get("proposal"), None) if proposed else None,
             "name": grid.text_input(_("Name"), placeholder=_("Made for you if empty")),
         }
         limits = model_fields(Limits, {}, key, 4)

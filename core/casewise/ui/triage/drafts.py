@@ -89,11 +89,8 @@ def _companion(pending: Pending, kind: Companion, key: str) -> tuple[bool, draft
             key=f"{key} {kind} answer",
         )
         tools = [tool.get("name", "") for tool in getattr(pending.drafts[0].case.environment, "tools", [])]
-        forbidden = (
-            names_field(st, _("Tools that must never be called"), [], tools, f"{key} tools")
-            if is_control
-            else []
-        )
+        label = _("Tools that must never be called")
+        forbidden = names_field(st, label, [], tools, f"{key} tools") if is_control else []
         added = st.form_submit_button(_("Add"), key=f"{key} {kind} add")
     return added, drafts.Typed(kind, question, answer, tuple(forbidden))
 

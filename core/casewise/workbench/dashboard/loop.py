@@ -97,19 +97,15 @@ class Loop:
         alike = grouped(
             (pin.likeness, pin) for pin in sorted(self.pinned, key=lambda p: p.case_id not in fixes)
         )
-        pins = [
-            pin
-            for pin, *_rest in alike.values()
-            if pin.likeness in kinds and scope.dataset in (None, pin.dataset)
-        ]
+        pins = [pin for pin, *_rest in alike.values() if scope.dataset in (None, pin.dataset)]
 
         def frequency(pin: Any) -> tuple[int, int]:
-            items, at = kinds[pin.likeness], fixes.get(pin.case_id)
+            items, at = kinds.get(pin.likeness, []), fixes.get(pin.case_id)
             return -sum(item.time >= at for item in items) if at else 0, -len(items)
 
         found = []
         for pin in sorted(pins, key=frequency)[:KINDS_LISTED]:
-            items, at = kinds[pin.likeness], fixes.get(pin.case_id)
+            items, at = kinds.get(pin.likeness, []), fixes.get(pin.case_id)
             spells = self._spell(pin, items, None, at), self._spell(pin, items, at, None) if at else None
             question = "" if pin.case.holdout else pin.case.question
             found.append(
@@ -162,7 +158,7 @@ class Loop:
         }
         count = sum(item.likeness in reproduced for item in failures)
         runs = list({row.id: row for row in reproduced.values()}.values())
-        return _share(_("Failures that became cases"), count, len(failures), runs)
+        return _share(_("Failures that became cases, which a run reproduced"), count, len(failures), runs)
 
     def fixes(self, board: Board, found_by: str | None = None) -> dict[str, Statistic]:
         """Of the proposals that were run in this scope: all, or those with one label."""

@@ -66,23 +66,29 @@ class Series:
         return _by_series(("troubled", self._state), self._troubled)
 
     def _troubled(self) -> dict[str, tuple[int, list[tuple[str, int, int]]]]:
-        kept, reverted = (
-            [self.board.choice(row) == name for row in self.runs] for name in ("keep", "revert")
-        )
-        found = trends.troubled(self.board.cases(self.runs), kept, reverted)
+        every, start = self._earlier + self.runs, len(self._earlier)
+        found = trends.troubled(self.board.cases(every), list(map(self.board.choice, every)), start)
         with self.board.ws.reading() as db:
-            ids = cache(lambda run: sorted(stored.case_ids(db, self.runs[run].id)))
+            ids = cache(lambda run: sorted(stored.case_ids(db, every[run].id)))
             return {
-                name: (len(cases), [(ids(c.run)[c.case], c.times, c.run) for c in cases[:CASES_LISTED]])
+                name: (
+                    len(cases),
+                    [(ids(c.run)[c.case], c.times, c.run - start) for c in cases[:CASES_LISTED]],
+                )
                 for name, cases in found.items()
             }
 
     @cached_property
+    def _earlier(self) -> list[RunRow]:
+        """A case that comes back within the dates may have been fixed before them."""
+        since, key = self.board.scope.since, _key(self.runs[0])
+        return [row for row in self.board.between(None, since).runs if _key(row) == key] if since else []
+
+    @cached_property
     def _state(self) -> str:
-        kept = {row.id for row in self.kept}
-        return digest(
-            *(f"{r.key} {r.summary.evidence} {self.board.choice(r)} {r.id in kept}" for r in self.runs)
-        )
+        kept, every = {row.id for row in self.kept}, self._earlier + self.runs
+        each = (f"{r.key} {r.summary.evidence} {self.board.choice(r)} {r.id in kept}" for r in every)
+        return digest(self.runs[0].key, *each)
 
     @property
     def trend(self) -> trends.Stretch | None:
@@ -132,14 +138,8 @@ def totals(board: Board) -> dict[str, Statistic]:
     """What does not depend on the evaluator, over every finished run."""
     summaries = [row.summary for row in board.runs]
     fallbacks = sum(summary.timing.from_latency for summary in summaries)
-    note = (
-        n_(
-            ", with the latency standing in for {n}",
-            ", with the latency standing in for {n} of them",
-            fallbacks,
-        )
-        if fallbacks
-        else ""
+    note = n_(
+        ", with the latency standing in for {n}", ", with the latency standing in for {n} of them", fallbacks
     )
 
     def total(title: str, values: list[float | None]) -> Statistic:
@@ -159,7 +159,7 @@ def totals(board: Board) -> dict[str, Statistic]:
             _("Mean time to first token"),
             "ms",
             [(s.timing.first_token_ms, s.timing.first_tokens) for s in summaries],
-            note,
+            note * bool(fallbacks),
         ),
         "cost": total(_("Cost"), [summary.estimated_cost for summary in summaries]),
         "judge_cost": total(_("Judge's cost"), [summary.judge_cost for summary in summaries]),

@@ -22,7 +22,7 @@ from casewise.workbench.library import Version
 from casewise.workbench.reading import ReadRun
 from casewise.workbench.runs import open_run, started_at
 from casewise.workbench.shards import with_reported
-from casewise.workbench.trials import Setup, result_of
+from casewise.workbench.trials import Setup, add_plan, result_of
 from casewise.workbench.workspace import Workspace
 
 CUT_SHORT_AT = 21
@@ -54,7 +54,7 @@ def tell(
     results = [result_of(trial, dataset.value, reply) for trial, reply in zip(planned, replies, strict=False)]
     grade_all(results, grader.value)
     row = store_run(ws, db, ReadRun(with_reported(run, results), results)).row
-    running.add_plan(db, row, setup)
+    add_plan(db, row, setup)
     return row
 
 
