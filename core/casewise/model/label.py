@@ -26,7 +26,7 @@ class Agreement(Model):
     @property
     def kappa_text(self) -> str:
         low, high = self.interval or (0, 0)
-        return _("Kappa {kappa:.4f}, 95% CI {low:.2f} to {high:.2f}.", kappa=self.kappa, low=low, high=high)
+        return _("Kappa {kappa:.4g}, 95% CI {low:.2f} to {high:.2f}.", kappa=self.kappa, low=low, high=high)
 
     @property
     def text(self) -> str:
