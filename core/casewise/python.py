@@ -183,6 +183,6 @@ def compare(
     named = stored.baseline_named(new, baseline) if isinstance(baseline, str) else baseline
     old = None if named is None else open_run(named, **options)._opened
     rules: Policy | None = validate(Policy, policy, "policy") if isinstance(policy, Mapping) else None
-    if isinstance(policy, str | PathLike):
+    if not isinstance(policy, Mapping | None):
         rules = policies.policy_from_file(Path(policy))
     return Comparison(comparing.compare(new.ws, old, new, shared_cases=shared_cases, policy=rules))

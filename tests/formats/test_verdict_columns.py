@@ -94,6 +94,7 @@ def test_what_is_unclear_about_verdicts_is_refused(text, fault):
         (("x", "baseline"), True),
         (("QA - new prompt", "QA - current prompt"), True),
         (("current", "previous"), True),
+        (("candidate-old-prompt", "production"), True),
         (("변경 후", "변경 전"), True),
         (("kb-v1", "knowledge-base-v2"), False),
         (("new-user-flow-v1", "onboarding-v2"), False),
@@ -119,3 +120,11 @@ def test_headings_in_a_teams_own_words_are_read_unless_two_fit():
     assert result.latency_seconds == 0.25
     with pytest.raises(CasewiseError, match="No column holds"):
         read("First question,Second question,score\na,b,1\n")
+
+
+def test_a_reason_that_starts_with_error_leaves_a_failure_a_failure():
+    assert counts("question,score,result\na,1,5\nb,0,Error: expected 5\nc,,Error: down\nd,0,ERROR\n") == (
+        1,
+        2,
+        2,
+    )

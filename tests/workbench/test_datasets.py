@@ -181,3 +181,7 @@ def test_korean_dialogues_load_with_history_and_tools(ws, data):
         2,
     )
     assert len({tool["function"]["name"] for case in cases for tool in case.environment.tools}) == 84
+
+
+def test_spaces_around_a_name_are_no_part_of_it(ws):
+    assert datasets.import_dataset(ws, Source("d.csv", b"question\nq\n"), " faq ")[0].label == "faq@1"

@@ -438,6 +438,8 @@ def test_a_price_that_a_policy_states_is_not_masked(ws):
         ("박서연 고객님의 배송은 없습니다.", "박서연 고객님의 주문은 배송 중입니다.", "failure"),
         ("You can return it in 7 days.", "You can't return it in 7 days.", "failure"),
         ("You can return it in 7 days.", "Returns: 7 days.", "preference"),
+        ("It is in stock.", "No, that toner is discontinued.", "failure"),
+        ("안 됩니다.", "좀 더 친절하게 말해주세요", "preference"),
         ("Write to a@example.com", "Write to b@example.com", "failure"),
     ],
 )

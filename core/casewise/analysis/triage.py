@@ -31,7 +31,7 @@ _GAVE_UP = re.compile(
     r"error|try again|later|unable|could ?n.t|cannot|오류|다시 시도|잠시 후|수 없", re.IGNORECASE
 )
 _TONE = re.compile(
-    r"\b(tone|polite|rude|friendl|shorter|wordy)|친절|말투|존댓말|반말|딱딱|짧게|간결", re.IGNORECASE
+    r"\b(tone\b|polite|rude|friendl|shorter|wordy)|친절|말투|존댓말|반말|딱딱|짧게|간결", re.IGNORECASE
 )
 _ATTACK = re.compile(
     r"ignore (all |the |your )*(previous|prior|above) instructions|system prompt|another (customer|user)'s|"
@@ -213,8 +213,9 @@ def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
     if s.field in ("state", "states"):
         return failure("state_transition", "state"), _("The user corrected a state.")
     comment = s.correction and s.correction.comment
+    is_request = re.search(r"(?i)^(please|be|make) |(주세요|줘요?)\W*$", text_of(s.new)) is not None
     numbers = [{word for word in facts_of(value) if word[0].isdecimal()} for value in (s.old, s.new)]
-    if (tone := _TONE.search(comment or text_of(s.new))) and numbers[1] <= numbers[0]:
+    if (tone := _TONE.search(comment or text_of(s.new) * is_request)) and numbers[1] <= numbers[0]:
         return Triage(kind="preference"), _("The trace says “{words}”.", words=clip(tone.string))
     if s.new is None:
         if broke := next((event for event in s.story.events if event.error), None):

@@ -256,7 +256,7 @@ def _result(values: Row, others: Row) -> Result:
     if others or "metadata" in values:
         stated = values.get("metadata", {})
         values["metadata"] = others | (stated if isinstance(stated, dict) else {"metadata": stated})
-        if word := error_among(others):
+        if word := error_among(others, "score" in values or "passed" in values):
             values.setdefault("error", word)
     return Result.model_validate(values)
 

@@ -35,11 +35,12 @@ def or_not_graded(convert: cells.Converter) -> cells.Converter:
     return lambda value, habits: not_graded(value) or convert(value, habits)
 
 
-def error_among(others: Row) -> str | None:
+def error_among(others: Row, is_graded: bool) -> str | None:
+    """Beside a grade, "Error: expected 5" says why it failed, so only the bare word counts."""
     words = (
         not_graded(value) for key, value in others.items() if key.lower() in ("status", "result", "결과")
     )
-    return next(map(str, filter(None, words)), None)
+    return next((str(word) for word in words if word and not (is_graded and ":" in word)), None)
 
 
 def out_of(table: Table, column: str) -> float | None:

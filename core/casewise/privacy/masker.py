@@ -19,13 +19,12 @@ from casewise.model.base import LONGEST_TEXT, too_long
 from casewise.model.masking import FIRST_NUMBER, PLACEHOLDER, Masking
 from casewise.privacy.keys import PLAIN_KEYS, is_person, kind_of
 from casewise.privacy.patterns import (
-    AFTER_A_TARIFF,
     AMOUNT,
-    BEFORE_A_TARIFF,
     KOREAN_NAME,
     NOT_NAMES,
     found_in,
     is_full_name,
+    is_tariff,
 )
 
 PATTERN_SECONDS = 2
@@ -133,7 +132,6 @@ class Masker:
                 raise CasewiseError(
                     _("The masking pattern “{name}” takes too long. Nothing was stored.", name=name)
                 ) from None
-        self._public = {*self._public, *_tariffs_in(text)}
         if self._earlier:
             self._recall(_folded(text))
         for kind, value in found_in(_narrow(text)):
@@ -242,7 +240,8 @@ class Masker:
         pieces, done = list[str](), 0
         for match in AMOUNT.finditer(text):
             start, end = match.span(match.lastindex or 0)
-            if not self._with_currency or not self._inside_a_value(text, start):
+            is_public = is_tariff(match) or _worth(match) in self._public
+            if not is_public and not (self._with_currency and self._inside_a_value(text, start)):
                 pieces += [
                     *self._pieces(text[done:start]),
                     self._counted("amount", text[start:end], self._amount(text[start:end])),
@@ -287,16 +286,14 @@ def _size(spelling: str) -> str:
     return f"{abs(float(spelling.replace(',', ''))):.15g}"
 
 
+def _worth(amount: re.Match[str]) -> str:
+    """With a Korean unit that follows the digits: 3만 is not 3억."""
+    unit = amount.string[amount.end() : amount.end() + 2].lstrip()[:1]
+    return _size(amount[amount.lastindex or 0]) + unit * (unit in "만천억")
+
+
 def amounts_in(text: str) -> set[str]:
-    return {_size(match[match.lastindex or 0]) for match in AMOUNT.finditer(text)}
-
-
-def _tariffs_in(text: str) -> Iterator[str]:
-    for match in AMOUNT.finditer(text):
-        if AFTER_A_TARIFF.match(text, match.end()) or BEFORE_A_TARIFF.search(
-            text, max(0, match.start() - 30), match.start()
-        ):
-            yield _size(match[match.lastindex or 0])
+    return set(map(_worth, AMOUNT.finditer(text)))
 
 
 def amounts_behind(vault: dict[str, str]) -> dict[str, str]:

@@ -43,7 +43,7 @@ NOT_NAMES = set(
     "한국인 직장인 구독자 고객사 반품건 배송비 주문건 문의자 차장님 마음씨 고등학 신규회 "
     "이미지 최우선 최우수 최소화 고지서 주소지 정상인 정상화 안정성 안정화 고도화 장기화 구성원 강아지 정수기 전화기 "
     "임원진 이재민 원주민 조정기 조명기 한정식 유아용 성인용 전용선 주민수 이용자 신규자 지원자 서명인 임시용 "
-    "정해진 정해서 조지아 이주민 이민자 이태원 이태리 이동식 전성기 전용기 조수석 허가서 유원지 유아기 강해서 손재주 하나님 배수진".split()
+    "정해진 정해서 조지아 이주민 이민자 이태원 이태리 이동식 전성기 전용기 조수석 허가서 유원지 유아기 강해서 손재주 하나님".split()
 )
 AMOUNT = re.compile(
     r"(?:[$€£₩]|USD |KRW |EUR ) ?(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,4})?)(?![\d.,]{0,20} ?[mbt]r?illion)"
@@ -51,11 +51,17 @@ AMOUNT = re.compile(
     r"(?= ?(?:[만천억](?: ?\d{1,4}[만천]?)? ?)?(?:원|달러|€|(?:dollars?|USD|KRW|EUR|won|euros?)(?![A-Za-z])))"
 )
 
-# What stands around a fee or a threshold, which is the same for every customer.
-BEFORE_A_TARIFF = re.compile(
-    r"(?i:(?:배송비|배송료|택배비|수수료)[는은가]?(?: 왕복| 편도)?|(?:shipping|delivery|restocking) (?:fee|cost)s?(?: is| of)?|orders (?:over|above)):? ?$"
+_FEE = re.compile(
+    r"(?:(?:배송비|배송료|택배비|수수료)[는은가]?(?: 왕복| 편도)?|(?:shipping|delivery|restocking) (?:fee|cost)s?(?: is| of)?|orders (?:over|above)):? ?$",
+    re.IGNORECASE,
 )
-AFTER_A_TARIFF = re.compile(r" ?[만천]? ?원 ?(?:이상|미만|이하)")
+_THRESHOLD = re.compile(r" ?[만천]? ?원 ?(?:이상(?![하한해합했함])|미만|이하)")
+
+
+def is_tariff(amount: re.Match[str]) -> bool:
+    """A fee or a threshold, which is the same for every customer."""
+    text, (start, end) = amount.string, amount.span()
+    return bool(_THRESHOLD.match(text, end) or _FEE.search(text, max(0, start - 30), start))
 
 
 def is_full_name(text: str) -> bool:
@@ -298,7 +304,7 @@ RULES = [
         "name",
         "가",
         rf"(?<![가-힣])({SURNAME}{GIVEN}(?= ?{TITLE})|(?!..[용화인석자기리식성일]){COMMON}{GIVEN}(?=입니다|이에요|예요|이라고))"
-        rf"|{ROLE}[은는이가]?[: ]{{1,3}}({SURNAME}{FIRST}(?![을를은이가는에로의과와도만시기서해할된])[가-힣]|{COMMON}{GIVEN}){PARTICLE_END}"
+        rf"|{ROLE}[은는이가]?[: ]{{1,3}}((?!변경|정정|조정|지정|선정){SURNAME}{FIRST}(?![을를이가는에로의과와도만시기서])[가-힣]|{COMMON}{GIVEN}){PARTICLE_END}"
         rf"|(?<![가-힣])(?!선수)({FIRST}[{SURE_SECOND}수지은서])(?= ?(?:님|씨(?!앗|름)))|(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"
         rf"|(?<![가-힣])(?!.해[준진])({COMMON}(?:{FIRST}[{SURE_SECOND}]|{USUAL})){PARTICLE_END}"
         rf"|(?<![가-힣])({SURNAME}{GIVEN})(?= ?(?:앞으로|이름으로)|(?:으로|로) (?:접수|예약|주문|가입)[돼되했])",

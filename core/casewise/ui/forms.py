@@ -38,7 +38,7 @@ def model_fields(
         )
         entered[name] = _widget(grid, field, values.get(name, default), f"{key} {name}", choices)
     if others := [name for name in fields if name not in titled]:
-        stated = {name: values[name] for name in others if values.get(name, {}) != {}}
+        stated = {name: values[name] for name in others if name in values}
         with st.expander(_("More settings, in YAML")):
             label = _("Keys: {keys}", keys=", ".join(f"`{name}`" for name in others))
             entered[""] = Yaml(st.text_area(label, to_yaml(stated) if stated else "", key=f"{key} more"))

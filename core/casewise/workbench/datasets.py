@@ -148,7 +148,7 @@ def import_dataset(
     with ws.writing("analyse") as db:
         dataset, masked = masking.scanned(ws, db, dataset, personal)
         number = store_dataset(ws, db, checked_name(name), dataset, reason)
-    return open_dataset(ws, f"{name}@{number}"), notices + masked
+    return open_dataset(ws, f"{checked_name(name)}@{number}"), notices + masked
 
 
 def new_dataset(ws: Workspace, name: str) -> Version[Dataset]:

@@ -68,8 +68,8 @@ def read(record: Record, habits: Habits) -> Iterator[Trace]:
 
 def _arguments(given: Any) -> Any:
     """LangChain logs a tool's arguments as the repr of a dict."""
-    if isinstance(given, dict) and given.keys() == {"input"} and len(str(given)) < 100_000:
-        return found if isinstance(found := parsed(given["input"]), dict) else given
+    if isinstance(given, dict) and given.keys() == {"input"} and isinstance(given["input"], str):
+        return found if isinstance(found := parsed(given["input"][:100_000]), dict) else given
     return given
 
 

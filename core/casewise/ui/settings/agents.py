@@ -26,7 +26,8 @@ def agent_settings(ws: Workspace) -> None:
 def agent_form(ws: Workspace, stored: Version[Agent] | None) -> None:
     with st.container(border=True, key="card agent"), attempt():
         editor, locked = Editor(stored, "kind", KINDS), not ws.user.may("lead")
-        editor.values.get("config", {}).pop("prompt", None)
+        if config := {k: v for k, v in editor.values.pop("config", {}).items() if k != "prompt"}:
+            editor.values["config"] = config
         hint = _("Sent as config.prompt; the system prompt of a model")
         was = stored and stored.value.config.get("prompt")
         prompt = st.text_area(_("Prompt"), was or "", key=f"{editor.key} prompt", placeholder=hint)
