@@ -115,7 +115,7 @@ async def _attempt(
         raise CallError(_("There was no answer within {seconds:g} s.", seconds=timeout)) from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise PassingError(
-            _("{host} cannot be reached: {cause}", host=url.split("/")[2], cause=repr(error))
+            _("{host} cannot be reached: {cause}", host=url.split("/")[2], cause=str(error) or repr(error))
         ) from error
     if reply.status_code in PASSING_STATUSES:
         raise PassingError(message, _retry_after(reply.headers.get("retry-after")))

@@ -297,3 +297,13 @@ def test_a_gate_that_could_catch_nothing_holds(cases, conditions, expected):
 def test_a_hold_tells_its_second_reason_too():
     why = compare(OK, OK | {"ok0": None, "ok1": 0}).why
     assert ("no score: ok0" in why, "explains it yet: ok1" in why) == (True, True)
+
+
+def test_a_question_under_another_id_is_told_as_such():
+    c = compare({"a": {"score": 1, "question": "q"}}, {"b": {"score": 1, "question": "q"}})
+    assert "1 question is in both runs, with another id or reference answer: a." in c.why
+
+
+def test_a_pass_on_scores_alone_says_that_no_case_passes():
+    cases = {f"c{i}": i / 20 for i in range(12)}
+    assert compare(cases, cases).why.startswith("No case passes. 0 improved")

@@ -1,8 +1,11 @@
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
 
+from casewise.workbench.business import business_policies
 from casewise.workbench.example import add_example
 from tests.browser.driving import choose, click, main, visit
 from tests.helpers import HOSTILE, store
@@ -82,3 +85,17 @@ def test_a_point_stands_at_its_value_and_opens_its_run(ws, server, page):
     ]
     chart.locator(".other circle").first.click()
     expect(page.get_by_role("heading", name="half")).to_be_visible()
+
+
+def test_a_policys_date_is_the_one_typed_however_long_the_typing_takes(ws, monkeypatch):
+    screen = AppTest.from_string(
+        "from casewise.ui.settings.business import policy_versions\n"
+        "from casewise.ui.widgets import workspace\n"
+        "policy_versions(workspace())"
+    ).run(timeout=30)
+    screen.datetime_input[0].set_value(datetime(2026, 1, 1))
+    screen.text_input[0].set_value("refunds"), screen.text_area[0].set_value("7 days")
+    later = type("Later", (), {"now": lambda zone: datetime.now(zone) + timedelta(minutes=5)})
+    monkeypatch.setattr("casewise.ui.settings.business.datetime", later)
+    screen.button[0].click().run(timeout=30)
+    assert business_policies(ws)["refunds"].versions[0].effective_at == datetime(2026, 1, 1, tzinfo=UTC)

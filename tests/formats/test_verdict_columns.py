@@ -1,6 +1,9 @@
 """Sheets in which people mark passes and failures their own way."""
 
+import io
+
 import pytest
+from xlsxwriter import Workbook
 
 from casewise.errors import CasewiseError
 from casewise.workbench.reading import baseline_first
@@ -128,3 +131,20 @@ def test_a_reason_that_starts_with_error_leaves_a_failure_a_failure():
         2,
         2,
     )
+
+
+def test_a_cell_merged_down_is_read_for_each_row_and_a_title_is_not():
+    file = io.BytesIO()
+    with Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range(0, 0, 1, 3, "QA")
+        for y, row in enumerate(
+            [["Category", "Test #", "Result"], ["", "T1", "Pass"], ["", "T2", "Fail"]], 2
+        ):
+            sheet.write_row(y, 0, row)
+        sheet.merge_range(3, 0, 4, 0, "Refunds")
+    results = read(file.getvalue(), "qa.xlsx").results
+    assert [(result.case_id, result.tags) for result in results] == [
+        ("T1", ("Refunds",)),
+        ("T2", ("Refunds",)),
+    ]

@@ -43,9 +43,7 @@ def test_a_new_rubric_is_measured_against_the_labels_already_given(any_ws, cli, 
 
     server.answer = judging(lambda material: 2 * (material["answer_under_test"] == "good"))
     Path("judge.yaml").write_text(f"{{type: judge, url: '{server.url}', model: j-2}}")
-    assert (
-        "40 of 40. Kappa 1.0000" in cli("grade", "raw", "--evaluator", "judge.yaml", "--name", "strict").err
-    )
+    assert "40 of 40. Kappa 1, " in cli("grade", "raw", "--evaluator", "judge.yaml", "--name", "strict").err
     assert status(stored_pair(any_ws, "strict", "strict").comparison, "judge") == "ok"
     assert "model j-1 → j-2" in stored_pair(any_ws, "lenient", "strict").comparison.why
 

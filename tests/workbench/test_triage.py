@@ -482,3 +482,13 @@ def test_a_draft_warns_when_its_tool_replies_back_the_old_answer(ws, reply, warn
     take_in(ws, corrected("t", "How long?", "7 days", "14 days", steps=steps))
     triage.save_triage(ws, [item := item_of(ws, "t").item.id], Triage(kind="failure"))
     assert ("back the old answer" in str(drafts.pending(ws, item).warnings)) == warned
+
+
+def test_one_change_of_a_number_is_one_kind_only_where_it_is_of_one_thing(ws):
+    for name, question, thing in (
+        ("a", "필터?", "필터는"),
+        ("b", "언제 갈아요?", "필터가"),
+        ("c", "케어?", "케어는"),
+    ):
+        take_in(ws, corrected(name, question, f"{thing} 12개월", f"{thing} 4개월"))
+    assert [len(item_of(ws, name).alike) for name in "abc"] == [1, 1, 0]

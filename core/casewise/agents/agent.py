@@ -13,6 +13,7 @@ from casewise.model.base import Model, Runnable, faults_of, storable
 from casewise.model.case import Case
 from casewise.model.event import Event
 from casewise.model.result import Count, Measure
+from casewise.wording import clip
 
 Request = dict[str, Any]
 
@@ -37,13 +38,11 @@ def reply_from(value: Any) -> Reply:
     """An object with an `answer`, which may be structured, or with `messages`; or bare text."""
     fields = {"answer": value} if isinstance(value, str) else value
     if not isinstance(fields, dict) or not fields.keys() & {"answer", "messages", "error"}:
-        keys = ", ".join(map(str, fields)) if isinstance(fields, dict) else type(value).__name__
-        raise CallError(
-            _(
-                "The reply has no “answer”. It has: {keys}. Say where it is, as in “reply: data.text”.",
-                keys=keys,
-            )
+        told = _(
+            "The reply has no “answer”. Set where it is, as a path such as data.text (the agent's `reply`). It is: {text}",
+            text=clip(repr(value), 300),
         )
+        raise CallError(told)
     try:
         fields = to_jsonable_python(storable(fields), fallback=str, inf_nan_mode="null")
         if (messages := fields.get("messages")) is not None:

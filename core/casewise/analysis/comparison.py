@@ -64,6 +64,12 @@ class Item:
         return self.status == "skipped" or any(check.status == "alert" for check in self.checks)
 
     @property
+    def is_accepted(self) -> bool:
+        """Each of its alerts is a hold that someone has accepted."""
+        alerts = [check for check in self.checks if check.status == "alert"]
+        return bool(alerts) and all(check.accepted for check in alerts)
+
+    @property
     def note(self) -> str:
         """What a person who ticks this item has been told."""
         alerts = [check for check in self.checks if check.status == "alert"]
@@ -119,19 +125,29 @@ class Comparison:
         noise, counts = self.evidence.noise, self.counts
         if not noise.suite or not self.evidence.policy.conditions.no_regression:
             return _("No check falls short.")
-        if not noise.suite.after and not noise.score:
-            return _("No case passes.")
-        hiding = max(-shift.likely[0] for shift in (noise.suite, noise.score) if shift)
-        moved = _("{improved:,} improved and {regressed:,} got worse.", **counts)
+        told = [_("No case passes.")] * (not noise.suite.after)
+        if told and not noise.score:
+            return told[0]
         if counts["regressed"] and self.checks["explained"].status == self.checks["judge"].status == "ok":
-            moved = _("{improved:,} improved, and {regressed:,} got worse by no more than noise.", **counts)
-        if hiding <= 0:
-            return _("{moved} An overall drop is ruled out.", moved=moved)
-        return _(
-            "{moved} A drop of up to {points} points could still be hiding.",
-            moved=moved,
-            points=points(hiding).lstrip("+"),
-        )
+            told.append(
+                _("{improved:,} improved, and {regressed:,} got worse by no more than noise.", **counts)
+            )
+        else:
+            told.append(_("{improved:,} improved and {regressed:,} got worse.", **counts))
+        worst = min(filter(None, (noise.suite, noise.score)), key=lambda shift: shift.likely[0])
+        size = points(-worst.likely[0]).lstrip("+")
+        if worst.likely[0] >= 0:
+            told.append(_("An overall drop is ruled out."))
+        elif worst is noise.suite:
+            told.append(_("A drop of up to {points} points could still be hiding.", points=size))
+        else:
+            told.append(
+                _(
+                    "A drop in the mean score of up to {share} of its range could still be hiding.",
+                    share=f"{size}%",
+                )
+            )
+        return " ".join(told)
 
     @property
     def alerts_line(self) -> str:

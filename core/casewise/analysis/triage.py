@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from pydantic_core import from_json
@@ -157,7 +158,7 @@ class Subject:
 
     @property
     def group(self) -> str:
-        """The same for the same argument, the same error, the same change of a number or an answer, or the same question."""
+        """The same for one argument, one error, one change of an answer or of a number after a word, or one question."""
         gone, come = facts_of(self.old) - facts_of(self.new), facts_of(self.new) - facts_of(self.old)
         are_figures = all(word[0].isdecimal() and len(word) < 5 for word in gone | come)
         if self.call and self.argument not in ("sql", "query"):
@@ -165,7 +166,8 @@ class Subject:
         elif self.new is None and self.story.error:
             like = [word for word in words_of(self.story.error)[:12] if not word[0].isdecimal()]
         elif are_figures and 0 < len(gone) <= 2 and 0 < len(come) <= 2:
-            like = [*sorted(gone), "→", *sorted(come)]
+            topic = next((word for word, figure in pairwise(words_of(self.old)) if figure in gone), "")
+            like = [topic[: 4 if topic.isascii() else 2], *sorted(gone), "→", *sorted(come)]
         elif min(len(words_of(value)) for value in (self.old, self.new)) > 2 and self.field == "answer":
             like = [*words_of(self.old), "→", *words_of(self.new)]
         else:

@@ -48,7 +48,7 @@ class Server:
             )
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise CasewiseError(
-                _("{host} cannot be reached: {cause}", host="CASEWISE_URL", cause=repr(error))
+                _("{host} cannot be reached: {cause}", host="CASEWISE_URL", cause=str(error) or repr(error))
             ) from error
         is_json = "json" in reply.headers.get("content-type", "")
         if not reply.is_success or not (is_json or path.endswith("/export")):

@@ -71,11 +71,8 @@ def match_columns(table: Table, fields: Fields, chosen: Mapping[str, str]) -> di
         if free and name not in chosen:
             mapping[name] = free
     for name in (name for name in fields if name not in mapping and name not in chosen):
-        fitting = [
-            c
-            for key, c in by_key.items()
-            if re.fullmatch(fields[name].like, key[:200]) and c not in mapping.values()
-        ]
+        unread = (column for column in table.columns if column not in mapping.values())
+        fitting = [c for c in unread if re.fullmatch(fields[name].like, key_of(c[:200].replace("#", "no")))]
         mapping |= {name: fitting[0]} if len(fitting) == 1 else {}
     return {name: mapping[name] for name in fields if name in mapping}
 

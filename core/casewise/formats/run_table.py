@@ -47,6 +47,7 @@ CASE_FIELDS = {
     "case_id": Column(
         cells.as_id,
         "id question_id task_id test_id test_case_id sample_id example_id item_id qid case 케이스id 아이디",
+        like="(test|case|tc|테스트|케이스|문항)(no|number|번호)",
     ),
     "question": Column(
         cells.as_stated,

@@ -101,12 +101,17 @@ def _delimited(source: Source, headings: Collection[str]) -> Table:
 def _sheets(source: Source, headings: Collection[str]) -> list[Table]:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    grids: dict[str, Grid] = {}
+    grids, is_excel = dict[str, Grid](), "content.xml" not in source.zip_names
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         for name in book.sheet_names:
-            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            grids[name] = [(number, [_whole(cell) for cell in row]) for number, row in enumerate(rows, 1)]
+            page = book.get_sheet_by_name(name, load_merged_cells=is_excel)
+            rows = [[_whole(cell) for cell in row] for row in page.to_python(skip_empty_area=False)]
+            for (top, x), (bottom, _right) in page.merged_cell_ranges if is_excel else ():
+                for row in rows[top + 1 : bottom + 1]:  # a cell merged down several rows speaks for each
+                    if x < len(row) and not _is_empty(row) and key_of(rows[top][x]) not in headings:
+                        row[x] = rows[top][x]
+            grids[name] = list(enumerate(rows, 1))
     except CalamineError as error:
         raise source.fault(_("The spreadsheet cannot be read: {cause}", cause=error)) from error
     fits = {name: _header_of(grid, headings)[0] for name, grid in grids.items() if grid}

@@ -96,4 +96,4 @@ def _widget(grid: Any, field: FieldInfo, value: Any, key: str, choices: Sequence
         # An order that repeats a name.
         return Yaml(grid.text_input(label, to_yaml(value, inline=True), key=key))
     text = to_yaml(value) if value else ""
-    return Yaml(st.text_area(label, text, min(320, 90 + 20 * text.count("\n")), key=key, help=hint))
+    return Yaml(st.text_area(label, text, min(320, 90 + 20 * text.count("\n")), key=key, placeholder=hint))

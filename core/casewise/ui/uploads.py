@@ -13,7 +13,7 @@ from casewise.ui.widgets import attempt
 
 FIELD_TITLES = {"case_id": N_("Id"), "question": N_("Question"), "reference_answer": N_("Reference answer")}
 FIELD_TITLES |= {"agent_answer": N_("Answer"), "score": N_("Score"), "passed": N_("Passed")}
-FIELD_TITLES |= {"error": N_("Error"), "tags": N_("Tags")}
+FIELD_TITLES |= {"error": N_("Error"), "tags": N_("Tags"), "latency_seconds": N_("Latency")}
 
 
 def field_title(field: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Literal
 
 from casewise.errors import CasewiseError
@@ -24,7 +25,7 @@ from casewise.workbench.items import policies_in, vault_of
 from casewise.workbench.keys import masking_key
 from casewise.workbench.workspace import Workspace
 
-KIND, REDACTED = "masking", "[REDACTED_1]"
+KIND = "masking"
 Choice = Literal["mask", "keep"]
 
 
@@ -110,9 +111,9 @@ def redact(ws: Workspace, value: str) -> int:
     ]
     pattern = re.compile(re.escape(value).join(edge), re.IGNORECASE)
     with ws.writing("review") as db:
-        changed = redaction.rewrite(db, value, lambda text: pattern.sub(REDACTED, text))
-        settings = settings_in(db)
-        settings.redacted[maskers(ws, db)().entry(value.lower())] = f"redacted {REDACTED}"
+        settings, entry = settings_in(db), maskers(ws, db)().entry(value.lower())
+        told = settings.redacted.setdefault(entry, f"redacted [REDACTED_{len(settings.redacted) + 1}]")
+        changed = redaction.rewrite(db, value, partial(pattern.sub, told.partition(" ")[2]))
         library.save(ws, db, KIND, "", settings.model_dump_json(), "")
         audit.record(ws, db, "redacted", ", ".join(changed), str(changed.total()))
     remembered.clear()

@@ -33,7 +33,7 @@ class Rule(NamedTuple):
 
 CHECKS = {
     "same_basis": Rule("basis", N_("Cases and evaluator"), basis.same_basis, needs_baseline=True),
-    "one_change": Rule("basis", N_("One change"), basis.one_change, needs_baseline=True),
+    "one_change": Rule("basis", N_("Changed settings"), basis.one_change, needs_baseline=True),
     "complete": Rule("finished", N_("Completeness"), basis.complete),
     "errors": Rule("errors", N_("Errors"), basis.errors, acceptable=True),
     "reconciled": Rule("figures", N_("Stated totals"), basis.reconciled),

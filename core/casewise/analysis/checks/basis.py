@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+import numpy as np
+
 from casewise.analysis.checks.finding import Finding, Findings
 from casewise.analysis.evidence import Evidence, Side
 from casewise.i18n import _, n_
@@ -29,6 +31,18 @@ def same_basis(e: Evidence) -> Findings:
 def _different_cases(e: Evidence) -> Findings:
     pairs = e.pairs
     way_out = _("Run both on the same cases, or compare the shared cases only.")
+    asked = pairs.old.stated("question_hash")
+    if ids := pairs.named(pairs.removed & np.isin(asked, pairs.new.stated("question_hash")[pairs.added])):
+        yield Finding(
+            "hold",
+            n_listed(
+                "{n} question is in both runs, with another id or reference answer: {ids}.",
+                "{n} questions are in both runs, with another id or reference answer: {ids}.",
+                ids,
+            ),
+            way_out,
+            ids,
+        )
     if ids := pairs.named(pairs.removed):
         message = n_listed(
             "{n} case is missing from the candidate: {ids}.",

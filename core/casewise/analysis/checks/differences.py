@@ -28,6 +28,9 @@ def explained(e: Evidence) -> Findings:
         hopeless = (pairs.new.all_trials >= MOST_TRIALS) & (pairs.new.all_passes == 0)
         if open_cases.any() and hopeless[open_cases].all():
             review = _("They fail every trial now. Fix them, or accept them with a reason.")
+        if not open_cases.any():
+            message = _("These got worse by more than noise: {ids}.", ids=listing(ids))
+            review = _("Fix the failing cases, and run the candidate again.")
         yield Finding(status, message, fix if status == "block" else review, ids)
     elif ids := pairs.named(accepted):
         message = n_listed(

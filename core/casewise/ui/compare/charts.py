@@ -92,7 +92,8 @@ def slices(c: Comparison) -> go.Figure | None:
         x=[100 * shift.delta for shift in shifts],
         y=[f"{label(tag, 24)} ({shift.cases:,})" for tag, shift in worst],
         error_x={
-            "array": [100 * (shift.high - shift.delta) for shift in shifts],
+            "array": [100 * (shift.likely[1] - shift.delta) for shift in shifts],
+            "arrayminus": [100 * (shift.delta - shift.likely[0]) for shift in shifts],
             "color": BASELINE,
             "width": 0,
         },

@@ -69,7 +69,7 @@ def _decide(compared: Compared) -> None:
                 unchecked if item.status == "skipped" else _("{item}: I have read the alert", item=item.title)
             )
             ticked += [item.id] * st.checkbox(
-                label, key=f"tick {about} {item.id} {item.note}", persist_state="session"
+                label, item.is_accepted, key=f"tick {about} {item.id} {item.note}", persist_state="session"
             )
         reason = st.text_input(_("Reason"), key=f"reason {about}", persist_state="session")
         with st.container(horizontal=True):

@@ -68,7 +68,7 @@ def _dates(board: Board) -> str:
 def decisions(board: Board) -> None:
     if not _behind(board, {}):
         page = Page(len(board.decisions))
-        view("history.html", board=board, page=page)
+        view("history.html", board=board, page=page, recurrences=Loop(board.between(None, None)).recurrences)
 
 
 def _behind(board: Board, figures: Mapping[str, Statistic]) -> bool:

@@ -14,7 +14,7 @@ from casewise.ui.runs.grading import grade_again
 from casewise.ui.runs.importing import add_trials
 from casewise.ui.runs.starting import resume_buttons, watch
 from casewise.ui.widgets import Page, attempt, done, downloads, empty, note, text, view
-from casewise.workbench import example, running, runs
+from casewise.workbench import example, library, running, runs
 from casewise.workbench.comparing import compare
 from casewise.workbench.datasets import export_dataset
 from casewise.workbench.policies import policy_file
@@ -51,6 +51,7 @@ def one_run(ws: Workspace, name: str) -> None:
         "run.html",
         run=run.run,
         summary=run.side.summary,
+        again=ws.user.may("analyse") and run.run.agent in library.names(ws, "agent"),
         builder=builder_counts(run.side.outcomes, run.run.evaluator),
     )
     if run.run.status in ACTIVE and running.progress(ws, name)[1]:

@@ -55,7 +55,7 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
             )
 
         chosen = {
-            "agent": one_of(_("Agent"), names[agents.KIND], last.agent),
+            "agent": one_of(_("Agent"), names[agents.KIND], link.get("agent") or last.agent),
             "dataset": one_of(_("Dataset"), names[datasets.KIND], link.get("dataset") or last.dataset),
             "evaluator": one_of(
                 _("Evaluator"), grading.evaluator_titles(ws), last.evaluator.name or last.evaluator.type

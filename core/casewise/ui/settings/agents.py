@@ -5,6 +5,7 @@ import streamlit as st
 from casewise.agents import KINDS
 from casewise.agents.agent import Agent
 from casewise.i18n import _
+from casewise.ui import link
 from casewise.ui.forms import parsed
 from casewise.ui.settings.listed import Editor, listed
 from casewise.ui.settings.people import sharing_form
@@ -19,6 +20,8 @@ def agent_settings(ws: Workspace) -> None:
     with left:
         chosen = listed(ws, agents.KIND, _("New agent"))
         sharing_form(ws, agents.KIND, chosen)
+        if chosen and ws.user.may("analyse"):
+            st.button(_("Run an agent"), on_click=link.go, args=["runs", {"tab": "start", "agent": chosen}])
     with right:
         agent_form(ws, agents.open_agent(ws, chosen) if chosen else None)
 

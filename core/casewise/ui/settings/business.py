@@ -41,7 +41,9 @@ def policy_versions(ws: Workspace) -> None:
             grid = st.grid(3)
             label = grid.text_input(_("Version"), f"v{len(values['versions']) + 1}")
             here = datetime.now(zone()).replace(tzinfo=None)
-            since = grid.datetime_input(_("In force from ({zone})", zone=zone().key), here, step=60)
+            since = grid.datetime_input(
+                _("In force from ({zone})", zone=zone().key), here, step=60, key=f"{key} since"
+            )
             words = st.text_area(_("What it says"))
             if st.form_submit_button(_("Save"), type="primary", disabled=not ws.user.may("review")):
                 added = {"label": label, "effective_at": since.replace(tzinfo=zone()), "text": words}

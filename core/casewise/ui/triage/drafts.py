@@ -23,13 +23,16 @@ def draft_cases(ws: Workspace) -> None:
         )
         empty(_("No drafts to approve"), advice)
         return
-    item_id = link.number("item") if link.number("item") in waiting else next(iter(waiting))
+    item_id = next((item_id for item_id in waiting if item_id >= link.number("item")), min(waiting))
     pending = drafts.pending(ws, item_id)
     if editing := next((draft for draft in pending.drafts if draft.id == link.number("edit")), None):
         with st.form(f"draft {editing.id}", enter_to_submit=False), attempt():
             entered = case_fields(editing.case, Dataset(cases=[editing.case]), f"draft {editing.id}")
             mask = not st.checkbox(_("Do not mask this: it holds nobody's data"))
-            if st.form_submit_button(_("Save"), type="primary"):
+            buttons = st.container(horizontal=True)
+            save = buttons.form_submit_button(_("Save"), type="primary")
+            buttons.form_submit_button(_("Cancel"), on_click=link.update, args=[{"edit": None}])
+            if save:
                 drafts.edit_draft(ws, item_id, editing.id, entered_case(entered), mask)
                 link.update({"edit": None})
                 done()

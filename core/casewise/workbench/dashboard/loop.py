@@ -12,10 +12,11 @@ import numpy as np
 from casewise.analysis.trends import on_shared
 from casewise.i18n import _, n_
 from casewise.model.base import grouped, now
+from casewise.model.case import Case
 from casewise.model.triage import Proposal
 from casewise.store import jobs, loop
 from casewise.store import runs as stored
-from casewise.store.tables import RunRow
+from casewise.store.tables import DecisionRow, RunRow
 from casewise.wording import amount
 from casewise.workbench import labelling
 from casewise.workbench.dashboard.scope import Board, Scope, Statistic
@@ -54,11 +55,12 @@ class Recurrence:
     """The corrections like the one that became this case, before and since its fix was kept."""
 
     case_id: str
-    question: str
+    title: str
     dataset: str
     root_cause: str | None
     tags: list[str]
-    before: Spell
+    fix: DecisionRow | None
+    before: Spell | None  # None if the dates start after the fix
     since: Spell | None
 
 
@@ -88,10 +90,10 @@ class Loop:
     def recurrences(self) -> list[Recurrence]:
         """Those that came back first. A rate is of the traces with the same agent and tags as the first one."""
         board, scope = self.board, self.board.scope
-        fixes: dict[str, datetime] = {}
-        for attempt in self._attempts([row for row in board.every_run if board.choice(row) == "keep"]):
-            kept = board.last_word[attempt.run.key].decision.at
-            fixes |= {target: min(kept, fixes.get(target, kept)) for target in attempt.targets}
+        fixes: dict[str, DecisionRow] = {}
+        attempts = self._attempts([row for row in board.every_run if board.choice(row) == "keep"])
+        for attempt in sorted(attempts, key=lambda a: board.last_word[a.run.key].decision.at, reverse=True):
+            fixes |= dict.fromkeys(attempt.targets, board.last_word[attempt.run.key])
         failures = (i for i in self.every_item if i.kind in loop.MAY_BE_FAILURES and scope.covers(i.time))
         kinds = grouped((item.likeness, item) for item in failures)
         alike = grouped(
@@ -100,17 +102,16 @@ class Loop:
         pins = [pin for pin, *_rest in alike.values() if scope.dataset in (None, pin.dataset)]
 
         def frequency(pin: Any) -> tuple[int, int]:
-            items, at = kinds.get(pin.likeness, []), fixes.get(pin.case_id)
-            return -sum(item.time >= at for item in items) if at else 0, -len(items)
+            items, fix = kinds.get(pin.likeness, []), fixes.get(pin.case_id)
+            return -sum(item.time >= fix.decision.at for item in items) if fix else 0, -len(items)
 
         found = []
         for pin in sorted(pins, key=frequency)[:KINDS_LISTED]:
-            items, at = kinds.get(pin.likeness, []), fixes.get(pin.case_id)
-            spells = self._spell(pin, items, None, at), self._spell(pin, items, at, None) if at else None
-            question = "" if pin.case.holdout else pin.case.question
-            found.append(
-                Recurrence(pin.case_id, question, pin.dataset, pin.root_cause, json.loads(pin.tags), *spells)
-            )
+            items, fix = kinds.get(pin.likeness, []), fixes.get(pin.case_id)
+            at = fix.decision.at if fix else None
+            before = None if at and scope.since and at <= scope.since else self._spell(pin, items, None, at)
+            about = (pin.case_id, _title(pin.case), pin.dataset, pin.root_cause, json.loads(pin.tags))
+            found.append(Recurrence(*about, fix, before, self._spell(pin, items, at, None) if at else None))
         return found
 
     def _spell(self, pin: Any, items: list[Any], since: datetime | None, until: datetime | None) -> Spell:
@@ -208,6 +209,15 @@ class Loop:
             _("days"),
             basis if days else _("Nothing waits."),
         )
+
+
+def _title(case: Case) -> str:
+    """What went wrong: in the reviewer's words, or as the argument that was corrected, or else the question."""
+    reasons = [label.reason for label in case.labels if label.reason]
+    arguments = [
+        f"{call.name}: {', '.join(call.arguments)}" for call in case.expected_tools if call.arguments
+    ]
+    return "" if case.holdout else next(iter(reasons + arguments), case.question)
 
 
 def _share(title: str, count: int, total: int, runs: list[RunRow]) -> Statistic:

@@ -22,6 +22,7 @@ class TroubledCase(NamedTuple):
     case_id: str
     times: int
     run: RunRow
+    question: str | None = None
 
 
 @dataclass
@@ -130,8 +131,18 @@ def troubled_cases(series: list[Series]) -> dict[str, tuple[int, list[TroubledCa
             TroubledCase(i, times, one.runs[run]) for one in series for i, times, run in one.troubled[name][1]
         ]
         worst = sorted(cases, key=lambda case: -case.times)[:CASES_LISTED]
-        found[name] = (sum(one.troubled[name][0] for one in series), worst)
+        found[name] = (
+            sum(one.troubled[name][0] for one in series),
+            [_asked(series[0].board, c) for c in worst],
+        )
     return found
+
+
+def _asked(board: Board, case: TroubledCase) -> TroubledCase:
+    with board.ws.reading() as db:
+        return case._replace(
+            question=stored.question_starts(db, case.run.id, [case.case_id], False).get(case.case_id)
+        )
 
 
 def totals(board: Board) -> dict[str, Statistic]:
