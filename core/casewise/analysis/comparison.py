@@ -23,7 +23,7 @@ from casewise.memory import in_bulk
 from casewise.model.base import grouped
 from casewise.model.decision import CheckStatus, Verdict
 from casewise.model.run import Summary
-from casewise.wording import n_listed, points
+from casewise.wording import n_listed, percent, points
 
 # Among checks that fall equally short, the one that a reader should hear of first.
 TELLING = {
@@ -144,7 +144,7 @@ class Comparison:
             told.append(
                 _(
                     "A drop in the mean score of up to {share} of its range could still be hiding.",
-                    share=f"{size}%",
+                    share=percent(-worst.likely[0]),
                 )
             )
         return " ".join(told)
