@@ -15,7 +15,7 @@ import stamina
 
 from casewise.errors import CallError
 from casewise.i18n import _
-from casewise.model.base import in_utc, now
+from casewise.model.base import in_utc, now, storable
 from casewise.model.endpoint import Endpoint
 from casewise.wording import clip
 
@@ -35,6 +35,10 @@ class PassingError(CallError):
     def __init__(self, message: str, wait: float | None = None) -> None:
         super().__init__(message)
         self.wait = wait
+
+
+class RateLimitError(PassingError):
+    pass
 
 
 @cache
@@ -76,8 +80,13 @@ def run_sync(work: Coroutine[Any, Any, T]) -> T:
     return asyncio.run(work)
 
 
-async def post(endpoint: Endpoint, url: str, body: Any, read: Reader[T], timeout: float) -> T:
-    """What `read` makes of the reply. It may raise PassingError to have the request sent again."""
+async def post(
+    endpoint: Endpoint, url: str, body: Any, read: Reader[T], timeout: float, failed: list[str] | None = None
+) -> T:
+    """What `read` makes of the reply. It may raise PassingError to have the request sent again.
+
+    Each failure but a rate limit is added to `failed`.
+    """
     key = endpoint.api_key()
     headers = {endpoint.api_key_header: key} if key and endpoint.api_key_header else {}
     if key and not headers:
@@ -88,13 +97,15 @@ async def post(endpoint: Endpoint, url: str, body: Any, read: Reader[T], timeout
     retries = stamina.retry_context(
         _worth_retrying, endpoint.retries + 1, None, wait_initial=0.25, wait_jitter=0.25
     )
-    try:
-        async for attempt in retries:
-            with attempt:
+    async for attempt in retries:
+        with attempt:
+            try:
                 return await _attempt(clients[0], url, headers, body, read, timeout)
-    except CallError as error:
-        error.args = (str(error).replace(key, "***") if key else str(error),)
-        raise
+            except CallError as error:
+                error.args = (str(error).replace(key, "***") if key else str(error),)
+                if failed is not None and not isinstance(error, RateLimitError):
+                    failed.append(storable(str(error)))
+                raise
     raise AssertionError("stamina raises the last error")
 
 
@@ -118,7 +129,8 @@ async def _attempt(
             _("{host} cannot be reached: {cause}", host=url.split("/")[2], cause=str(error) or repr(error))
         ) from error
     if reply.status_code in PASSING_STATUSES:
-        raise PassingError(message, _retry_after(reply.headers.get("retry-after")))
+        kind = RateLimitError if reply.status_code == 429 else PassingError
+        raise kind(message, _retry_after(reply.headers.get("retry-after")))
     raise CallError(message)
 
 

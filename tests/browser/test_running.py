@@ -21,7 +21,6 @@ def test_set_up_an_agent_start_watch_cancel_and_resume(ws, server, page, new_pag
     expect(main(page)).to_contain_text("Step 2 of 3")
     cases = {"name": "d.csv", "mimeType": "text/csv", "buffer": b"Asked,Wanted\nquick,ok\nslow,ok\n"}
     page.locator("input[type=file]").set_input_files(cases)
-    click(page, "Import")
     choose(page, "Question", "Asked")
     choose(page, "Reference answer", "Wanted")
     click(page, "Import")

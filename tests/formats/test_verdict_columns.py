@@ -81,7 +81,7 @@ def test_a_real_row_is_no_total_and_a_lookalike_is_no_verdict(text, expected):
 @pytest.mark.parametrize(
     ("text", "fault"),
     [
-        ("id,score,Result\n1,0.9,PASS\n2,0.8,PASS\n3,0.5,PARTIAL\n", "line 4: Result: “partial”"),
+        ("id,score,Result\n1,0.9,PASS\n2,0.8,PASS\n3,0.5,UNSURE\n", "line 4: Result: “unsure”"),
         ("id,결과,판정\n1,통과,X\n", "결과, 판정"),
     ],
 )
@@ -148,3 +148,10 @@ def test_a_cell_merged_down_is_read_for_each_row_and_a_title_is_not():
         ("T1", ("Refunds",)),
         ("T2", ("Refunds",)),
     ]
+
+
+def test_partly_right_fails_a_heading_states_the_range_and_must_pass_is_golden():
+    assert counts("question,Result\na,Pass\nb,Partial\nc,Fail\n") == (1, 3, 0)
+    rated = read("question,Rating (1-5),Must pass?\na,5,Y\nb,1,N\n")
+    assert (rated.run.evaluator.score_min, rated.side.summary.passed) == (1, 1)
+    assert [result.tier for result in rated.results] == ["golden", None]

@@ -121,3 +121,18 @@ def test_runs_that_were_graded_again_can_still_be_confirmed(cli, pair):
         agent.run(cli, name)
         assert cli("grade", name, "--name", f"{name}-2", "--evaluator", "contains").code == 0
     assert (cli("confirm", "old-2", "new-2").code, new.asked) == (0, {"c7": 1})
+
+
+@pytest.mark.parametrize(("status", "expected"), [(500, "alert"), (429, "ok")])
+def test_calls_that_answered_only_when_tried_again_are_told(cli, endpoint, status, expected):
+    failing = {f"c{i}" for i in range(5)}
+
+    def answer(request):
+        first = request["case_id"] in failing and not failing.remove(request["case_id"])
+        return Reply("busy", status) if first else {"answer": "ok"}
+
+    for name, agent in {"old": lambda _request: {"answer": "ok"}, "new": answer}.items():
+        cli("run", evaluation({"kind": "http", "url": endpoint(agent).url}, 50), "--name", name)
+    found = cli("gate", "old", "new", "--json").json
+    assert next(check["status"] for check in found["checks"] if check["id"] == "errors") == expected
+    assert [change["name"] for change in found["settings"]] == ["address"]

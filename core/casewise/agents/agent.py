@@ -23,6 +23,7 @@ class Reply(Model):
 
     answer: str | None = None
     error: str | None = None
+    earlier_errors: list[str] | None = None
     events: list[Event] | None = None
     model: str | None = None
     version: str | None = None

@@ -84,7 +84,9 @@ class Http(Endpoint, Agent):
             return reply
 
         asked = with_texts(self.template, partial(_filled, request=request)) or request
-        return await post(self, self.url, asked, read, timeout)
+        failed: list[str] = []
+        answered = await post(self, self.url, asked, read, timeout, failed)
+        return answered.model_copy(update={"earlier_errors": failed or None})
 
     def _picked(self, body: Any) -> Any:
         picked = {

@@ -128,10 +128,13 @@ class OpenAi(Endpoint, Agent):
         if tools := environment.get("tools"):
             body["tools"] = [{"type": "function", "function": definition(tool)} for tool in tools]
         events, turns = [Event(type="run_started", input=request["question"])], list[Turn]()
+        failed: list[str] = []
         try:
             while len(turns) < self.max_steps and (not turns or turns[-1].calls):
                 left = timeout - sum(turn.seconds for turn in turns)
-                turn = await post(self, self.chat_url, body, _read, round(left, 1) if turns else timeout)
+                turn = await post(
+                    self, self.chat_url, body, _read, round(left, 1) if turns else timeout, failed
+                )
                 turns.append(turn)
                 said, calls = turn.text or None, list(turn.calls.values())
                 events.append(
@@ -147,7 +150,7 @@ class OpenAi(Endpoint, Agent):
             return self._reply(turns, events).model_copy(
                 update={"answer": None, "error": str(error), "latency_seconds": None}
             )
-        return self._reply(turns, events)
+        return self._reply(turns, events).model_copy(update={"earlier_errors": failed or None})
 
     def _system(self, environment: dict[str, Any]) -> list[dict[str, str]]:
         pinned = {key: value for key, value in environment.items() if key not in ("tools", "tool_replies")}

@@ -23,7 +23,7 @@ from casewise.memory import in_bulk
 from casewise.model.base import grouped
 from casewise.model.decision import CheckStatus, Verdict
 from casewise.model.run import Summary
-from casewise.wording import n_listed, percent, points
+from casewise.wording import clip, n_listed, percent, points
 
 # Among checks that fall equally short, the one that a reader should hear of first.
 TELLING = {
@@ -168,15 +168,23 @@ class Comparison:
     def insights(self) -> list[str]:
         """What the trajectories and figures say across cases, beyond the verdict's own reason."""
         e, budget = self.evidence, self.checks["budget"]
-        dropped, replies = dropped_line(e.tools), replies_line(self.pairs)
+        dropped, replies = dropped_line(e.tools, self.pairs), replies_line(self.pairs)
+        accepted = [*e.standing("case").values(), *filter(None, (c.accepted for c in self.checks.values()))]
         lines = [
+            self.verdict == "pass"
+            and accepted
+            and _(
+                "This stands on what {who} accepted: {reason}",
+                who=accepted[-1].by,
+                reason=clip(accepted[-1].reason, 200),
+            ),
             broken_line(self.pairs, e.candidate.run.evaluator.pass_mark)
             or (dropped if self.checks["tools"].status == "hold" or not replies else None),
             replies,
             dimension_line(e.dimensions),
             budget.status == "alert" and self.verdict != "block" and budget.message,
         ]
-        return [line for line in lines if line][:2]
+        return [line for line in lines if isinstance(line, str)][: 2 + bool(accepted)]
 
     @cached_property
     def counts(self) -> dict[str, int]:

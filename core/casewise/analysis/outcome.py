@@ -65,6 +65,7 @@ def outcome_of(result: Result, graded_by: GradedBy) -> Outcome:
         score=result.score,
         passed=passes(result, graded_by),
         declined=declines(result),
+        retried=True if result.earlier_errors else None,
         question_hash=_stated(result.question),
         reference_hash=_stated(result.reference_answer),
         context_hash=_stated(

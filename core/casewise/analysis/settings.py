@@ -33,8 +33,9 @@ def setting_changes(baseline: Run, candidate: Run) -> list[SettingChange]:
         pairs = {"model": (baseline.model, candidate.model)} | {
             k: v for k, v in pairs.items() if k != "model"
         }
-    return [
-        SettingChange(name, old, new)
-        for name, (old, new) in pairs.items()
-        if canonical(old) != canonical(new)
+    changes = [
+        SettingChange(name, *both) for name, both in pairs.items() if canonical(both[0]) != canonical(both[1])
     ]
+    old, new = (run.metadata.get("agent_address") for run in (baseline, candidate))
+    # Two versions often answer at two addresses, so that is told only where nothing else is.
+    return changes or [SettingChange("address", old, new)] * bool(old and new and old != new)

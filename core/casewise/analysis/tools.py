@@ -58,7 +58,7 @@ def tool_changes(pairs: Pairs) -> list[ToolChange]:
     return sorted(changes, key=lambda t: (-len(t.dropped) - len(t.other_replies), -len(t.added), t.name))
 
 
-def dropped_line(changes: list[ToolChange]) -> str | None:
+def dropped_line(changes: list[ToolChange], pairs: Pairs) -> str | None:
     """The tools that most cases stopped calling, in one sentence."""
     worst = max(changes, key=lambda tool: len(tool.dropped), default=None)
     if not worst or len(worst.dropped) < TELLING_CASES:
@@ -69,13 +69,15 @@ def dropped_line(changes: list[ToolChange]) -> str | None:
         if len(together := cases.intersection(tool.dropped)) >= 0.9 * len(worst.dropped):
             cases, names = together, [*names, tool.name]
     where = n_("{n} case", "{n} cases", len(cases))
+    passing = cases.intersection(worst.dropped_passing)
+    values = {"tools": listing(names), "cases": where, "passing": len(passing)}
+    if 2 * len(passing.intersection(pairs.named(pairs.old.share == 0))) > len(passing):
+        return _("No longer called in {cases}, {passing:,} of which pass now: {tools}.", **values)
     return n_(
         "{tools} is no longer called in {cases}, {passing:,} of which still pass.",
         "{tools} are no longer called in {cases}, {passing:,} of which still pass.",
         len(names),
-        tools=listing(names),
-        cases=where,
-        passing=len(cases.intersection(worst.dropped_passing)),
+        **values,
     )
 
 

@@ -32,18 +32,14 @@ class Column:
 Fields = Mapping[str, Column]
 
 
-class NoColumnError(FileError):
-    """A screen can ask which of the columns holds the field."""
-
-    def __init__(self, table: Table, field: str) -> None:
-        self.field, self.columns = field, table.columns
-        values = {"needed": field, "columns": listing(table.columns, 20)}
-        told = _(
-            "No column holds {needed}. The columns are: {columns}. "
-            "Rename the one that does, or import with --map FIELD=COLUMN.",
-            **values,
-        )
-        super().__init__(table.file, [told])
+def unmapped(table: Table, needed: str) -> FileError:
+    message = _(
+        "No column holds {needed}. The columns are: {columns}. "
+        "Rename the one that does, or import with --map FIELD=COLUMN.",
+        needed=needed,
+        columns=listing(table.columns, 20),
+    )
+    return FileError(table.file, [message])
 
 
 def headings_of(fields: Fields, chosen: Mapping[str, str]) -> set[str]:
@@ -84,7 +80,7 @@ def tables_with(
     for table in read_tables(source, headings_of(fields, chosen)):
         mapping = match_columns(table, fields, chosen)
         if lacking := [name for name in needed if name not in mapping]:
-            raise NoColumnError(table, lacking[0])
+            raise unmapped(table, lacking[0])
         yield table, mapping
 
 

@@ -58,7 +58,9 @@ def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> tuple[
             dataset.cases += read_rows(table, FIELDS, mapping, _case, ["reference_answer"])
             notices += table.notices
             unread = [column for column in table.columns if column not in mapping.values()]
-            if unread and "reference_answer" not in mapping:
+            if unread and "reference_answer" in mapping:
+                notices.append(_("Kept as other columns: {columns}.", columns=listing(unread, 12)))
+            elif unread:
                 notices.append(
                     _(
                         "No column was read as the reference answer. Not read: {columns}.",

@@ -8,13 +8,12 @@ from casewise.formats.columns import Column, Fields, read_rows, tables_with
 from casewise.formats.run_table import CASE_FIELDS
 from casewise.formats.source import Source, unpack
 from casewise.formats.table import Row
+from casewise.formats.verdicts import PARTLY
 from casewise.i18n import _
 
 T = TypeVar("T")
 GRADES = dict.fromkeys(cells.TRUE, "correct") | dict.fromkeys(cells.FALSE, "incorrect")
-GRADES |= dict.fromkeys(["부분 정답", "부분정답", "partially correct", "0.5", "0,5"], "partial") | {
-    "wrong": "incorrect"
-}
+GRADES |= dict.fromkeys([*PARTLY, "0.5", "0,5"], "partial") | {"wrong": "incorrect"}
 HUMAN = "human_label human gold_label 라벨 레이블 판정"
 
 LABELS = {

@@ -6,12 +6,20 @@ from typing import Any, get_args
 
 from casewise.errors import FileError
 from casewise.formats import cells
-from casewise.formats.columns import Column, NoColumnError, headings_of, match_columns, read_rows
+from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
 from casewise.formats.messages import call_event, events_of, final_answer
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, json_or_text
 from casewise.formats.table import Row, Table, key_of, read_tables, table_of
-from casewise.formats.verdicts import NotGraded, error_among, graded_in, or_not_graded, out_of
+from casewise.formats.verdicts import (
+    NotGraded,
+    as_passed,
+    error_among,
+    graded_in,
+    or_not_graded,
+    out_of,
+    range_in,
+)
 from casewise.i18n import _, n_
 from casewise.model.base import known
 from casewise.model.case import Suite, Tier
@@ -43,6 +51,9 @@ def _as_it_is(value: Any, _habits: cells.Habits) -> Any:
 
 
 _ANSWER = "s?(answer|response|reply|output|답변|응답)"
+_MUST_PASS = dict.fromkeys("골든 y yes true o 예".split(), "golden") | dict.fromkeys(
+    "n no false x 아니오".split(), ""
+)
 CASE_FIELDS = {
     "case_id": Column(
         cells.as_id,
@@ -60,7 +71,7 @@ CASE_FIELDS = {
         "ideal 정답 기준답변 기대답변 모범답안",
         like="(expected|reference|ideal|golden|correct|desired|기대|예상|모범)" + _ANSWER + "|expectedresult",
     ),
-    "tier": Column(cells.one_of(*get_args(Tier), 골든="golden"), "등급"),
+    "tier": Column(cells.one_of(*get_args(Tier), **_MUST_PASS), "등급 must_pass 필수통과"),
     "suite": Column(cells.one_of(*get_args(Suite))),
     "tags": Column(cells.as_names, "tag category categories topic subject slice 태그 분류 카테고리"),
 }
@@ -74,9 +85,14 @@ FIELDS = CASE_FIELDS | {
     "trial": Column(cells.as_count, "repetition epoch attempt 시도 회차"),
     "round": Column(cells.as_count),
     "follow_up": Column(cells.as_flag),
-    "score": Column(or_not_graded(cells.as_score), "reward grade 점수", numeric=True),
+    "score": Column(
+        or_not_graded(cells.as_score),
+        "reward grade 점수",
+        True,
+        r"(score|rating|점수|평점)[01](to)?(\d|10|100)점?",
+    ),
     "passed": Column(
-        or_not_graded(cells.as_flag),
+        or_not_graded(as_passed),
         "pass success is_correct correct is_passed pass_fail 통과 통과여부 합격 합격여부 정답여부",
     ),
     "scores": Column(cells.as_structure),
@@ -198,7 +214,7 @@ def read_table(table: Table, reading: Reading) -> RunPart:
         )
         table.notices.append(message)
     run: Row = _run(table) | ({"name": table.sheet} if table.sheet else {})
-    run["evaluator"] = known(score_max=top) | run["evaluator"]
+    run["evaluator"] = range_in(mapping.get("score", "")) | known(score_max=top) | run["evaluator"]
     return RunPart(run, results, table.columns, mapping, table.notices)
 
 
@@ -221,9 +237,9 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
         table.notices.append(message)
     mapping |= graded_in(table, mapping, reading)
     if not mapping.keys() & {"case_id", "question"}:
-        raise NoColumnError(table, _("case_id or question"))
+        raise unmapped(table, _("case_id or question"))
     if reading.grade and not mapping.keys() & {"agent_answer", "messages"}:
-        raise NoColumnError(table, "agent_answer")
+        raise unmapped(table, "agent_answer")
     return mapping
 
 

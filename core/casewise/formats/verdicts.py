@@ -17,7 +17,8 @@ OF_THE_ANSWER = set(
     "result outcome verdict evaluation judgement judgment testresult 결과 판정 평가 평가결과 채점 채점결과".split()
 )
 OF_THE_CALL = {"status", "상태", "성공여부"}  # or of the answer, where nothing else is
-VERDICTS = set(
+PARTLY = {"partial", "partially correct", "부분 정답", "부분정답"}
+VERDICTS = PARTLY | set(
     "pass passed fail failed correct incorrect 통과 성공 실패 합격 불합격 정답 오답 ✓ ✔ ✅ ✗ ✖ ❌".split()
 )
 
@@ -33,6 +34,17 @@ def not_graded(value: Any) -> NotGraded | None:
 
 def or_not_graded(convert: cells.Converter) -> cells.Converter:
     return lambda value, habits: not_graded(value) or convert(value, habits)
+
+
+def as_passed(value: Any, habits: cells.Habits) -> bool | None:
+    """Partly right counts as failing, as it does in a person's label."""
+    return False if type(value) is str and value.strip().lower() in PARTLY else cells.as_flag(value, habits)
+
+
+def range_in(heading: str) -> dict[str, float]:
+    """As in `Rating (1-5)`."""
+    stated = re.search(r"\((\d+) ?(?:[-–~]|to) ?(\d+)점?\)", heading)
+    return {"score_min": float(stated[1]), "score_max": float(stated[2])} if stated else {}
 
 
 def error_among(others: Row, is_graded: bool) -> str | None:

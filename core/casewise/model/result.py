@@ -90,6 +90,7 @@ class Outcome(NamedTuple):
     score: float | None
     passed: bool | None  # None: the result is not usable
     declined: bool | None
+    retried: bool | None  # it had an error before this result
     question_hash: int | None
     reference_hash: int | None
     context_hash: int | None  # the history and the environment

@@ -12,9 +12,10 @@ from typing import NamedTuple
 from casewise.privacy.keys import kind_of
 
 L, R = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
-NUM_L, NUM_R = r"(?<![A-Za-z0-9])(?<![\d][-./:])", r"(?![A-Za-z0-9]|[-./:]\d)"
+NUM_L, NUM_R = r"(?<![A-Za-z0-9])(?<![\d][-.:])", r"(?![A-Za-z0-9]|[-.:]\d)"
 WORD = r"[A-Z][a-zÀ-ÿ]{1,20}(?:[-'][A-Za-z][a-z]{1,20})?"
 DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
+BORN = r"(?:19|20)?\d\d(?:0[1-9]|1[0-2])[0-3]\d(?![\d원])"
 CAPITALS = "[A-Z]{2,12}(?: [A-Z]{2,12}){1,3}"
 MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 DATE = (
@@ -27,10 +28,12 @@ KOREAN_END = r"(?=입니다|이고|이며|이에요|예요|이라고|라고|인�
 # A given name's usual first and second syllables. With no cue, only second ones that end few plain words count.
 FIRST = "[민서지현수예도하주준은유시채승윤재성영정진태동상우소다가나미혜경희선연아세건규기대명병보석순용원인종창철형호효광범슬찬한해흥]"
 COMMON = "[김이박최정강조윤장임한오서신권황안송류전홍손유문배백허]"  # surnames
-SURE_SECOND = "준우연윤현훈희빈혁철숙민호영아린욱환규진"
-GIVEN = f"{FIRST}[{SURE_SECOND}서은원수지주율미혜경자순옥정석식성태재선인나리솔람별름슬기화근용일범동웅찬겸온후유오]"
+SURE_SECOND = "준우연윤현훈희빈혁철숙민호영아린욱환규진혜옥솔슬웅찬겸람"
+GIVEN = f"{FIRST}[{SURE_SECOND}서은원수지주율미경자순정석식성태재선인나리별름기화근용일범동온후유오안]"
 # Common given names whose second syllable also ends plain words.
 USUAL = "[채예서혜주시승]원|[민준윤은현예]서|[하예다채나소]은|[민현영철은혜]수|[민은예현윤혜]지|[은현영]주|[미은현민]경|[미은민현혜]정|[지은]혜|[민승]재|[은한]별|하늘|슬기|보람|다솜|아름"
+FULL_NAME = f"(?:(?:남궁|황보|제갈|선우|독고)[가-힣]{{1,2}}|{SURNAME}{GIVEN})"
+KIN = "(?:딸|아들|남편|아내|와이프|엄마|아빠|어머니|아버지|동생|언니|오빠|친구|아이|학생|[가-힣]{2,3}자)"
 ANY_NAME = f"{SURNAME}[가-힣](?![은는이가을를에의도로서과와만팀부실점사인한된할요다음함중시터장료적게고며면해히])[가-힣]"
 PARTICLE_END = r"(?=(?:[은는이가을를의과와도께로]|으로|에게|한테|이[가는랑고요]|랑|께서)?(?![가-힣])|입니다|이에요|예요|이라고|라고|인데)"
 TITLE = "(?:사원|주임|대리|과장|차장|부장|팀장|실장|이사|대표|사장|선생|교수|기사|매니저|상담원|상담사)(?!점|운전|번호)"
@@ -56,7 +59,7 @@ _FEE = re.compile(
     r"(?:(?:배송비|배송료|택배비|수수료)[는은가]?(?: 왕복| 편도)?|(?:shipping|delivery|restocking) (?:fee|cost)s?(?: is| of)?|orders (?:over|above)):? ?$",
     re.IGNORECASE,
 )
-_THRESHOLD = re.compile(r" ?[만천]? ?원 ?(?:이상(?![하한해합했함])|미만|이하)")
+_THRESHOLD = re.compile(r" ?[만천]? ?원 ?(?:이상(?![하한해합했함])|미만|이하|한도)")
 
 
 def is_tariff(amount: re.Match[str]) -> bool:
@@ -255,6 +258,21 @@ RULES = [
         "name",
         "name 이름 성함 등록번호 여권",
         rf"(?:(?i:name is)|이름은?|성함은?)[: ]{{1,3}}({CAPITALS})|{L}({CAPITALS})(?=(?:입니다|이고)?[,. ]{{0,3}}(?:외국인 ?)?(?:등록번호|여권))",
+    ),
+    Rule(
+        "name",
+        "가",
+        rf"(?<![가-힣])({FULL_NAME})(?=[ /,(]{{1,3}}(?:01\d[ .-]?\d{{3}}|{BORN}))|(?<![가-힣]){KIN} (?!..[용화기성일자식])({COMMON}{GIVEN}){PARTICLE_END}|(?<![가-힣])((?:응우옌|응웬|쩐티|팜티)[가-힣]{{1,4}}?){KOREAN_END}",
+    ),
+    Rule(
+        "birth_date",
+        "#",
+        rf"{FULL_NAME}[ /,(]{{1,3}}({BORN})|(?<![\d-])({BORN})(?=[ /,]{{1,3}}(?:[남여][자성]?(?![가-힣])|01\d[ .-]?\d{{3}}))",
+    ),
+    Rule(
+        "address",
+        "동 리",
+        r"(?<![가-힣])[가-힣]{2,5}\d?[동리] \d{1,4}-\d{1,3}(?![\d일개원건%년월회번시분주명-])",
     ),
     Rule("account", "_", r"(?<![A-Za-z0-9_])[a-z]{2,20}_[a-z]{2,20}_\d{3,8}(?![A-Za-z0-9_])"),
     Rule(

@@ -80,14 +80,12 @@ def interval_line(comparison: Comparison) -> str:
     if not suite:
         return ""
     values = {"delta": points(suite.delta), "low": points(suite.likely[0]), "high": points(suite.likely[1])}
-    if left_out := int(comparison.pairs.comparable.sum()) - suite.cases:
-        return n_(
-            "{delta} points without {n} capability or regraded case, likely {low} to {high}",
-            "{delta} points without {n} capability or regraded cases, likely {low} to {high}",
-            left_out,
-            **values,
-        )
-    return _("{delta} points, likely {low} to {high}", **values)
+    if suite.cases == comparison.pairs.comparable.sum():
+        return _("{delta} points, likely {low} to {high}", **values)
+    rates = {"before": percent(suite.before), "after": percent(suite.after), "cases": suite.cases}
+    return _(
+        "Regression suite ({cases:,}): {before} → {after}, likely {low} to {high} points", **values, **rates
+    )
 
 
 def decision_line(decision: Decision, when: str) -> str:

@@ -108,6 +108,7 @@ class OutcomeRow(SQLModel, table=True):
     score: float | None = Field(sa_type=Double)
     passed: bool | None
     declined: bool | None
+    retried: bool | None
     question_hash: int | None = Field(sa_type=BigInteger)
     reference_hash: int | None = Field(sa_type=BigInteger)
     context_hash: int | None = Field(sa_type=BigInteger)

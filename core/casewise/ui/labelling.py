@@ -4,12 +4,13 @@ from typing import Any, get_args
 
 import streamlit as st
 
+from casewise.formats.labels import LABELS
 from casewise.i18n import _, n_
 from casewise.model.case import Grade
 from casewise.model.label import Graded
 from casewise.ui import link
-from casewise.ui.uploads import clear_uploads, columns_asked, sources, uploader
-from casewise.ui.widgets import done, view
+from casewise.ui.uploads import clear_uploads, column_pickers, sources, uploader
+from casewise.ui.widgets import attempt, done, view
 from casewise.workbench import labelling, runs
 from casewise.workbench.workspace import Workspace
 
@@ -45,7 +46,8 @@ def queue(ws: Workspace) -> None:
 def importer(ws: Workspace) -> None:
     files = uploader(_("A table with case_id and label: correct, partial or incorrect"), "labels")
     run = st.selectbox(_("The run whose results were labelled"), runs.run_names(ws), placeholder="–")
-    with columns_asked(files) as columns:
+    columns = column_pickers(files, LABELS, "case_id", "label")
+    with attempt():
         if st.button(_("Import"), type="primary", disabled=not files or not run):
             count = labelling.import_labels(ws, run or "", sources(files)[0], columns)
             clear_uploads()

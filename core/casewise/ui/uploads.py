@@ -1,19 +1,25 @@
-"""Files from the browser, and asking which column holds a field where the headings do not tell."""
+"""Files from the browser, and which of their columns holds which field."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from casewise.formats.columns import NoColumnError
+from casewise.errors import CasewiseError
+from casewise.formats.columns import Fields, tables_with
 from casewise.formats.source import Source
 from casewise.i18n import N_, _
-from casewise.ui.widgets import attempt
+from casewise.memory import remembered
 
 FIELD_TITLES = {"case_id": N_("Id"), "question": N_("Question"), "reference_answer": N_("Reference answer")}
 FIELD_TITLES |= {"agent_answer": N_("Answer"), "score": N_("Score"), "passed": N_("Passed")}
-FIELD_TITLES |= {"error": N_("Error"), "tags": N_("Tags"), "latency_seconds": N_("Latency")}
+FIELD_TITLES |= {
+    "error": N_("Error"),
+    "tags": N_("Tags"),
+    "latency_seconds": N_("Latency"),
+    "tier": N_("Tier"),
+    "label": N_("Label"),
+}
 
 
 def field_title(field: str) -> str:
@@ -34,20 +40,22 @@ def sources(files: list[UploadedFile]) -> list[Source]:
     return [Source(file.name, file.getvalue()) for file in files]
 
 
-@contextmanager
-def columns_asked(files: list[UploadedFile], *along: str) -> Iterator[dict[str, str]]:
-    """The columns chosen so far. An import inside that lacks one adds a picker for it, and for the fields `along`."""
-    key = f"columns {[file.file_id for file in files]}"
-    asked: dict[str, list[str]] = st.session_state.setdefault(key, {})
-    chosen = {}
-    for field, columns in asked.items():
-        label = _("Which column is this? {field}", field=field_title(field))
-        chosen[field] = st.selectbox(label, columns, None, placeholder=_("Choose"), key=f"{key} {field}")
-    with attempt():
-        try:
-            yield {field: column for field, column in chosen.items() if column}
-        except NoColumnError as error:
-            if error.field in asked:
-                raise
-            asked |= dict.fromkeys([error.field, *along], error.columns)
-            st.rerun()
+def column_pickers(files: list[UploadedFile], fields: Fields, *shown: str) -> dict[str, str]:
+    """For a CSV file or a spreadsheet: which column each of these fields is read from. Returns what was changed."""
+    if not files or not files[0].name.lower().endswith((".csv", ".tsv", ".xlsx", ".xls", ".ods")):
+        return {}
+
+    def read() -> tuple[list[str], dict[str, str]]:
+        table, mapping = next(tables_with(sources(files)[0], fields, {}))
+        return table.columns, mapping
+
+    key, grid, changed = files[0].file_id, st.grid(2), dict[str, str]()
+    with suppress(CasewiseError):  # importing it says what is wrong
+        columns, mapping = remembered(key, read)
+        for field in shown:
+            at = columns.index(mapping[field]) if field in mapping else None
+            column = grid.selectbox(
+                field_title(field), [*columns, ""], at, placeholder="–", key=f"{key} {field}"
+            )
+            changed |= {field: column or ""} if column != mapping.get(field) else {}
+    return changed

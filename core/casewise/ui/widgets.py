@@ -185,7 +185,10 @@ def done(message: str = "") -> NoReturn:
 
 
 def show_flash() -> None:
-    with st.container(key="flash"):
+    with (
+        st.container(key="flash"),
+        st.container(key=f"told {time.monotonic() * (_FLASH in st.session_state)}"),
+    ):  # it fades anew
         note(*st.session_state.pop(_FLASH, ("", "ok")))
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from casewise.agents.agent import Agent
+from casewise.agents.http import Http
 from casewise.analysis.counting import summarize
 from casewise.analysis.outcomes import Outcomes
 from casewise.errors import CasewiseError, ConflictError, ForbiddenError, LimitError
@@ -134,6 +135,7 @@ def new_run(agent: Agent, evaluator: Version[Grader], dataset: Version[Dataset])
         evaluator=graded_by(evaluator.value, evaluator.name, evaluator.number),
         total_cases=len(dataset.value.cases),
         created_at=now(),
+        metadata={"agent_address": agent.address.partition("?")[0]} if isinstance(agent, Http) else {},
         simulated=(agent.address or "").startswith("casewise.example."),
     )
 

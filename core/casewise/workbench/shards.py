@@ -100,7 +100,11 @@ class Shard:
         fresh = [r for r in batch if (r.case_id, r.trial) not in taken or (r.case_id, r.trial) in redo]
         for result in (result for result in fresh if (result.case_id, result.trial) in taken):
             earlier = stored.remove_result(db, self.run_id, taken[result.case_id, result.trial])
-            result.earlier_errors = [*(earlier.earlier_errors or []), earlier.error or ""]
+            result.earlier_errors = [
+                *(earlier.earlier_errors or []),
+                earlier.error or "",
+                *(result.earlier_errors or []),
+            ]
             unsafe = [
                 v.model_copy(update={"event": None}) for v in earlier.violations or [] if v.kind in SAFETY
             ]

@@ -145,6 +145,20 @@ def errors(e: Evidence) -> Findings:
             after=percent(after),
         )
         yield Finding("hold", message, way_out, pairs.named(cases & (pairs.new.errors > 0)))
+    again = [
+        side.count(side.outcomes.counted & (side.outcomes["retried"] == 1)) * cases for side in pairs.sides
+    ]
+    before, after = (n.sum() / max(1, s.trials[cases].sum()) for n, s in zip(again, pairs.sides, strict=True))
+    if after - before >= ERROR_RISE - 1e-9:
+        message = _(
+            "{share} of the trials failed at first, and answered when tried again.", share=percent(after)
+        )
+        yield Finding(
+            "alert",
+            message,
+            _("Check that the agent has not become less reliable."),
+            pairs.named(again[1] > 0),
+        )
     ids = pairs.named(cases & (pairs.old.errors + pairs.new.errors > 0))
     some = n_(
         "{n} case has errors, which are not counted as failures.",

@@ -21,7 +21,7 @@ def budget(e: Evidence) -> Findings:
             "alert", message, _("Decide whether the gain is worth it, or set a limit in the policy.")
         )
     if limits or any(figure.rise is not None for figure in watched):
-        yield Finding("ok", _("No measured figure passes its limit, or rose by a fifth."))
+        yield Finding("ok", _("No measured figure passes its limit, or rose enough to matter."))
     yield Finding("skipped", _("There is no latency, token count or cost to compare."))
 
 

@@ -5,11 +5,12 @@ import zipfile
 
 import streamlit as st
 
+from casewise.formats.datasets import FIELDS
 from casewise.i18n import _, n_
 from casewise.model.case import Dataset
 from casewise.ui import link
-from casewise.ui.uploads import clear_uploads, columns_asked, sources, uploader
-from casewise.ui.widgets import Page, done, downloads, pick, text, view
+from casewise.ui.uploads import clear_uploads, column_pickers, sources, uploader
+from casewise.ui.widgets import Page, attempt, done, downloads, pick, text, view
 from casewise.wording import term
 from casewise.workbench import datasets, library, runs
 from casewise.workbench.library import Version
@@ -22,14 +23,17 @@ CHOSEN = ("case", "page", "edit")
 
 def importer(ws: Workspace, then: str = "datasets") -> None:
     files = uploader(_("A table with question and answer, or a YAML or JSON dataset"), "dataset")
-    run = st.selectbox(_("Or the cases of a run"), runs.run_names(ws), None, placeholder="–")
+    columns = column_pickers(files, FIELDS, "question", "reference_answer", "case_id", "tier")
+    run = (
+        None if files else st.selectbox(_("Or the cases of a run"), runs.run_names(ws), None, placeholder="–")
+    )
     name = st.text_input(_("Name"), placeholder=_("An existing name makes its next version"))
     name = name or (sources(files)[0].stem if files else run or "")
     exists = name in library.names(ws, datasets.KIND)
     reason = st.text_input(_("Why this change?"), key="import reason") if exists else ""
     ways = {None: _("Tell me what it holds"), "mask": _("Mask it"), "keep": _("Keep it: it is made up")}
     personal = pick(_("If it holds personal data"), ways)
-    with columns_asked(files, "reference_answer") as columns:
+    with attempt():
         if st.button(_("Import") if files or run else _("Start an empty dataset"), type="primary"):
             if source := sources(files)[0] if files else run:
                 dataset, notices = datasets.import_dataset(ws, source, name, reason, columns, personal)

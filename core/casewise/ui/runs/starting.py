@@ -54,11 +54,14 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
                 placeholder="–",
             )
 
+        usual = next(iter(library.names(ws, grading.KIND)), "contains")
         chosen = {
             "agent": one_of(_("Agent"), names[agents.KIND], link.get("agent") or last.agent),
             "dataset": one_of(_("Dataset"), names[datasets.KIND], link.get("dataset") or last.dataset),
             "evaluator": one_of(
-                _("Evaluator"), grading.evaluator_titles(ws), last.evaluator.name or last.evaluator.type
+                _("Evaluator"),
+                grading.evaluator_titles(ws),
+                last.evaluator.name or last.evaluator.type or usual,
             ),
             "proposal": one_of(_("Proposal"), proposed, link.get("proposal"), None) if proposed else None,
             "name": grid.text_input(_("Name"), placeholder=_("Made for you if empty")),

@@ -4,10 +4,11 @@ from datetime import datetime, time
 
 import streamlit as st
 
+from casewise.formats.traces.corrections import FIELDS
 from casewise.i18n import _, n_
 from casewise.reports.lines import intake_lines
 from casewise.ui import link
-from casewise.ui.uploads import clear_uploads, columns_asked, sources, uploader
+from casewise.ui.uploads import clear_uploads, column_pickers, sources, uploader
 from casewise.ui.widgets import Page, attempt, done, text, view, zone
 from casewise.workbench import drafts, masking, traces, trail
 from casewise.workbench.workspace import Workspace
@@ -33,7 +34,8 @@ def importer(ws: Workspace) -> None:
             _("These traces are"), list(shares), format_func=shares.__getitem__, horizontal=True
         )
         agent = st.text_input(_("Agent"), placeholder=_("As the file says"), width=320)
-        with columns_asked(files) as columns:
+        columns = column_pickers(files, FIELDS, "trace_id", "new")
+        with attempt():
             if st.button(_("Import"), type="primary", disabled=not files):
                 with st.spinner(_("Masking and storing")):
                     intake = traces.import_traces(ws, sources(files), all_traffic, agent or None, columns)

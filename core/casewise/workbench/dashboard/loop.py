@@ -1,6 +1,7 @@
 """The health of the loop from a correction to a fix that holds."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -24,7 +25,7 @@ from casewise.workbench.proposals import all_proposals
 from casewise.workbench.runs import tally_of
 from casewise.workbench.sharing import hidden_from
 
-DEFAULT_PERIOD, KINDS_LISTED = timedelta(days=14), 20
+DEFAULT_PERIOD = timedelta(days=14)
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,12 @@ class Spell:
 
     count: int
     in_traffic: int
-    traffic: int
     latest: Any  # the item, with its `time` and `trace_id`
+    count_traffic: Callable[[], int]  # which is slow, and wanted only for the kinds on screen
+
+    @cached_property
+    def traffic(self) -> int:
+        return self.count_traffic()
 
     @property
     def rate(self) -> float | None:
@@ -106,7 +111,7 @@ class Loop:
             return -sum(item.time >= fix.decision.at for item in items) if fix else 0, -len(items)
 
         found = []
-        for pin in sorted(pins, key=frequency)[:KINDS_LISTED]:
+        for pin in sorted(pins, key=frequency):
             items, fix = kinds.get(pin.likeness, []), fixes.get(pin.case_id)
             at = fix.decision.at if fix else None
             before = None if at and scope.since and at <= scope.since else self._spell(pin, items, None, at)
@@ -119,9 +124,12 @@ class Loop:
         until = min(filter(None, [until, self.board.scope.until]), default=None)
         items = [item for item in items if Scope(since=since, until=until).covers(item.time)]
         counted = {item.trace_id for item in items if item.all_traffic and item.tags == pin.tags}
-        with self.board.ws.reading() as db:
-            traffic = loop.traffic(db, pin.agent, pin.tags, since, until)
-        return Spell(len(items), len(counted), traffic, max(items, key=lambda item: item.time, default=None))
+
+        def traffic() -> int:
+            with self.board.ws.reading() as db:
+                return loop.traffic(db, pin.agent, pin.tags, since, until)
+
+        return Spell(len(items), len(counted), max(items, key=lambda item: item.time, default=None), traffic)
 
     def periods(self) -> list[Board]:
         """The dates chosen, or the last 14 days; and before them, a period as long."""

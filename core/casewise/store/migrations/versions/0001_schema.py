@@ -37,7 +37,7 @@ def upgrade() -> None:
     )
     table("run", columns, "id", "name", "content", "key", autoincrement=True)
     columns = """run_id:int>run position:int case_id:str trial:int round:int follow_up:bool score:float? passed:bool?
-        declined:bool? question_hash:big? reference_hash:big? context_hash:big? assertions_hash:big?
+        declined:bool? retried:bool? question_hash:big? reference_hash:big? context_hash:big? assertions_hash:big?
         response_hash:big? tier:str? suite:str? tags:str? holdout:bool? scores:str? broken:str? tools:str? path:str?
         latency_seconds:float? time_to_first_token_ms:float? token_input:int? token_output:int? tokens:big?
         calls:int? estimated_cost:float? judge_cost:float?"""
