@@ -155,3 +155,8 @@ def test_partly_right_fails_a_heading_states_the_range_and_must_pass_is_golden()
     rated = read("question,Rating (1-5),Must pass?\na,5,Y\nb,1,N\n")
     assert (rated.run.evaluator.score_min, rated.side.summary.passed) == (1, 1)
     assert [result.tier for result in rated.results] == ["golden", None]
+
+
+def test_a_blank_verdict_is_no_failure_where_its_score_may_pass():
+    text = "question,Rating (1-5),Correct?\na,4,Y\nb,4,\nc,5,\nd,1,\n,,\nTotal correct,,1\n"
+    assert (counts(text), counts(text, pass_at=4)) == ((2, 3, 1), (3, 4, 0))

@@ -136,3 +136,8 @@ def test_calls_that_answered_only_when_tried_again_are_told(cli, endpoint, statu
     found = cli("gate", "old", "new", "--json").json
     assert next(check["status"] for check in found["checks"] if check["id"] == "errors") == expected
     assert [change["name"] for change in found["settings"]] == ["address"]
+
+
+def test_a_hold_for_errors_quotes_the_first(cli):
+    old, new = write("old.json", passing(20)), write("new.json", passing(20) | {"ok0": {"error": "KeyError"}})
+    assert cli("gate", old, new, "--json").json["insights"] == ["The first error: KeyError"]

@@ -93,10 +93,10 @@ class Comparison:
 
     @cached_property
     def reasons(self) -> list[Check]:
-        """The checks that made the verdict, the most telling first."""
+        """The checks that made the verdict, the most telling first. That nothing is scored comes second at most."""
         deciding = [c for c in self.checks.values() if c.status == self.verdict and not c.provisional]
         order = {check_id: rank for rank, check_id in enumerate(TELLING.get(self.verdict, ()))}
-        return sorted(deciding, key=lambda check: order.get(check.id, len(order)))
+        return sorted(deciding, key=lambda check: 0.5 if check.firm else order.get(check.id, len(order)))
 
     @property
     def alerts(self) -> list[Check]:

@@ -229,6 +229,8 @@ def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
     alike &= set(_PLACEHOLDER.findall(text_of(s.new))) <= set(_PLACEHOLDER.findall(text_of(s.old)))
     if alike and len({bool(_DENIAL.search(text_of(value))) for value in (s.old, s.new)}) == 1:
         return Triage(kind="preference"), _("Both say the same facts, in other words.")
+    if not calls_of(s.story.events):
+        return failure("final_answer", None), _("The answer was corrected, and no tool was called.")
     seen = {word for call in calls_of(s.story.events) for word in words_of(call.output)}
     if new - old and new - old <= seen:
         return failure("final_answer", "judgment"), _("The right facts were in a tool's reply.")

@@ -87,7 +87,7 @@ def show_summary(answer: dict[str, Any]) -> None:
 def show_comparison(compared: Compared) -> None:
     comparison = compared.comparison
     e = comparison.evidence
-    _show_verdict(comparison.verdict, comparison.sentence, comparison.insights, comparison.next_step)
+    _show_verdict(comparison.verdict, comparison.sentence, compared.insights, comparison.next_step)
     if comparison.offers_shared_cases:
         warn(_("To compare the shared cases only, add --shared-cases."))
     roles = [_("Baseline"), _("Candidate")][-len(e.sides) :]

@@ -80,7 +80,9 @@ FIELDS = CASE_FIELDS | {
         cells.as_text,
         "pred prediction predicted output actual_output actual actual_answer model_answer model_output response "
         "completion outputs generated_answer 에이전트답변 모델답변 응답 출력 예측",
-        like="((chat)?bot|ai|agent|model|assistant|llm|actual|.*봇|에이전트|모델|실제)" + _ANSWER,
+        like="((chat)?bot|ai|agent|model|assistant|llm|actual|.*봇|에이전트|모델|실제)"
+        + _ANSWER
+        + r"(v\d+|old|new|current)?",
     ),
     "trial": Column(cells.as_count, "repetition epoch attempt 시도 회차"),
     "round": Column(cells.as_count),

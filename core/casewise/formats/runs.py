@@ -24,7 +24,7 @@ from casewise.formats.tools import (
 from casewise.i18n import _, n_
 from casewise.model.base import known
 from casewise.model.result import Result
-from casewise.model.run import Run
+from casewise.model.run import GradedBy, Run
 from casewise.wording import listing, unknown
 
 
@@ -98,10 +98,25 @@ def _join(label: str, name: str, parts: list[RunPart], reading: Reading) -> RunF
         _check_range(label, stated["evaluator"], results)
     with Source(label, b"").read_as(name):
         run = Run(**stated)
+    notices += _unscore_blanks(run.evaluator, results)
     for result in results:
         if result.score is None and result.passed is not None:
             result.score = run.evaluator.score_max if result.passed else run.evaluator.score_min
     return RunFile(run, results, name, first.columns, first.mapping, notices, first.default_name)
+
+
+def _unscore_blanks(scale: GradedBy, results: list[Result]) -> list[str]:
+    """Where a file passes scores under the top and states no mark, a score alone does not say what passed."""
+    between = [r for r in results if r.score is not None and scale.score_min < r.score < scale.score_max]
+    if scale.pass_at is not None or not any(result.passed for result in between):
+        return []
+    blank = [result for result in between if result.passed is None and not result.error]
+    for result in blank:
+        result.error, result.grading_failed = _("It is marked as neither a pass nor a failure."), True
+    ids = listing([result.case_id for result in blank])
+    return [
+        _("Neither a pass nor a failure, so not scored: {ids}. Or set the mark with --pass-at.", ids=ids)
+    ] * bool(blank)
 
 
 def _check_one_run(label: str, parts: list[RunPart]) -> None:

@@ -17,7 +17,7 @@ from casewise.wording import listing
 HEADER_WITHIN_ROWS = 30
 FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 _TOTALS = re.compile(
-    r"((grand|overall) )?(totals?|average|avg|(pass|success) rate)( score)?"
+    r"((grand|overall) )?(totals?|average|avg|(pass|success) rate)( (score|correct|pass(ed)?|fail(ed)?))?"
     r"|(전체 ?)?(합계|총계|총점|평균( ?점수)?|정답률|(통과|성공)율|(합격|성공)률)",
     re.IGNORECASE,
 )

@@ -17,15 +17,10 @@ from casewise.errors import CasewiseError
 from casewise.i18n import _
 from casewise.model.base import LONGEST_TEXT, too_long
 from casewise.model.masking import FIRST_NUMBER, PLACEHOLDER, Masking
+from casewise.privacy.amounts import AMOUNT, is_tariff, size_of, worth_of
+from casewise.privacy.finding import found_in
 from casewise.privacy.keys import PLAIN_KEYS, is_person, kind_of
-from casewise.privacy.patterns import (
-    AMOUNT,
-    KOREAN_NAME,
-    NOT_NAMES,
-    found_in,
-    is_full_name,
-    is_tariff,
-)
+from casewise.privacy.names import KOREAN_NAME, NOT_NAMES, is_full_name
 
 PATTERN_SECONDS = 2
 _AS_NUMBER = "\0"  # marks a value that is known by its size, not its spelling. No text starts with it
@@ -220,7 +215,7 @@ class Masker:
 
     def _amount(self, spelling: str) -> str:
         """A number stands in for a number, in text too, so that a case's question and its expected call still agree."""
-        if (amount := _size(spelling)) in self._public:
+        if (amount := size_of(spelling)) in self._public:
             return spelling
         as_it_is = amount == "0" or amount in self._made_up_numbers
         return "-" * spelling.startswith("-") + (
@@ -240,7 +235,7 @@ class Masker:
         pieces, done = list[str](), 0
         for match in AMOUNT.finditer(text):
             start, end = match.span(match.lastindex or 0)
-            is_public = is_tariff(match) or _worth(match) in self._public
+            is_public = is_tariff(match) or worth_of(match) in self._public
             if not is_public and not (self._with_currency and self._inside_a_value(text, start)):
                 pieces += [
                     *self._pieces(text[done:start]),
@@ -280,20 +275,6 @@ class Masker:
                     done = end
                     break
         yield text[done:]
-
-
-def _size(spelling: str) -> str:
-    return f"{abs(float(spelling.replace(',', ''))):.15g}"
-
-
-def _worth(amount: re.Match[str]) -> str:
-    """With a Korean unit that follows the digits: 3만 is not 3억."""
-    unit = amount.string[amount.end() : amount.end() + 2].lstrip()[:1]
-    return _size(amount[amount.lastindex or 0]) + unit * (unit in "만천억")
-
-
-def amounts_in(text: str) -> set[str]:
-    return set(map(_worth, AMOUNT.finditer(text)))
 
 
 def amounts_behind(vault: dict[str, str]) -> dict[str, str]:

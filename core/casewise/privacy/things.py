@@ -8,7 +8,7 @@ from casewise.model.event import Event
 from casewise.model.trace import Span, Trace
 from casewise.privacy.keys import is_person, kind_of
 from casewise.privacy.masker import Masker
-from casewise.privacy.patterns import is_full_name
+from casewise.privacy.names import is_full_name
 
 SPAN_TEXT = ("input", "output", "history", "error")
 EVENT_TEXT = ("input", "output", "error", "comment", "source", "role")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from casewise.analysis.checks.finding import SEVERITY
 from casewise.i18n import _
 from casewise.reports.lines import (
     change_line,
@@ -57,7 +58,7 @@ def markdown_report(compared: Compared) -> str:
     ]
     checks = [
         (check, [f"{SYMBOLS[check.status]} {term(check.status)}", check.title, check.message])
-        for check in comparison.checks.values()
+        for check in sorted(comparison.checks.values(), key=lambda check: -SEVERITY[check.status])
     ]
     worst = [
         case for case in comparison.cases(comparison.worst_first[:CASES_SHOWN]) if case.change == "regressed"
@@ -75,7 +76,7 @@ def markdown_report(compared: Compared) -> str:
     blocks = [
         f"## {SYMBOLS[comparison.verdict]} casewise: {comparison.title} (`{comparison.verdict}`)",
         inert(f"{comparison.why} {comparison.alerts_line}"),
-        *map(inert, comparison.insights),
+        *map(inert, compared.insights),
         f"**{_('Next')}:** {inert(comparison.next_step)}",
         _("[Open it in casewise]({link})", link=link_of(compared)) if compared.candidate.ws.remote else "",
         _table(["", _("Run"), _("Results")], runs),

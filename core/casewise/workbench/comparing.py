@@ -10,7 +10,7 @@ from casewise.analysis.comparison import CaseChange, Comparison
 from casewise.analysis.evidence import Evidence
 from casewise.analysis.outcomes import Numbers
 from casewise.formats.identity import CONTENT_ID
-from casewise.i18n import language
+from casewise.i18n import _, language
 from casewise.memory import remembered
 from casewise.model.base import digest
 from casewise.model.case import Dataset
@@ -24,7 +24,7 @@ from casewise.workbench.datasets import whole_dataset
 from casewise.workbench.labelling import agreement_for
 from casewise.workbench.policies import loosened_for, policy_for
 from casewise.workbench.proposals import proposals_in
-from casewise.workbench.runs import OpenRun
+from casewise.workbench.runs import OpenRun, first_error
 from casewise.workbench.workspace import Workspace
 
 
@@ -77,6 +77,14 @@ class Compared:
     @property
     def evidence(self) -> str:
         return digest(*(run.key + run.side.summary.evidence for run in self.runs))
+
+    @property
+    def insights(self) -> list[str]:
+        """The comparison's, and what the first error says if errors hold it."""
+        error = self.comparison.checks["errors"].status == "hold" and first_error(self.candidate)
+        return self.comparison.insights + [
+            _("The first error: {error}", error=clip(error or "", 300))
+        ] * bool(error)
 
     def again(self, own_policy: bool = True) -> "Compared":
         """The same comparison, with the trials that were added and all that has been said since."""

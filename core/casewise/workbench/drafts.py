@@ -109,11 +109,14 @@ def _changing(ws: Workspace, item_id: int) -> Iterator[tuple[Session, ItemRow, l
         yield db, item, drafts
 
 
-def edit_draft(ws: Workspace, item_id: int, draft_id: int, fields: dict[str, Any], mask: bool = True) -> None:
+def edit_draft(ws: Workspace, item_id: int, draft_id: int, fields: dict[str, Any], mask: bool = True) -> bool:
+    """Returns whether any of what was typed has been masked."""
     with _changing(ws, item_id) as (db, item, drafts):
         for draft in (draft for draft in drafts if draft.id == draft_id and not draft.dataset):
             case: Case = validate(Case, fields | {"id": draft.case_id}, _("The case"))
             draft.case = typed_case(ws, db, item.trace_id, case) if mask else case
+            return draft.case != case
+    return False
 
 
 def discard(ws: Workspace, item_id: int, draft_id: int) -> None:

@@ -14,7 +14,8 @@ from casewise.memory import remembered
 from casewise.model.base import plain
 from casewise.model.case import Case, Dataset
 from casewise.model.masking import KINDS, Masking, kind_title
-from casewise.privacy.masker import Masker, amounts_in
+from casewise.privacy.amounts import amounts_in
+from casewise.privacy.masker import Masker
 from casewise.privacy.things import mask_case
 from casewise.store import redaction, versions
 from casewise.store.database import Session

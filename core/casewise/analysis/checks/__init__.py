@@ -85,7 +85,10 @@ def run_checks(e: Evidence) -> list[Check]:
     checks = [_run(check_id, rule, e) for check_id, rule in CHECKS.items()]
     if not any(check.status == "hold" for check in checks if check.id in FOUNDATIONS):
         return checks
-    return [replace(check, provisional=check.id not in FOUNDATIONS + DECISIVE) for check in checks]
+    return [
+        replace(check, provisional=check.id not in FOUNDATIONS + DECISIVE and not check.firm)
+        for check in checks
+    ]
 
 
 def _run(check_id: str, rule: Rule, e: Evidence) -> Check:

@@ -122,7 +122,7 @@ def errors(e: Evidence) -> Findings:
     scored = pairs.comparable if e.baseline else pairs.new.trials > 0
     if cases.any() and not scored.any():
         message = _("No case is scored in both runs.") if e.baseline else _("No case is scored.")
-        way_out = _("Check which column was read as the score, or run the cases with errors again.")
+        way_out = _("Grade the answers, check which column was read as the score, or run the errors again.")
         yield Finding("hold", message, way_out, pairs.named(cases), firm=True)
         return
     if ids := pairs.named(pairs.shared & (pairs.old.trials > 0) & (pairs.new.trials == 0)):

@@ -33,9 +33,12 @@ def draft_cases(ws: Workspace) -> None:
             save = buttons.form_submit_button(_("Save"), type="primary")
             buttons.form_submit_button(_("Cancel"), on_click=link.update, args=[{"edit": None}])
             if save:
-                drafts.edit_draft(ws, item_id, editing.id, entered_case(entered), mask)
+                masked = drafts.edit_draft(ws, item_id, editing.id, entered_case(entered), mask)
                 link.update({"edit": None})
-                done()
+                done(
+                    _("Some of what you typed was masked. If it is nobody's data, edit it again and say so.")
+                    * masked
+                )
         return
     left, right = st.columns([7, 4])
     with left:
@@ -68,7 +71,7 @@ def _approve(ws: Workspace, pending: Pending) -> None:
             _("Into the dataset"), list(dict.fromkeys([likely, *names])), accept_new_options=True
         )
         text(_("Approving says that you have read the masked text, and found nobody in it."), "small muted")
-        approved = st.form_submit_button(_("Approve these cases"), type="primary")
+        approved = st.form_submit_button(_("Approve these cases"), type="primary", shortcut="Ctrl+Enter")
         typed = [_companion(pending, kind, key) for kind in drafts.COMPANIONS]
         if approved or any(added for added, _entered in typed):
             companions = [entered for added, entered in typed if added or entered.question.strip()]

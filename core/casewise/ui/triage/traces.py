@@ -26,6 +26,7 @@ def importer(ws: Workspace) -> None:
             "traces",
             formats,
         )
+        text(_("A price that a stored policy version states is not masked."), "small muted")
         shares = {
             False: _("A selection, such as the failures alone"),
             True: _("All of the traffic, so that rates can be given"),

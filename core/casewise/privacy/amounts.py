@@ -1,0 +1,34 @@
+"""Amounts of money in free text, and which of them are nobody's own."""
+
+import re
+
+AMOUNT = re.compile(
+    r"(?:[$€£₩]|USD |KRW |EUR ) ?(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,4})?)(?![\d.,]{0,20} ?[mbt]r?illion)"
+    r"|(?<![A-Za-z0-9.,_])(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,4})?)"
+    r"(?= ?(?:[만천억](?: ?\d{1,4}[만천]?)? ?)?(?:원|달러|€|(?:dollars?|USD|KRW|EUR|won|euros?)(?![A-Za-z])))"
+)
+_FEE = re.compile(
+    r"(?:(?:배송비|배송료|택배비|수수료|기본 ?요금|가입비|설치비|연회비|단가)[는은가]?(?: 왕복| 편도)?|(?:shipping|delivery|restocking) (?:fee|cost)s?(?: is| of)?|orders (?:over|above)):? ?$",
+    re.IGNORECASE,
+)
+_THRESHOLD = re.compile(r" ?[만천]? ?원 ?(?:이상(?![하한해합했함])|미만|이하|한도)")
+
+
+def is_tariff(amount: re.Match[str]) -> bool:
+    """A fee or a threshold, which is the same for every customer."""
+    text, (start, end) = amount.string, amount.span()
+    return bool(_THRESHOLD.match(text, end) or _FEE.search(text, max(0, start - 30), start))
+
+
+def size_of(spelling: str) -> str:
+    return f"{abs(float(spelling.replace(',', ''))):.15g}"
+
+
+def worth_of(amount: re.Match[str]) -> str:
+    """With a Korean unit that follows the digits: 3만 is not 3억."""
+    unit = amount.string[amount.end() : amount.end() + 2].lstrip()[:1]
+    return size_of(amount[amount.lastindex or 0]) + unit * (unit in "만천억")
+
+
+def amounts_in(text: str) -> set[str]:
+    return set(map(worth_of, AMOUNT.finditer(text)))

@@ -1,0 +1,50 @@
+"""Applying the rules to a text."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from casewise.privacy import names, patterns
+from casewise.privacy.keys import kind_of
+from casewise.privacy.names import KOREAN_END, WORD
+from casewise.privacy.patterns import DATE, Rule
+
+_HAS_HANGUL = re.compile("[가-힣]").search
+_HAS_DIGIT = re.compile(r"\d").search
+# A telling key inside text that is no JSON: a log line, a Python repr, YAML, SQL or a form.
+_LABELLED = re.compile(
+    r"(?<![\w])((?:(?:[Ff]irst|[Ll]ast|[Ff]ull|[Cc]ustomer|[Uu]ser|[Pp]hone) )?\w{2,40})[\"'*\\]{0,3} ?[:=][* ]{0,4}"
+    r"(?:\\?[\"']([^\"'\\\n]{1,200})|([^\s,;&)}\"'{\[][^\n,;&)}\"']{0,80}))"
+)
+
+
+@cache
+def _compiled() -> list[tuple[str, list[tuple[Rule, list[str], re.Pattern[str]]]]]:
+    kinds = [*patterns.RULES.items(), *names.RULES.items()]
+    return [(kind, [(r, r.cue.split(), re.compile(r.pattern)) for r in rules]) for kind, rules in kinds]
+
+
+def found_in(text: str) -> Iterator[tuple[str, str]]:
+    """Each kind and value, the surest kinds first, and in the order of the text."""
+    lowered, has = text.lower(), {"#": _HAS_DIGIT(text), "가": _HAS_HANGUL(text)}
+    for name, rules in _compiled():
+        found = []
+        for rule, cues, pattern in rules:
+            if any(has.get(cue) or (cue not in has and cue in lowered) for cue in cues):
+                values = ((m.start(), m[m.lastindex or 0] or m[0]) for m in pattern.finditer(text))
+                found += [(at, value.strip()) for at, value in values if rule.fits(value)]
+        yield from ((name, value) for _at, value in sorted(found))
+    for key, quoted, bare in _LABELLED.findall(text) if ":" in text or "=" in text else ():
+        if (kind := kind_of(key)) and (value := quoted or _first_value(kind, bare)):
+            yield kind, value
+
+
+def _first_value(kind: str, rest: str) -> str | None:
+    """With no quotes around it, a value is taken only as far as it has its kind's shape."""
+    shapes = {
+        "name": rf"{WORD}(?: {WORD}){{0,2}}|[가-힣]{{2,4}}?{KOREAN_END}",
+        "birth_date": DATE,
+        "address": r".{0,60}\d.{0,20}",
+    }
+    match = re.match(shapes.get(kind, r"[!-~]{4,}" if kind == "secret" else r"(?=\S{0,40}\d)[!-~]{3,}"), rest)
+    return match and match[0].strip(" .*`")
