@@ -142,21 +142,21 @@ def test_a_cell_merged_down_is_read_for_each_row_and_a_title_is_not():
             [["Category", "Test #", "Result"], ["", "T1", "Pass"], ["", "T2", "Fail"]], 2
         ):
             sheet.write_row(y, 0, row)
-        sheet.merge_range(3, 0, 4, 0, "Refunds")
+        sheet.write_row(5, 1, ["Total", 2])
+        sheet.merge_range(3, 0, 5, 0, "Pass")
     results = read(file.getvalue(), "qa.xlsx").results
     assert [(result.case_id, result.tags) for result in results] == [
-        ("T1", ("Refunds",)),
-        ("T2", ("Refunds",)),
+        ("T1", ("Pass",)),
+        ("T2", ("Pass",)),
     ]
 
 
-def test_partly_right_fails_a_heading_states_the_range_and_must_pass_is_golden():
+def test_partly_right_fails_and_a_heading_states_the_range():
     assert counts("question,Result\na,Pass\nb,Partial\nc,Fail\n") == (1, 3, 0)
-    rated = read("question,Rating (1-5),Must pass?\na,5,Y\nb,1,N\n")
-    assert (rated.run.evaluator.score_min, rated.side.summary.passed) == (1, 1)
-    assert [result.tier for result in rated.results] == ["golden", None]
+    assert counts("question,Rating (1-5)\na,5\nb,1\nc,0\n") == (1, 2, 1)
+    assert counts("question,Rating (1-5),Status\na,4 - good,Pass\nb,0,Fail\n") == (1, 2, 0)
 
 
 def test_a_blank_verdict_is_no_failure_where_its_score_may_pass():
-    text = "question,Rating (1-5),Correct?\na,4,Y\nb,4,\nc,5,\nd,1,\n,,\nTotal correct,,1\n"
-    assert (counts(text), counts(text, pass_at=4)) == ((2, 3, 1), (3, 4, 0))
+    text = "question,score,Correct?\na,.8,Y\nb,.8,\nc,1,\nd,0,\n,,\nTotal correct,,1\n"
+    assert (counts(text), counts(text, pass_at=0.8)) == ((2, 3, 1), (3, 4, 0))

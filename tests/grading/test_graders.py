@@ -37,6 +37,7 @@ def graded(settings, answer, reference="x", labels=(), **fields):
         ("contains", "It is 17 days, or 1.7 days.", "7 days", False),
         ("contains", "250, 5.5, 5,000", "5", False),
         ("contains", "On 2024.03.01", "2024", True),
+        ("contains", "version 2.1.3", "2", False),
         ("contains", "1,500", "500", False),
         ("contains", "4,5,6 in all: 5.0.", "5", True),
         ("contains", "", "7 days", False),

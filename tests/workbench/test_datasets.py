@@ -185,3 +185,8 @@ def test_korean_dialogues_load_with_history_and_tools(ws, data):
 
 def test_spaces_around_a_name_are_no_part_of_it(ws):
     assert datasets.import_dataset(ws, Source("d.csv", b"question\nq\n"), " faq ")[0].label == "faq@1"
+
+
+def test_a_case_that_must_pass_is_golden(ws):
+    sheet = Source("d.csv", b"question,Must pass?\na,Y\nb,0\n")
+    assert [case.tier for case in datasets.import_dataset(ws, sheet, "d")[0].value.cases] == ["golden", None]

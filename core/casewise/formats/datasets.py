@@ -36,6 +36,7 @@ FIELDS = CASE_FIELDS | {
     "environment": Column(cells.as_structure),
     "assertions": Column(cells.as_structure),
     "holdout": Column(cells.as_flag),
+    "must_pass": Column(cells.as_flag, "필수통과"),
     "control": Column(cells.as_id),
     "variant_of": Column(cells.as_id),
     "source": Column(cells.as_stated),
@@ -106,6 +107,8 @@ def _spelled_out(case: Any) -> Any:
 
 
 def _case(values: Row, others: Row) -> Case:
+    if values.pop("must_pass", False):
+        values["tier"] = "golden"
     return Case(id=values.pop("case_id", ""), **values, metadata=others or None)
 
 

@@ -51,9 +51,6 @@ def _as_it_is(value: Any, _habits: cells.Habits) -> Any:
 
 
 _ANSWER = "s?(answer|response|reply|output|답변|응답)"
-_MUST_PASS = dict.fromkeys("골든 y yes true o 예".split(), "golden") | dict.fromkeys(
-    "n no false x 아니오".split(), ""
-)
 CASE_FIELDS = {
     "case_id": Column(
         cells.as_id,
@@ -71,7 +68,7 @@ CASE_FIELDS = {
         "ideal 정답 기준답변 기대답변 모범답안",
         like="(expected|reference|ideal|golden|correct|desired|기대|예상|모범)" + _ANSWER + "|expectedresult",
     ),
-    "tier": Column(cells.one_of(*get_args(Tier), **_MUST_PASS), "등급 must_pass 필수통과"),
+    "tier": Column(cells.one_of(*get_args(Tier), 골든="golden"), "등급"),
     "suite": Column(cells.one_of(*get_args(Suite))),
     "tags": Column(cells.as_names, "tag category categories topic subject slice 태그 분류 카테고리"),
 }
@@ -82,7 +79,7 @@ FIELDS = CASE_FIELDS | {
         "completion outputs generated_answer 에이전트답변 모델답변 응답 출력 예측",
         like="((chat)?bot|ai|agent|model|assistant|llm|actual|.*봇|에이전트|모델|실제)"
         + _ANSWER
-        + r"(v\d+|old|new|current)?",
+        + r"(v\d+)?",
     ),
     "trial": Column(cells.as_count, "repetition epoch attempt 시도 회차"),
     "round": Column(cells.as_count),
@@ -90,8 +87,7 @@ FIELDS = CASE_FIELDS | {
     "score": Column(
         or_not_graded(cells.as_score),
         "reward grade 점수",
-        True,
-        r"(score|rating|점수|평점)[01](to)?(\d|10|100)점?",
+        numeric=True,
     ),
     "passed": Column(
         or_not_graded(as_passed),

@@ -107,11 +107,10 @@ def _sheets(source: Source, headings: Collection[str]) -> list[Table]:
         for name in book.sheet_names:
             page = book.get_sheet_by_name(name, load_merged_cells=is_excel)
             rows = [[_whole(cell) for cell in row] for row in page.to_python(skip_empty_area=False)]
-            for (top, x), (bottom, _right) in page.merged_cell_ranges if is_excel else ():
-                for row in rows[top + 1 : bottom + 1]:  # a cell merged down several rows speaks for each
-                    if x < len(row) and not _is_empty(row) and key_of(rows[top][x]) not in headings:
-                        row[x] = rows[top][x]
             grids[name] = list(enumerate(rows, 1))
+            _fill_down(
+                rows, page.merged_cell_ranges if is_excel else [], -_header_of(grids[name], headings)[2]
+            )
     except CalamineError as error:
         raise source.fault(_("The spreadsheet cannot be read: {cause}", cause=error)) from error
     fits = {name: _header_of(grid, headings)[0] for name, grid in grids.items() if grid}
@@ -125,6 +124,15 @@ def _sheets(source: Source, headings: Collection[str]) -> list[Table]:
     if others := [name for name in fits if name not in chosen]:
         tables[0].notices.append(_("These sheets were not read: {names}.", names=listing(others)))
     return tables
+
+
+def _fill_down(rows: list[list[Any]], merged: list[Any], header: int) -> None:
+    """A cell under the header that is merged down several rows speaks for each, but for a row of totals."""
+    for (top, x), (bottom, _right) in merged:
+        for row in rows[top + 1 : bottom + 1] if top > header else ():
+            label = next((str(cell).strip() for cell in row if cell != ""), "")
+            if label and x < len(row) and not _TOTALS.fullmatch(label):
+                row[x] = rows[top][x]
 
 
 def _whole(cell: Any) -> Any:

@@ -43,7 +43,7 @@ def as_passed(value: Any, habits: cells.Habits) -> bool | None:
 
 def range_in(heading: str) -> dict[str, float]:
     """As in `Rating (1-5)`."""
-    stated = re.search(r"\((\d+) ?(?:[-–~]|to) ?(\d+)점?\)", heading)
+    stated = re.search(r"\((\d+) ?(?:[-–~]|to) ?(\d+)점?\)", keyword(heading))
     return {"score_min": float(stated[1]), "score_max": float(stated[2])} if stated else {}
 
 
@@ -87,7 +87,14 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
             raise FileError(table.file, [message])
         if found:
             return {"passed": found[0]}
-    rating = free.get("rating") or free.get("평점")
+    rating = next(
+        (
+            c
+            for key, c in free.items()
+            if re.fullmatch(r"(rating|평점)|(score|rating|점수|평점)[01](to)?\d+점?", key)
+        ),
+        None,
+    )
     return {"score": rating} if rating and "score" not in mapping | reading.map else {}
 
 

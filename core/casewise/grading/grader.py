@@ -89,7 +89,7 @@ class Grader(Runnable):
 def mentions(text: str, words: str) -> bool:
     """Whether the text holds these words, a number at either end of them being no part of a longer one."""
     start = r"(?<!\d)(?<!\d\.)(?!(?<=\d,)\d{3}(?!\d))" if words[:1].isdecimal() else ""
-    end = r"(?!\d|,\d{3}(?!\d)|\.\d*[1-9]\d*(?!\.?\d))" if words[-1:].isdecimal() else ""
+    end = r"(?!\d|,\d{3}(?!\d)|(?!(?<=\d{4})\.\d\d?\.\d)\.0*[1-9])" if words[-1:].isdecimal() else ""
     return words in text and bool(re.search(start + re.escape(words) + end, text))
 
 

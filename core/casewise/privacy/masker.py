@@ -294,11 +294,8 @@ def _stands_alone(text: str, start: int, end: int, kind: str) -> bool:
     edge = value[-1] + after[:1]
     if after and edge.isascii() and (edge.isalpha() or edge.isdecimal()):
         return False
-    if (
-        value.isdecimal()
-        and (re.fullmatch(r"\d[-/.:,]", before) or re.fullmatch(r"[-/.:,]\d", after))
-        and len(value) < 6
-    ):
+    joins = "[-/.:,]" if len(value) < 6 else "[.,]"  # a long number is no part of a date or a time
+    if value.isdecimal() and (re.fullmatch(rf"\d{joins}", before) or re.fullmatch(rf"{joins}\d", after)):
         return False
     if before.endswith("[") and after.startswith("_"):
         return False

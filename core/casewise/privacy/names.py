@@ -17,8 +17,9 @@ SURE_SECOND = "준우연윤현훈희빈혁철숙민호영아린욱환규진혜�
 GIVEN = f"{FIRST}[{SURE_SECOND}서은원수지주율미경자순정석식성태재선인나리별름기화근용일범동온후유오안]"
 # Common given names whose second syllable also ends plain words.
 USUAL = "[채예서혜주시승]원|[민준윤은현예]서|[하예다채나소]은|[민현영철은혜]수|[민은예현윤혜]지|[은현영]주|[미은현민]경|[미은민현혜]정|[지은]혜|[민승]재|[은한]별|하늘|슬기|보람|다솜|아름"
-FULL_NAME = f"(?:{LONG_SURNAME}[가-힣]{{1,2}}|{SURNAME}{GIVEN})"
-KIN = "(?:딸|아들|남편|아내|와이프|엄마|아빠|어머니|아버지|동생|언니|오빠|친구|아이|학생|대표|사장|[가-힣]{2,3}자)"
+SURE_GIVEN = f"(?:{FIRST}[{SURE_SECOND}]|{USUAL})"
+FULL_NAME = f"(?:{LONG_SURNAME}[가-힣]{{1,2}}|{SURNAME}(?!.일){GIVEN})"
+KIN = "(?:딸|아들|남편|아내|와이프|엄마|아빠|어머니|아버지|동생|언니|오빠|친구|아이|학생|대표|사장|피보험자|계약자|수익자|가입자)"
 ANY_NAME = f"{SURNAME}[가-힣](?![은는이가을를에의도로서과와만팀부실점사인한된할요다음함중시터장료적게고며면해히])[가-힣]"
 PARTICLE_END = r"(?=(?:[은는이가을를의과와도께로]|으로|에[게서]?|한테|만|부터|이[가는랑고요]|랑|께서)?(?![가-힣])|입니다|이에요|예요|이라고|라고|인데)"
 TITLE = "(?:사원|주임|대리|과장|차장|부장|팀장|실장|이사|대표|사장|선생|교수|기사|매니저|상담원|상담사)(?!점|운전|번호)"
@@ -32,7 +33,7 @@ NOT_NAMES = set(
     "한국인 직장인 구독자 고객사 반품건 배송비 주문건 문의자 차장님 마음씨 고등학 신규회 "
     "이미지 최우선 최우수 최소화 고지서 주소지 정상인 정상화 안정성 안정화 고도화 장기화 구성원 강아지 정수기 전화기 "
     "임원진 이재민 원주민 조정기 조명기 한정식 유아용 성인용 전용선 주민수 이용자 신규자 지원자 서명인 임시용 "
-    "임대인 남동생 여동생 어머니 "
+    "임대인 임차인 소유자 소유주 신청인 남동생 여동생 어머니 이슬람 최종안 기준일 만기일 정기일 승인일 배정일 "
     "정해진 정해서 조지아 이주민 이민자 이태원 이태리 이동식 전성기 전용기 조수석 허가서 유원지 유아기 강해서 손재주 하나님".split()
 )
 BORN = r"(?:19|20)?\d\d(?:0[1-9]|1[0-2])[0-3]\d(?![\d원])"
@@ -44,27 +45,28 @@ RULES = {
     "name": [
         # English: introduced, addressed or greeted.
         Rule("name mr ms dr. dear", rf"(?:(?i:my name is|name's|full name is|name is)|{L}(?:Mrs?|Ms|Dr)\.?|Dear) ({WORD}(?: {WORD}){{0,2}})"),
-        Rule("i'm i’m am this", rf"(?:I['’]m|I am|[Tt]his is) ({WORD} {WORD})(?=[.,!]| and| from)|{L}(?:Hi|Hello|Hey)[,!.]? [Tt]his is ({WORD})"),
+        Rule("i'm i’m am this", rf"(?:I['’]m|I am|[Tt]his is) ({WORD} {WORD})(?=[.,!]| and| from)"),
+        Rule("this", rf"{L}(?:Hi|Hello|Hey)[,!.]? [Tt]his is ({WORD})"),
         Rule("hi hello thank", rf"{L}(?:Hi|Hello|Thanks|Thank you),? ({WORD}(?: {WORD})?)(?=[.,!])"),
         Rule("name", r"(?i:my name is) (?!(?:not|on|in|still|also|spelled|misspelled|wrong|missing|the|incorrect)\b)([a-z]{2,20} [a-z]{2,20})(?=[.,!]| and|$|\n)"),
-        Rule("name 이름 성함", rf"(?:(?i:name is)|이름은?|성함은?)[: ]{{1,3}}({CAPITALS})|이름은 ({WORD}(?: {WORD})?)"),
+        Rule("name 이름 성함", rf"(?:(?i:(?:my|full) name is)|이름은?|성함은?)[: ]{{1,3}}({CAPITALS})|이름은 ({WORD}(?: {WORD})?)"),
         Rule("등록번호 여권", rf"{L}({CAPITALS})(?=(?:입니다|이고)?[,. ]{{0,3}}(?:외국인 ?)?(?:등록번호|여권))"),
         # Korean, any name: addressed, introduced, with a rank, or announced by a role.
-        Rule("님 씨 명의", rf"{START}({KOREAN_NAME})(?= ?(?:고객님|회원님|{SIR}))|{START}((?!..[인자주사]){KOREAN_NAME}|{COMMON}{GIVEN})(?= ?명의)"),
+        Rule("님 씨 명의", rf"{START}({KOREAN_NAME})(?= ?(?:고객님|회원님|{SIR}|명의))"),
         Rule("이름 성함 저는 안녕", rf"(?:이름은|성함은|이름이) ?([가-힣]{{2,4}}?){KOREAN_END}|(?:저는|안녕하세요[,.]?) ({KOREAN_NAME})(?=입니다|이고|이에요|예요|이라고|라고|인데)"),
         Rule("가", rf"{START}({ANY_NAME}) ?(?={RANK})|{ROLE}(?:[은는이가] | ?: ?)({ANY_NAME})(?=입니다|이에요|예요|이고|이며|[,.)/\n]|$)"),
         Rule("응 쩐 팜", rf"{START}((?:응우옌|응웬|쩐티|팜티)(?: [티반] [가-힣]{{1,2}}?|[가-힣]{{1,4}}?)){KOREAN_END}"),
         # A likely name: with a title, after a role or a relation, signing, or beside a phone number or a birth date.
         Rule("가", rf"{START}({SURNAME}{GIVEN})(?= ?(?:{TITLE}|앞으로|이름으로|드림|올림)|(?:으로|로) (?:접수|예약|주문|가입)[돼되했])"),
-        Rule("가", rf"{ROLE}[은는이가]?[: ]{{1,3}}((?!변경|정정|조정|지정|선정){SURNAME}{FIRST}(?![을를이가는에로의과와도만시기서])[가-힣]|{COMMON}{GIVEN}){PARTICLE_END}"),
+        Rule("가", rf"{ROLE}[은는이가]?[: ]{{1,3}}((?!(?:변경|정정|조정|지정|선정|배정|성명|권한)[은해할된]){SURNAME}{FIRST}(?![을를이가는에로의과와도만시기서])[가-힣]|{COMMON}{GIVEN}){PARTICLE_END}"),
         Rule("가", rf"{START}{KIN} (?!..[용화기성일자식])({COMMON}{GIVEN}|{LONG_SURNAME}[가-힣]{{1,2}}?){PARTICLE_END}"),
         Rule("가", rf"{START}(?!..[용화인석자기리식성일])({COMMON}{GIVEN})(?=입니다|이에요|예요|이라고|인데요)"),
-        Rule("#", rf"{START}({FULL_NAME})(?=[ /,(]{{1,3}}(?:{MOBILE}|{BORN}))|{START}({GIVEN})(?=\({BORN}\))|(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"),
+        Rule("#", rf"{START}({FULL_NAME})(?=[ /,(]{{1,3}}(?:{MOBILE}|{BORN}))|{START}({SURE_GIVEN})(?=\({BORN}\))|(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"),
         # A sure name, with no cue; and a given name alone that is addressed.
-        Rule("가", rf"{START}(?!.해[준진])({COMMON}(?:{FIRST}[{SURE_SECOND}]|{USUAL})){PARTICLE_END}|{START}({LONG_SURNAME}{GIVEN})"),
+        Rule("가", rf"{START}(?!.해[준진])({COMMON}{SURE_GIVEN}){PARTICLE_END}|{START}({LONG_SURNAME}{GIVEN})"),
         Rule("님 씨", rf"{START}(?!선수)({FIRST}[{SURE_SECOND}수지은서])(?= ?(?:{SIR}))"),
     ],
-    "birth_date": [Rule("#", rf"(?:{FULL_NAME}[ /,(]{{1,3}}|{GIVEN}\()({BORN})|(?<![\d-])({BORN})(?=[ /,]{{1,3}}(?:[남여][자성]?(?![가-힣])|{MOBILE}))")],
+    "birth_date": [Rule("#", rf"(?:{FULL_NAME}[ /,(]{{1,3}}|{SURE_GIVEN}\()({BORN})|(?<![\d-])({BORN})(?=[ /,]{{1,3}}(?:[남여][자성]?(?![가-힣])|{MOBILE}))")],
 }  # fmt: skip
 
 
