@@ -1,5 +1,7 @@
 """Each check on both sides of its line."""
 
+from math import comb
+
 import pytest
 
 from tests.helpers import called, compare, draft, failing, passing, status
@@ -307,3 +309,17 @@ def test_a_question_under_another_id_is_told_as_such():
 def test_a_pass_on_scores_alone_says_that_no_case_passes():
     cases = {f"c{i}": i / 20 for i in range(12)}
     assert compare(cases, cases).why.startswith("No case passes. 0 improved")
+
+
+@pytest.mark.parametrize("drop", [0.04, 0.05, 0.1, 0.3])
+def test_the_range_told_covers_a_real_drop_against_a_baseline_of_more_trials(drop):
+    old, covered = {f"c{i}": [1] * 5 for i in range(48)}, 0
+    for failed in range(30):
+        low, high = compare(old, {f"c{i}": int(i >= failed) for i in range(48)}).evidence.noise.suite.likely
+        covered += comb(48, failed) * drop**failed * (1 - drop) ** (48 - failed) * (low <= -drop <= high)
+    assert covered > 0.9
+
+
+def test_a_small_slice_that_holds_most_regressions_is_named():
+    old, new = (OK | make(5, "r", tags=["refund"]) for make in (passing, failing))
+    assert compare(old, new).insights == ["5 of the 5 regressed cases are in refund (100% → 0%)."]

@@ -152,7 +152,7 @@ def test_a_cell_merged_down_is_read_for_each_row_and_a_title_is_not():
 
 
 def test_partly_right_fails_and_a_heading_states_the_range():
-    assert counts("question,Result\na,Pass\nb,Partial\nc,Fail\n") == (1, 3, 0)
+    assert counts("question,Result\na,Pass\nb,Partially\nc,Fail - wrong plan\n") == (1, 3, 0)
     assert counts("question,Rating (1-5)\na,5\nb,1\nc,0\n") == (1, 2, 1)
     assert counts("question,Rating (1-5),Status\na,4 - good,Pass\nb,0,Fail\n") == (1, 2, 0)
 

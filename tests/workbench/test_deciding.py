@@ -3,8 +3,12 @@ from pathlib import Path
 import pytest
 
 from casewise.errors import CasewiseError
+from casewise.formats.run_part import Reading
+from casewise.formats.source import Source
+from casewise.reports.markdown import markdown_report
 from casewise.workbench import deciding, example, runs
-from casewise.workbench.importing import import_into
+from casewise.workbench.comparing import CaseFilter
+from casewise.workbench.importing import import_files, import_into
 from tests.helpers import failing, passing, status, store, stored_pair, write
 
 OK = passing(100)
@@ -135,3 +139,16 @@ def test_a_comparison_with_nothing_scored_cannot_be_accepted_into_a_pass(cli):
     files = write("a.json", passing(20)), write("b.json", {name: {"error": "down"} for name in passing(20)})
     refused = cli("accept", *files, "--check", "errors", "--reason", "r")
     assert (refused.code, "No case is scored" in refused.err, cli("gate", *files).code) == (2, True, 3)
+
+
+def test_cases_with_no_id_are_listed_as_in_their_sheet_and_a_comment_hides_a_holdout(any_ws):
+    for name, last in (("old", 1), ("new", 0)):
+        text = "question,score,holdout\n" + "".join(f"q{i},1,\n" for i in range(9)) + f"hush,{last},yes\n"
+        import_files(any_ws, [Source(f"{name}.csv", text.encode())], Reading())
+    compared = stored_pair(any_ws)
+    listed = compared.comparison.cases(compared.find(CaseFilter()))
+    assert [compared.questions(listed)[case.case_id] for case in listed] == [
+        "hush",
+        *(f"q{i}" for i in range(9)),
+    ]
+    assert "hush" not in markdown_report(compared)

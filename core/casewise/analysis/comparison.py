@@ -17,7 +17,7 @@ from casewise.analysis.figures import dimension_line
 from casewise.analysis.noise import FEW_CASES
 from casewise.analysis.outcomes import Mask, Numbers
 from casewise.analysis.pairs import CHANGES
-from casewise.analysis.tools import dropped_line, replies_line
+from casewise.analysis.tools import TELLING_CASES, dropped_line, replies_line
 from casewise.i18n import _
 from casewise.memory import in_bulk
 from casewise.model.base import grouped
@@ -181,10 +181,27 @@ class Comparison:
             broken_line(self.pairs, e.candidate.run.evaluator.pass_mark)
             or (dropped if self.checks["tools"].status == "hold" or not replies else None),
             replies,
+            self._slice_line,
             dimension_line(e.dimensions),
             budget.status == "alert" and self.verdict != "block" and budget.message,
         ]
         return [line for line in lines if isinstance(line, str)][: 2 + bool(accepted)]
+
+    @property
+    def _slice_line(self) -> str | None:
+        """A slice that most of the regressions are in, though it is a small part of the cases."""
+        pairs, worse = self.pairs, int(self.pairs.regressed.sum())
+        for tag, shift in self.evidence.noise.slices.items() if worse >= TELLING_CASES else ():
+            count = int(pairs.regressed[pairs.slices[tag]].sum())
+            if count >= 0.75 * worse and 3 * shift.cases <= pairs.comparable.sum() and not shift.dropped:
+                fall = f"{clip(tag)} ({percent(shift.before)} → {percent(shift.after)})"
+                return _(
+                    "{count:,} of the {worse:,} regressed cases are in {slice}.",
+                    count=count,
+                    worse=worse,
+                    slice=fall,
+                )
+        return None
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -211,10 +228,18 @@ class Comparison:
     @cached_property
     def worst_first(self) -> Numbers:
         """Every case: those that block by themselves, then regressions by size, then the rest."""
+        return self._ordered(np.array(list(map(len, self.pairs.ids))))
+
+    @cached_property
+    def as_listed(self) -> Numbers:
+        """The same, but that equals stand as they do in the candidate's file."""
+        return self._ordered(self.pairs.new.mean(self.pairs.new.outcomes["row"]))
+
+    def _ordered(self, among_equals: Numbers) -> Numbers:
         pairs = self.pairs
         decisive = [case for name in DECISIVE for case in self.checks[name].cases]
         keys = (
-            np.array(list(map(len, pairs.ids))),
+            among_equals,
             np.nan_to_num(pairs.new.share),
             -pairs.brokenness,
             pairs.score_change,

@@ -28,11 +28,13 @@ class Shift:
     high: float
     p_drop: float
     dropped: bool
+    least_reach: float = 0
 
     @property
     def likely(self) -> tuple[float, float]:
-        """The interval, without the part that would take the figure below nothing or above all."""
-        return max(self.low, -self.before), min(self.high, 1 - self.before)
+        """The range that people are told, which never takes the figure below nothing or above all."""
+        reach = max(self.high - self.delta, self.least_reach)
+        return max(self.delta - reach, -self.before), min(self.delta + reach, 1 - self.before)
 
 
 class Noise:
@@ -107,4 +109,5 @@ class Noise:
         a, ka, b, kb = counts = self._counts(cases)
         p = statistics.drop_p(*counts)
         before, after = float(np.mean(a / ka)), float(np.mean(b / kb))
-        return Shift(len(cases), before, after, *statistics.rerun_interval(*counts), p, p <= level)
+        interval = statistics.rerun_interval(*counts)
+        return Shift(len(cases), before, after, *interval, p, p <= level, statistics.uneven_reach(*counts))

@@ -51,11 +51,9 @@ class Outcomes:
         columns = {name: np.concatenate(parts.pop(name)) for name in names}
         order = np.argsort(columns["trial"], kind="stable")
         order = order[np.argsort(columns["case_id"][order], kind="stable")]
+        known = {name: columns.pop(name)[order] for name in names} | {"row": order}  # in which it came
         return cls(
-            {
-                name: columns.pop(name)[order] if name in names else _unknown(name, len(order))
-                for name in Outcome._fields
-            }
+            {name: _unknown(name, len(order)) for name in Outcome._fields if name not in known} | known
         )
 
     def __len__(self) -> int:

@@ -41,6 +41,15 @@ def rerun_interval(a: Numbers, ka: Numbers, b: Numbers, kb: Numbers) -> tuple[fl
     return _around(float(np.mean(b / kb - a / ka)), sqrt(variance) / len(a))
 
 
+def uneven_reach(a: Numbers, ka: Numbers, b: Numbers, kb: Numbers) -> float:
+    """Half of a 95% interval where the runs have different numbers of trials; 0 where they have not.
+
+    `rerun_interval` supposes no change, so it lends the steadiness of the run with more trials to the other.
+    """
+    spread = ((b / kb - a / ka) ** 2).sum() + 1 / min(ka.min(), kb.min()) ** 2
+    return Z_95 * sqrt(spread) / len(a) * (2 * int((ka != kb).sum()) > len(a))
+
+
 def paired_interval(differences: Numbers) -> tuple[float, float, float]:
     spread = float(differences.std(ddof=1)) if len(differences) > 1 else 1.0
     return _around(float(differences.mean()), spread / sqrt(len(differences)))

@@ -9,7 +9,7 @@ from casewise.i18n import _
 from casewise.model.run import Run, Summary
 from casewise.reports import lines
 from casewise.store.tables import RunRow
-from casewise.wording import SYMBOLS, clip, percent, term
+from casewise.wording import SYMBOLS, percent
 from casewise.workbench.comparing import Compared
 from casewise.workbench.reading import ReadRun
 from casewise.workbench.runs import started_at
@@ -144,15 +144,10 @@ def _show_figures(compared: Compared) -> None:
 
 def _show_cases(compared: Compared) -> None:
     comparison = compared.comparison
-    if worst := [
-        c for c in comparison.cases(comparison.worst_in_scope[:CASES_SHOWN]) if c.change == "regressed"
-    ]:
+    header, rows = lines.case_table(compared, CASES_SHOWN)
+    if rows:
         say("\n" + _("Worst cases"), "bold")
-        questions, rows = compared.questions(worst), []
-        for case in worst:
-            why = lines.parting_line(compared.detail(case.case_id)) or clip(questions.get(case.case_id))
-            rows.append([case.case_id, lines.change_line(case), term(case.cause), why])
-        table([_("Case"), _("Change"), _("Cause"), _("Where it differs, or its question")], rows)
+        table(header, rows)
     if tools := [t for t in comparison.evidence.tools if t.dropped or t.added or t.other_replies]:
         say()
         table(*lines.tool_table(tools[:TOOLS_SHOWN]))

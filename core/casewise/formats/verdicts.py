@@ -17,7 +17,8 @@ OF_THE_ANSWER = set(
     "result outcome verdict evaluation judgement judgment testresult 결과 판정 평가 평가결과 채점 채점결과".split()
 )
 OF_THE_CALL = {"status", "상태", "성공여부"}  # or of the answer, where nothing else is
-PARTLY = {"partial", "partially correct", "부분 정답", "부분정답"}
+_REMARK = re.compile(" [-–(]|:")
+PARTLY = {"partial", "partially", "partly", "partially correct", "부분 정답", "부분정답"}
 VERDICTS = PARTLY | set(
     "pass passed fail failed correct incorrect 통과 성공 실패 합격 불합격 정답 오답 ✓ ✔ ✅ ✗ ✖ ❌".split()
 )
@@ -37,8 +38,9 @@ def or_not_graded(convert: cells.Converter) -> cells.Converter:
 
 
 def as_passed(value: Any, habits: cells.Habits) -> bool | None:
-    """Partly right counts as failing, as it does in a person's label."""
-    return False if type(value) is str and value.strip().lower() in PARTLY else cells.as_flag(value, habits)
+    """Partly right counts as failing, as it does in a person's label. A remark may follow: `No - wrong plan`."""
+    word = _REMARK.split(value)[0].strip().lower() if type(value) is str else value
+    return False if type(word) is str and word in PARTLY else cells.as_flag(word or value, habits)
 
 
 def range_in(heading: str) -> dict[str, float]:
@@ -102,7 +104,7 @@ def _holds_verdicts(table: Table, column: str, mapping: dict[str, str]) -> bool:
     """Most of it is enough, so that one odd word is refused with its line, and never switches the column off."""
     words = Counter[str]()
     for value, count in Counter(str(row.get(column)) for row in table.rows.values()).items():
-        words[keyword(value.partition(":")[0])] += count
+        words[keyword(_REMARK.split(value)[0])] += count
     if "score" in mapping and "성공" in words:  # it may tell only how the call went
         message = _(
             "The score decides, not “{column}”. To change that, use --map passed={column}", column=column

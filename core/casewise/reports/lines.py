@@ -16,7 +16,7 @@ from casewise.model.result import Result
 from casewise.model.run import GradedBy, Run, Summary
 from casewise.model.trace import Story
 from casewise.wording import amount, clip, passed_of, percent, points, term
-from casewise.workbench.comparing import CaseDetail
+from casewise.workbench.comparing import CaseDetail, Compared
 from casewise.workbench.intake import Intake
 from casewise.workbench.masking import counts_line
 
@@ -131,6 +131,28 @@ def tool_table(tools: list[ToolChange]) -> tuple[list[str], list[list[str]]]:
         counts = (f"{len(cases):,}" for cases in (tool.dropped, tool.added, tool.other_replies))
         rows.append([tool.name, f"{tool.baseline_calls:,} → {tool.candidate_calls:,}", *counts])
     return [_("Tool"), _("Calls"), _("Dropped in"), _("Added in"), _("Another reply in")], rows
+
+
+def reason_line(detail: CaseDetail) -> str:
+    """Why the candidate's result is as it is, as far as that is known."""
+    new = detail.telling[1]
+    said = new and (new.judge_reasoning or (new.agent_answer and f"{_('Answer')}: {new.agent_answer}"))
+    return parting_line(detail) or clip(said or "", 120)
+
+
+def case_table(compared: Compared, most: int) -> tuple[list[str], list[list[str]]]:
+    """The worst regressions, for a log or a comment that anyone may read: so with no text of a holdout."""
+    comparison, rows = compared.comparison, []
+    worst = [
+        case for case in comparison.cases(comparison.worst_in_scope[:most]) if case.change == "regressed"
+    ]
+    for case in worst:
+        detail = compared.detail(case.case_id)
+        asked = next((result.question for result in detail.telling if result and result.question), "")
+        hidden = any(result and result.holdout for result in detail.telling)
+        question, why = ("", "") if hidden else (clip(asked, 60), reason_line(detail))
+        rows.append([case.case_id, question, change_line(case), term(case.cause), why])
+    return [_("Case"), _("Question"), _("Change"), _("Cause"), _("Why")], rows
 
 
 def run_facts(run: Run, summary: Summary) -> dict[str, str]:

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from casewise.analysis.checks.finding import SEVERITY
 from casewise.i18n import _
 from casewise.reports.lines import (
-    change_line,
+    case_table,
     interval_line,
     rate_line,
     score_figure,
     tally_line,
-    title_and_rest,
     tool_table,
 )
 from casewise.wording import SYMBOLS, clip, term
@@ -60,13 +59,6 @@ def markdown_report(compared: Compared) -> str:
         (check, [f"{SYMBOLS[check.status]} {term(check.status)}", check.title, check.message])
         for check in sorted(comparison.checks.values(), key=lambda check: -SEVERITY[check.status])
     ]
-    worst = [
-        case for case in comparison.cases(comparison.worst_first[:CASES_SHOWN]) if case.change == "regressed"
-    ]
-    questions = compared.questions(worst)
-    cases = [
-        [*title_and_rest(c.case_id, questions.get(c.case_id)), change_line(c), term(c.cause)] for c in worst
-    ]
     figures = [rate_line(comparison), interval_line(comparison)]
     figures += [f"{_('Mean score')} {score}"] if (score := score_figure(comparison)) else []
     if e.baseline:
@@ -82,7 +74,7 @@ def markdown_report(compared: Compared) -> str:
         _table(["", _("Run"), _("Results")], runs),
         " · ".join(figure for figure in figures if figure),
         _table(check_header, [row for check, row in checks if check.status not in ("ok", "skipped")]),
-        _folded(_("Worst cases"), _table([_("Case"), "", _("Change"), _("Cause")], cases)),
+        _folded(_("Worst cases"), _table(*case_table(compared, CASES_SHOWN))),
         _folded(_("Tools"), _table(*tool_table(e.tools[:TOOLS_SHOWN]))),
         _folded(
             _("Other checks"),

@@ -89,7 +89,9 @@ def known_outcomes(db: Session, run_id: int) -> tuple[Iterator[tuple[Any, ...]],
     of_run = col(OutcomeRow.run_id) == run_id
     counts = db.connection().execute(select_columns(*map(func.count, _OUTCOME)).where(of_run)).one()
     known = list(compress(_OUTCOME, counts)) or _OUTCOME
-    return fetch_rows(db, select_columns(*known).where(of_run)), [column.key for column in known]
+    return fetch_rows(db, select_columns(*known).where(of_run).order_by(col(OutcomeRow.position))), [
+        column.key for column in known
+    ]
 
 
 def count_results(db: Session, run_id: int) -> int:

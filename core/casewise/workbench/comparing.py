@@ -117,7 +117,12 @@ class Compared:
             )
         if wanted.search:
             keep &= comparison.mask([case for run in self.runs for case in run.search(wanted.search)])
-        return comparison.worst_first[keep[comparison.worst_first]]
+        order = (
+            comparison.as_listed
+            if CONTENT_ID.fullmatch(next(iter(pairs.ids), ""))
+            else comparison.worst_first
+        )
+        return order[keep[order]]
 
     def questions(self, cases: Sequence[CaseChange]) -> dict[str, str]:
         ids = [case.case_id for case in cases]

@@ -1,13 +1,14 @@
 """The example's second story: weeks of traffic, one failure taken all the way to a kept fix, and a queue still to do."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from casewise.agents.python import Python
 from casewise.example import refund_support as support
 from casewise.example import traffic
 from casewise.grading.grader import Grader
 from casewise.grading.matching import Contains
-from casewise.model.base import now
+from casewise.model.base import grouped, now
 from casewise.model.triage import Proposal
 from casewise.store import traces as stored
 from casewise.store.database import Session
@@ -47,73 +48,40 @@ def add(ws: Workspace, db: Session, owner: str) -> None:
 
     def run(name: str, days_ago: float, *more: str, proposal: str | None = None) -> RunRow:
         dataset, evaluator = datasets.whole_dataset(ws, db, DATASET), Version[Grader]("", None, Contains())
-        targets = [target] if proposal else []
-        return tell(
-            ws,
-            db,
-            _agent(*more),
-            support.agent,
-            name,
-            evaluator,
-            dataset,
-            days_ago,
-            targets,
-            name=name,
-            proposal=proposal,
-        )
+        facts: dict[str, Any] = {"name": name, "proposal": proposal, "targets": [target] * bool(proposal)}
+        return tell(ws, db, _agent(*more), support.agent, name, evaluator, dataset, days_ago, **facts)
 
-    tries = [
-        (
-            "example-search-first",
-            support.OVERDONE["always search"],
-            "Perhaps it lacks context.",
-            95,
-            "ad_hoc",
-        ),
-        (
-            "example-amount-as-number",
-            support.FIXES["amount"],
-            "The tool takes a number, and gets text with a unit.",
-            20,
-            "loop",
-        ),
-    ]
-    before = run("refunds-first", 22)
-    for days_ago, (name, words, reason, minutes, way) in zip(
-        (18, traffic.AMOUNT_FIXED_DAYS_AGO), tries, strict=True
-    ):
-        stated = {"name": name, "reason": reason, "minutes": minutes, "found_by": way}
-        proposals.save_proposal(
-            ws,
-            Proposal.model_validate(stated | {"component": "prompt", "dataset": DATASET, "targets": target}),
+    def attempt(name: str, days_ago: float, words: str, **stated: Any) -> RunRow:
+        proposal = Proposal(
+            name=f"example-{name}", component="prompt", dataset=DATASET, targets=(target,), **stated
         )
-        after = run(name.replace("example", "refunds"), days_ago, words, proposal=name)
-        decide(
-            ws,
-            db,
-            before,
-            after,
-            "keep" if way == "loop" else "revert",
-            "The target is fixed." if way == "loop" else "It fixes nothing.",
-        )
+        proposals.save_proposal(ws, proposal)
+        return run(f"refunds-{name}", days_ago, words, proposal=proposal.name)
+
+    before, fix, why = run("refunds-first", 22), support.FIXES["amount"], "Perhaps it lacks context."
+    tried = attempt(
+        "search-first", 18, support.OVERDONE["always search"], reason=why, minutes=95, found_by="ad_hoc"
+    )
+    decide(ws, db, before, tried, "revert", "It fixes nothing.")
+    why = "The tool takes a number, and gets text with a unit."
+    fixed = attempt(
+        "amount-as-number", traffic.AMOUNT_FIXED_DAYS_AGO, fix, reason=why, minutes=20, found_by="loop"
+    )
+    decide(ws, db, before, fixed, "keep", "The target is fixed.")
     decide(
-        ws,
-        db,
-        after,
-        run("refunds-sql-fix", 7, support.FIXES["amount"], support.FIXES["sql"]),
-        "keep",
-        "Reports are right now.",
+        ws, db, fixed, run("refunds-sql-fix", 7, fix, support.FIXES["sql"]), "keep", "Reports are right now."
     )
 
 
 def _triage_the_old_ones(ws: Workspace, db: Session, trace_ids: list[str]) -> int:
     """As suggested, group by group. Returns the item that became a draft."""
-    groups: dict[str, list[triage.Opened]] = {}
-    for item in stored.items_of(db, trace_ids):
-        opened = triage.open_item(ws, item.id)
-        item.added_at = opened.subject.corrected_at if opened.subject.correction else opened.subject.asked_at
-        if item.added_at < _today() - timedelta(days=TRIAGED_UNTIL_DAYS_AGO):
-            groups.setdefault(item.likeness, []).append(opened)
+    every = [triage.open_item(ws, item.id) for item in stored.items_of(db, trace_ids)]
+    for opened in every:
+        opened.item.added_at = (
+            opened.subject.corrected_at if opened.subject.correction else opened.subject.asked_at
+        )
+    until = _today() - timedelta(days=TRIAGED_UNTIL_DAYS_AGO)
+    groups = grouped((opened.item.likeness, opened) for opened in every if opened.item.added_at < until)
     for group in groups.values():
         triage.save_triage(
             ws, [opened.item.id for opened in group], group[0].suggested.model_copy(update={"seconds": 45})
