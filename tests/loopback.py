@@ -25,7 +25,10 @@ class Endpoint:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+                size = int(self.headers.get("content-length", 1))
+            if len(sent := self.rfile.read(size)) < size:  # the call was dropped on its way
+                return
+            request = json.loads(sent)
                 endpoint.requests.append(request)
                 endpoint.headers.append(self.headers)
                 reply = endpoint.answer(request)
