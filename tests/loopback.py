@@ -26,9 +26,9 @@ class Endpoint:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 size = int(self.headers.get("content-length", 1))
-            if len(sent := self.rfile.read(size)) < size:  # the call was dropped on its way
-                return
-            request = json.loads(sent)
+                if len(sent := self.rfile.read(size)) < size:  # the call was dropped on its way
+                    return
+                request = json.loads(sent)
                 endpoint.requests.append(request)
                 endpoint.headers.append(self.headers)
                 reply = endpoint.answer(request)

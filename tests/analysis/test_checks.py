@@ -298,7 +298,7 @@ def test_a_gate_that_could_catch_nothing_holds(cases, conditions, expected):
 
 def test_a_hold_tells_its_second_reason_too():
     why = compare(OK, OK | {"ok0": None, "ok1": 0}).why
-    assert ("no score: ok0" in why, "explains it yet: ok1" in why) == (True, True)
+    assert ("no score: ok0" in why, "to be noise: ok1" in why) == (True, True)
 
 
 def test_a_question_under_another_id_is_told_as_such():
@@ -323,3 +323,9 @@ def test_the_range_told_covers_a_real_drop_against_a_baseline_of_more_trials(dro
 def test_a_small_slice_that_holds_most_regressions_is_named():
     old, new = (OK | make(5, "r", tags=["refund"]) for make in (passing, failing))
     assert compare(old, new).insights == ["5 of the 5 regressed cases are in refund (100% → 0%)."]
+
+
+def test_a_change_in_empty_answers_is_told():
+    old = passing(9, agent_answer="a") | failing(1, "x", agent_answer="")
+    new = passing(9, agent_answer="a") | passing(1, "x", agent_answer="a")
+    assert compare(old, new).insights == ["Empty answers: 10% → 0%."]

@@ -160,3 +160,7 @@ def test_partly_right_fails_and_a_heading_states_the_range():
 def test_a_blank_verdict_is_no_failure_where_its_score_may_pass():
     text = "question,score,Correct?\na,.8,Y\nb,.8,\nc,1,\nd,0,\n,,\nTotal correct,,1\n"
     assert (counts(text), counts(text, pass_at=0.8)) == ((2, 3, 1), (3, 4, 0))
+
+
+def test_a_result_that_must_pass_is_golden():
+    assert [r.tier for r in read("question,score,Must pass\na,1,Y\nb,1,0\n").results] == ["golden", None]

@@ -13,7 +13,7 @@ from casewise.analysis.checks import DECISIVE, ITEMS, Check, run_checks
 from casewise.analysis.checks.finding import SEVERITY
 from casewise.analysis.counting import Tally, mean_of, summarize
 from casewise.analysis.evidence import Evidence
-from casewise.analysis.figures import dimension_line
+from casewise.analysis.figures import dimension_line, empty_line
 from casewise.analysis.noise import FEW_CASES
 from casewise.analysis.outcomes import Mask, Numbers
 from casewise.analysis.pairs import CHANGES
@@ -182,6 +182,7 @@ class Comparison:
             or (dropped if self.checks["tools"].status == "hold" or not replies else None),
             replies,
             self._slice_line,
+            empty_line(self.pairs),
             dimension_line(e.dimensions),
             budget.status == "alert" and self.verdict != "block" and budget.message,
         ]

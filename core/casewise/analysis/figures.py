@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casewise.analysis.counting import Tally
+from casewise.analysis.counting import Tally, mean_of
 from casewise.analysis.outcomes import Mask, Numbers, decoded
 from casewise.analysis.pairs import Pairs
 from casewise.i18n import N_, _
-from casewise.wording import amount
+from casewise.wording import amount, percent
 
 
 def _total(side: Tally, values: Numbers, cases: Mask) -> float:
@@ -116,6 +116,19 @@ def compare_dimensions(pairs: Pairs) -> list[Figure]:
         if (both := pairs.comparable & ~np.isnan(old + new)).any():
             figures.append(Figure(name, "", float(old[both].mean()), float(new[both].mean())))
     return figures
+
+
+def empty_line(pairs: Pairs) -> str | None:
+    """Empty answers are graded like any other, so they can be behind a change that looks like skill."""
+    empty = [
+        np.isnan(side.outcomes["response_hash"]) & (side.outcomes["declined"] == 0) for side in pairs.sides
+    ]
+    before, after = (
+        mean_of(s.mean(e * 1.0, s.outcomes.counted)[pairs.comparable]) or 0
+        for s, e in zip(pairs.sides, empty, strict=True)
+    )
+    told = _("Empty answers: {before} → {after}.", before=percent(before), after=percent(after))
+    return told if abs(after - before) >= 0.05 else None
 
 
 def dimension_line(dimensions: list[Figure]) -> str | None:

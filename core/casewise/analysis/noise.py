@@ -34,7 +34,10 @@ class Shift:
     def likely(self) -> tuple[float, float]:
         """The range that people are told, which never takes the figure below nothing or above all."""
         reach = max(self.high - self.delta, self.least_reach)
-        return max(self.delta - reach, -self.before), min(self.delta + reach, 1 - self.before)
+        most = (
+            0 if self.high < 0 else 1 - self.before
+        )  # against no change, the narrow interval is the right one
+        return max(self.delta - reach, -self.before), min(self.delta + reach, most)
 
 
 class Noise:

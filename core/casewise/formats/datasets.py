@@ -10,7 +10,7 @@ from casewise.errors import CasewiseError, FileError
 from casewise.formats import cells, functionchat
 from casewise.formats.columns import Column, read_rows, tables_with
 from casewise.formats.identity import content_id
-from casewise.formats.run_table import CASE_FIELDS
+from casewise.formats.run_table import CASE_FIELDS, settle_tier
 from casewise.formats.sheets import csv_line, write_sheet
 from casewise.formats.source import Source, json_or_text, unpack
 from casewise.formats.table import Row, key_of
@@ -36,7 +36,6 @@ FIELDS = CASE_FIELDS | {
     "environment": Column(cells.as_structure),
     "assertions": Column(cells.as_structure),
     "holdout": Column(cells.as_flag),
-    "must_pass": Column(cells.as_flag, "필수통과"),
     "control": Column(cells.as_id),
     "variant_of": Column(cells.as_id),
     "source": Column(cells.as_stated),
@@ -107,8 +106,7 @@ def _spelled_out(case: Any) -> Any:
 
 
 def _case(values: Row, others: Row) -> Case:
-    if values.pop("must_pass", False):
-        values["tier"] = "golden"
+    settle_tier(values)
     return Case(id=values.pop("case_id", ""), **values, metadata=others or None)
 
 

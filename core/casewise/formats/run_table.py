@@ -69,6 +69,7 @@ CASE_FIELDS = {
         like="(expected|reference|ideal|golden|correct|desired|기대|예상|모범)" + _ANSWER + "|expectedresult",
     ),
     "tier": Column(cells.one_of(*get_args(Tier), 골든="golden"), "등급"),
+    "must_pass": Column(cells.as_flag, "필수통과"),
     "suite": Column(cells.one_of(*get_args(Suite))),
     "tags": Column(cells.as_names, "tag category categories topic subject slice 태그 분류 카테고리"),
 }
@@ -253,9 +254,15 @@ def _with_units(mapping: dict[str, str]) -> dict[str, Column]:
     return fields
 
 
+def settle_tier(values: Row) -> None:
+    if values.pop("must_pass", False):
+        values["tier"] = "golden"
+
+
 def _result(values: Row, others: Row) -> Result:
     if "case_id" not in values and "question" not in values:
         raise ValueError(_("A result needs a case_id or a question."))
+    settle_tier(values)
     for name in ("score", "passed"):
         if type(values.get(name)) is NotGraded:
             values.setdefault("error", str(values[name]))

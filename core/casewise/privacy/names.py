@@ -9,7 +9,7 @@ CAPITALS = "[A-Z]{2,12}(?: [A-Z]{2,12}){1,3}"
 LONG_SURNAME = "(?:남궁|황보|제갈|선우|독고)"
 SURNAME = f"(?:{LONG_SURNAME}|[김이박최정강조윤장임한오서신권황안송전홍유고문양손배백허남심노하곽성차주우구민류나진지엄채원천방공현함변염여추도소석선설마길연위표명기반왕금옥육인맹제모탁국어은편용])"
 KOREAN_NAME = rf"{SURNAME}[가-힣]{{2}}"
-KOREAN_END = r"(?=입니다|이고|이며|이에요|예요|이라고|라고|인데|이요|이야|님|씨|[^가-힣]|$)"
+KOREAN_END = r"(?=입니다|이고|(?<=[가-힣]{3})고(?![가-힣])|이며|이에요|예요|이라고|라고|인데|이요|이야|님|씨|[^가-힣]|$)"
 # A given name's usual first and second syllables. With no cue, only second ones that end few plain words count.
 FIRST = "[민서지현수예도하주준은유시채승윤재성영정진태동상우소다가나미혜경희선연아세건규기대명병보석순용원인종창철형호효광범슬찬한해흥]"
 COMMON = "[김이박최정강조윤장임한오서신권황안송류전홍손유문배백허]"  # surnames
@@ -62,11 +62,12 @@ RULES = {
         Rule("가", rf"{START}{KIN} (?!..[용화기성일자식])({COMMON}{GIVEN}|{LONG_SURNAME}[가-힣]{{1,2}}?){PARTICLE_END}"),
         Rule("가", rf"{START}(?!..[용화인석자기리식성일])({COMMON}{GIVEN})(?=입니다|이에요|예요|이라고|인데요)"),
         Rule("#", rf"{START}({FULL_NAME})(?=[ /,(]{{1,3}}(?:{MOBILE}|{BORN}))|{START}({SURE_GIVEN})(?=\({BORN}\))|(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"),
-        # A sure name, with no cue; and a given name alone that is addressed.
-        Rule("가", rf"{START}(?!.해[준진])({COMMON}{SURE_GIVEN}){PARTICLE_END}|{START}({LONG_SURNAME}{GIVEN})"),
+        # A sure name, with no cue; and a given name alone that is addressed, or is a parent's own child's.
+        Rule("가", rf"{START}(?!.해[준진])({COMMON}{SURE_GIVEN}){PARTICLE_END}|{START}({LONG_SURNAME}(?!.인데){GIVEN}|{LONG_SURNAME}{FIRST}(?=인데))"),
+        Rule("우리 저희", rf"(?:우리|저희) (?:애 |아이 |딸 |아들 )?({SURE_GIVEN})(?=이[가는도랑를의]|이한테|[가는랑])"),
         Rule("님 씨", rf"{START}(?!선수)({FIRST}[{SURE_SECOND}수지은서])(?= ?(?:{SIR}))"),
     ],
-    "birth_date": [Rule("#", rf"(?:{FULL_NAME}[ /,(]{{1,3}}|{SURE_GIVEN}\()({BORN})|(?<![\d-])({BORN})(?=[ /,]{{1,3}}(?:[남여][자성]?(?![가-힣])|{MOBILE}))")],
+    "birth_date": [Rule("#", rf"(?:{FULL_NAME}[ /,(]{{1,3}}|{SURE_GIVEN}\()({BORN})|{MOBILE}\d?[ .-]?\d{{4}}[ /,]{{1,3}}({BORN})|(?<![\d-])({BORN})(?=[ /,]{{1,3}}(?:[남여][자성]?(?![가-힣])|{MOBILE}))")],
 }  # fmt: skip
 
 

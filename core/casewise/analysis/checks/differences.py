@@ -18,8 +18,8 @@ def explained(e: Evidence) -> Findings:
     accepted = noise.undecided & e.accepted & (status != "block")
     if ids := pairs.named((noise.undecided | noise.broken) & ~accepted):
         message = n_listed(
-            "{n} case got worse, and nothing explains it yet: {ids}.",
-            "{n} cases got worse, and nothing explains them yet: {ids}.",
+            "{n} case got worse, and is not shown to be noise: {ids}.",
+            "{n} cases got worse, and are not shown to be noise: {ids}.",
             ids,
         )
         fix = _("Fix these cases: the policy allows no flips.")
