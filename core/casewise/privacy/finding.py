@@ -9,8 +9,7 @@ from casewise.privacy.keys import kind_of
 from casewise.privacy.names import KOREAN_END, WORD
 from casewise.privacy.patterns import DATE, Rule
 
-_HAS_HANGUL = re.compile("[가-힣]").search
-_HAS_DIGIT = re.compile(r"\d").search
+_CUES = {"#": r"\d", "가": "[가-힣]", "가#": r"[가-힣][ /,(]{0,3}\d", "######": r"\d{6}"}
 # A telling key inside text that is no JSON: a log line, a Python repr, YAML, SQL or a form.
 _LABELLED = re.compile(
     r"(?<![\w])((?:(?:[Ff]irst|[Ll]ast|[Ff]ull|[Cc]ustomer|[Uu]ser|[Pp]hone) )?\w{2,40})[\"'*\\]{0,3} ?[:=][* ]{0,4}"
@@ -26,7 +25,7 @@ def _compiled() -> list[tuple[str, list[tuple[Rule, list[str], re.Pattern[str]]]
 
 def found_in(text: str) -> Iterator[tuple[str, str]]:
     """Each kind and value, the surest kinds first, and in the order of the text."""
-    lowered, has = text.lower(), {"#": _HAS_DIGIT(text), "가": _HAS_HANGUL(text)}
+    lowered, has = text.lower(), {cue: re.search(pattern, text) for cue, pattern in _CUES.items()}
     for name, rules in _compiled():
         found = []
         for rule, cues, pattern in rules:

@@ -61,13 +61,14 @@ RULES = {
         Rule("가", rf"{ROLE}[은는이가]?[: ]{{1,3}}((?!(?:변경|정정|조정|지정|선정|배정|성명|권한)[은해할된]){SURNAME}{FIRST}(?![을를이가는에로의과와도만시기서])[가-힣]|{COMMON}{GIVEN}){PARTICLE_END}"),
         Rule("가", rf"{START}{KIN} (?!..[용화기성일자식])({COMMON}{GIVEN}|{LONG_SURNAME}[가-힣]{{1,2}}?){PARTICLE_END}"),
         Rule("가", rf"{START}(?!..[용화인석자기리식성일])({COMMON}{GIVEN})(?=입니다|이에요|예요|이라고|인데요)"),
-        Rule("#", rf"{START}({FULL_NAME})(?=[ /,(]{{1,3}}(?:{MOBILE}|{BORN}))|{START}({SURE_GIVEN})(?=\({BORN}\))|(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"),
+        Rule("가#", rf"{START}({FULL_NAME})(?=[ /,(]{{1,3}}(?:{MOBILE}|{BORN}))|{START}({SURE_GIVEN})(?=\({BORN}\))"),
+        Rule("#", rf"(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"),
         # A sure name, with no cue; and a given name alone that is addressed, or is a parent's own child's.
         Rule("가", rf"{START}(?!.해[준진])({COMMON}{SURE_GIVEN}){PARTICLE_END}|{START}({LONG_SURNAME}(?!.인데){GIVEN}|{LONG_SURNAME}{FIRST}(?=인데))"),
         Rule("우리 저희", rf"(?:우리|저희) (?:애 |아이 |딸 |아들 )?({SURE_GIVEN})(?=이[가는도랑를의]|이한테|[가는랑])"),
         Rule("님 씨", rf"{START}(?!선수)({FIRST}[{SURE_SECOND}수지은서])(?= ?(?:{SIR}))"),
     ],
-    "birth_date": [Rule("#", rf"(?:{FULL_NAME}[ /,(]{{1,3}}|{SURE_GIVEN}\()({BORN})|{MOBILE}\d?[ .-]?\d{{4}}[ /,]{{1,3}}({BORN})|(?<![\d-])({BORN})(?=[ /,]{{1,3}}(?:[남여][자성]?(?![가-힣])|{MOBILE}))")],
+    "birth_date": [Rule("######", rf"(?:{FULL_NAME}[ /,(]{{1,3}}|{SURE_GIVEN}\()({BORN})|{MOBILE}\d?[ .-]?\d{{4}}[ /,]{{1,3}}({BORN})|(?<![\d-])({BORN})(?=[ /,]{{1,3}}(?:[남여][자성]?(?![가-힣])|{MOBILE}))")],
 }  # fmt: skip
 
 

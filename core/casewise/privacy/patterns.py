@@ -29,7 +29,7 @@ def _digits(text: str) -> int:
 
 class Rule(NamedTuple):
     """The value is the group that matched, or the whole match. `cue` is a cheap test that rules most text out:
-    some words, or `#` for any digit, or `가` for any Korean."""
+    some words, or `#` for a digit, `######` for six, `가` for Korean, or `가#` for Korean just before a digit."""
 
     cue: str
     pattern: str
@@ -67,7 +67,7 @@ RULES = {
     "card": [
         Rule("card 카드 cvc cvv", r"(?:(?i:exp(?:iry|ires|iration)?(?: date)?\.?(?: is)?)|유효 ?기간[은는]?)[: ]{1,3}((?:0\d|1[0-2]) ?/ ?\d\d)(?![\d/])"),
         Rule("#", rf"{NUM_L}(?:\d{{4}}([ -])[\d*]{{4}}\1[\d*]{{4}}\1\d{{4}}|3\d{{3}}[ -]\d{{6}}[ -]\d{{5}}){NUM_R}()"),
-        Rule("#", rf"{NUM_L}[2-69]\d{{14,15}}{NUM_R}", _luhn),
+        Rule("######", rf"{NUM_L}[2-69]\d{{14,15}}{NUM_R}", _luhn),
         Rule("card certificate paypal ending last 끝", rf"{L}((?:[a-z]{{2,12}}_)?(?:card|certificate|paypal)_\d{{4,20}})"
              r"|(?:(?i:ending (?:in|with)|last (?:four|4) digits(?: are)?)|끝 ?(?:자리|번호)[가는]?)[:*\s]{1,5}(\d{4})(?!\d)"),
     ],
@@ -76,7 +76,7 @@ RULES = {
         Rule("zero one two three four five six seven eight nine", rf"{L}(?i:{DIGIT}(?:[ ,-]{{1,2}}{DIGIT}){{6,18}}){R}"),
         Rule("#", rf"{NUM_L}(?:\+\d{{1,3}}[ .-]?(?:\(\d{{1,4}}\)[ .-]?)?\d(?:[ .-]?\d){{6,11}}|01[016-9][ .-]?\d{{3,4}}[ .-]?\d{{4}}"
              rf"|\(?0(?:2|[3-8]\d)[ .)-] ?\d{{3,4}}[ .-]\d{{4}}|(?:1[ -])?(?:\(\d{{3}}\) ?|\d{{3}}[ .-])\d{{3}}[ .-]\d{{4}}){NUM_R}"),
-        Rule("#", rf"(?i:phone|mobile|\bcell|call me|text me|전화|연락처)[^\d\n]{{0,16}}(\d{{10,11}}){NUM_R}|{NUM_L}07\d{{3}} \d{{6}}{NUM_R}"),
+        Rule("######", rf"(?i:phone|mobile|\bcell|call me|text me|전화|연락처)[^\d\n]{{0,16}}(\d{{10,11}}){NUM_R}|{NUM_L}07\d{{3}} \d{{6}}{NUM_R}"),
         Rule("뒷 뒤", r"(?:뒷|뒤) ?(?:번호|자리|[4네] ?자리)[는은가]?[: ]{0,3}(\d{4})(?!\d)"),
     ],
     "order": [
@@ -88,7 +88,7 @@ RULES = {
         Rule("#", rf"{L}[A-Z]{{2}}\d\d(?: ?[A-Z0-9]{{4}}){{3,7}}(?: ?[A-Z0-9]{{1,3}})?{R}", lambda value: _digits(value) >= 12),
         Rule("#", rf"{NUM_L}\d{{2,6}}-\d{{2,6}}-\d{{2,8}}(?:-\d{{1,5}})?{NUM_R}", lambda value: _digits(value) >= 11),
         Rule("account 계좌", r"(?:(?i:account)(?: number| no\.?)?(?: is)?|계좌(?: ?번호)?[는은]?)[:#\s]{0,3}(\d{8,16})(?!\d)"),
-        Rule("#", r"(?:은행|뱅크|국민|신한|우리|하나|농협|기업|카뱅|토스) ?(\d{10,14})(?![\d원])"),
+        Rule("######", r"(?:은행|뱅크|국민|신한|우리|하나|농협|기업|카뱅|토스) ?(\d{10,14})(?![\d원])"),
         Rule("아이디 계정 닉네임 id user handle", r"(?:아이디|계정|닉네임|카톡 ?(?i:id)|(?i:\b(?:user ?name|handle|(?:login|user|kakao) id))(?: is)?)[는은가이]?[: ]{1,3}@?((?=[A-Za-z]{0,30}[\d_.][A-Za-z\d])[A-Za-z][A-Za-z\d_.]{2,30}[A-Za-z\d])(?![A-Za-z\d_.]{0,30}@)"),
         Rule("번호 number no. 사업자", rf"(?:(?:계약|접수|회원|고객|보험|증권|가입|청약|승인|등록|사원|학생|환자) ?번호[는은가]?|(?i:(?:contract|member(?:ship)?|customer|claim|policy|patient) (?:number|no\.))(?: is)?)[:# ]{{0,3}}([A-Z0-9][A-Z0-9-]{{3,30}}[0-9]){R}|{NUM_L}(\d{{3}}-\d\d-\d{{5}}){NUM_R}",
              lambda value: _digits(value) >= 5),
@@ -100,12 +100,12 @@ RULES = {
     "address": [
         Rule("#", rf"{L}[A-Z]{{1,2}}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{{2}}{R}",
              lambda value: not value.endswith(("GB", "TB", "HZ", "ST", "ND", "RD", "TH"))),
-        Rule("-", r"(?<![가-힣])(?:[가-힣]{2,6}\d?동 )?[가-힣]{0,12}(?:마을|아파트|빌라|주공|래미안|푸르지오|자이|힐스테이트|아이파크|캐슬|더샵)(?: ?\d{1,2}단지)? \d{1,4}-\d{3,4}(?!\d)"),
+        Rule("가#", r"(?<![가-힣])(?:[가-힣]{2,6}\d?동 )?[가-힣]{0,12}(?:마을|아파트|빌라|주공|래미안|푸르지오|자이|힐스테이트|아이파크|캐슬|더샵)(?: ?\d{1,2}단지)? \d{1,4}-\d{3,4}(?!\d)"),
         Rule("동 리", r"(?<![가-힣])[가-힣]{2,5}\d?[동리] \d{3,4}-\d{1,2}(?![\d일개원건%년월회번시분주명-])"),
         Rule("#", rf"{L}\d{{1,6}}(?: (?:[A-Z][a-z]{{0,20}}\.?|\d{{1,3}}(?:st|nd|rd|th))){{1,4}} "
              rf"(?:Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Court|Ct|Way|Place|Pl|Terrace|Parkway|Crescent|Circle|Gardens){R}"
              rf"|(?:Suite|Apt\.?|Apartment) #?\d{{1,5}}[A-Z]?{R}|(?<=[a-z], [A-Z]{{2}} )\d{{5}}{R}"),
-        Rule("로 길 동", r"(?<![가-힣])(?:(?:서울|부산|대구|인천|광주|대전|울산|세종|경기|강원|충[북남청]|전[북남라]|경[북남상]|제주)[가-힣]{0,6} )?"
+        Rule("가#", r"(?<![가-힣])(?:(?:서울|부산|대구|인천|광주|대전|울산|세종|경기|강원|충[북남청]|전[북남라]|경[북남상]|제주)[가-힣]{0,6} )?"
              r"(?:[가-힣]{1,6}[시군구읍면] ){1,3}[가-힣0-9]{1,12}[로길동가리](?: ?\d{1,4}번?길)? ?\d{1,5}(?:-\d{1,4})?(?![\d일개원건%])"
              r"|(?<!\d)\d{1,4}동 ?\d{1,4}호"),
         Rule("호", r"(?<![가-힣])([가-힣A-Za-z]{3,14}(?![는은가이을를로에요다고데서])[가-힣]) \d{1,4}동 ?\d{1,4}호|(?<![\d동제])(?<![동제] )(\d{3,4}호)(?![선차점기])"),
