@@ -26,7 +26,12 @@ def importer(ws: Workspace) -> None:
             "traces",
             formats,
         )
-        text(_("A price that a stored policy version states is not masked."), "small muted")
+        text(
+            _(
+                "Amounts are masked for good. To keep list prices, first store them in a policy version, in Settings."
+            ),
+            "small muted",
+        )
         shares = {
             False: _("A selection, such as the failures alone"),
             True: _("All of the traffic, so that rates can be given"),
