@@ -12,7 +12,7 @@ import numpy as np
 
 from casewise.analysis import statistics
 from casewise.analysis.comparison import Comparison
-from casewise.analysis.confirming import most_calls, next_step
+from casewise.analysis.confirming import most_calls, next_batch
 from casewise.analysis.evidence import Evidence, Side
 from casewise.analysis.outcomes import TEXT_FIELDS, Outcomes
 from casewise.model.result import Outcome
@@ -85,7 +85,7 @@ def confirm(rng, old, new, stored=0, slices=0):
     calls = 0
     while True:
         evidence = Evidence(*(Side(RUN, *parts) for parts in zip(sides, summaries, strict=True)))
-        if not (step := next_step(evidence, not stored, most_calls(evidence) - calls)):
+        if not (step := next_batch(evidence, not stored, most_calls(evidence) - calls)):
             verdict = Comparison(Evidence(*(Side.of(RUN, side) for side in sides))).verdict
             return verdict, calls + len(old) * (1 if stored else 2)
         for side, (chances, ids) in enumerate(((old, step.baseline), (new, step.candidate))):
