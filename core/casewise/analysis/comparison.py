@@ -60,20 +60,22 @@ class Item:
         return max((check.status for check in self.checks), key=SEVERITY.__getitem__)
 
     @property
+    def alerts(self) -> list[Check]:
+        return [check for check in self.checks if check.status == "alert"]
+
+    @property
     def needs_tick(self) -> bool:
-        return self.status == "skipped" or any(check.status == "alert" for check in self.checks)
+        return self.status == "skipped" or bool(self.alerts)
 
     @property
     def is_accepted(self) -> bool:
         """Each of its alerts is a hold that someone has accepted."""
-        alerts = [check for check in self.checks if check.status == "alert"]
-        return bool(alerts) and all(check.accepted for check in alerts)
+        return bool(self.alerts) and all(check.accepted for check in self.alerts)
 
     @property
     def note(self) -> str:
         """What a person who ticks this item has been told."""
-        alerts = [check for check in self.checks if check.status == "alert"]
-        return " ".join(dict.fromkeys(check.message for check in alerts or self.checks))
+        return " ".join(dict.fromkeys(check.message for check in self.alerts or self.checks))
 
 
 class Comparison:

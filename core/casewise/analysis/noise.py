@@ -34,9 +34,8 @@ class Shift:
     def likely(self) -> tuple[float, float]:
         """The range that people are told, which never takes the figure below nothing or above all."""
         reach = max(self.high - self.delta, self.least_reach)
-        most = (
-            0 if self.high < 0 else 1 - self.before
-        )  # against no change, the narrow interval is the right one
+        # Against no change, the narrow interval is the right one.
+        most = 0 if self.high < 0 else 1 - self.before
         return max(self.delta - reach, -self.before), min(self.delta + reach, most)
 
 

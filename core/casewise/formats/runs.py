@@ -107,8 +107,10 @@ def _join(label: str, name: str, parts: list[RunPart], reading: Reading) -> RunF
 
 def _unscore_blanks(scale: GradedBy, results: list[Result]) -> list[str]:
     """Where a file passes scores under the top and states no mark, a score alone does not say what passed."""
+    if scale.pass_at is not None:
+        return []
     between = [r for r in results if r.score is not None and scale.score_min < r.score < scale.score_max]
-    if scale.pass_at is not None or not any(result.passed for result in between):
+    if not any(result.passed for result in between):
         return []
     blank = [result for result in between if result.passed is None and not result.error]
     for result in blank:

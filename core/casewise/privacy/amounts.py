@@ -20,14 +20,14 @@ def is_tariff(amount: re.Match[str]) -> bool:
     return bool(_THRESHOLD.match(text, end) or _FEE.search(text, max(0, start - 30), start))
 
 
-def size_of(spelling: str) -> str:
+def magnitude(spelling: str) -> str:
     return f"{abs(float(spelling.replace(',', ''))):.15g}"
 
 
 def worth_of(amount: re.Match[str]) -> str:
     """With a Korean unit that follows the digits: 3만 is not 3억."""
     unit = amount.string[amount.end() : amount.end() + 2].lstrip()[:1]
-    return size_of(amount[amount.lastindex or 0]) + unit * (unit in "만천억")
+    return magnitude(amount[amount.lastindex or 0]) + unit * (unit in "만천억")
 
 
 def amounts_in(text: str) -> set[str]:

@@ -17,7 +17,7 @@ from casewise.errors import CasewiseError
 from casewise.i18n import _
 from casewise.model.base import LONGEST_TEXT, too_long
 from casewise.model.masking import FIRST_NUMBER, PLACEHOLDER, Masking
-from casewise.privacy.amounts import AMOUNT, is_tariff, size_of, worth_of
+from casewise.privacy.amounts import AMOUNT, is_tariff, magnitude, worth_of
 from casewise.privacy.finding import found_in
 from casewise.privacy.keys import PLAIN_KEYS, is_person, kind_of
 from casewise.privacy.names import KOREAN_NAME, NOT_NAMES, is_full_name
@@ -215,7 +215,7 @@ class Masker:
 
     def _amount(self, spelling: str) -> str:
         """A number stands in for a number, in text too, so that a case's question and its expected call still agree."""
-        if (amount := size_of(spelling)) in self._public:
+        if (amount := magnitude(spelling)) in self._public:
             return spelling
         as_it_is = amount == "0" or amount in self._made_up_numbers
         return "-" * spelling.startswith("-") + (

@@ -185,10 +185,8 @@ def done(message: str = "") -> NoReturn:
 
 
 def show_flash() -> None:
-    with (
-        st.container(key="flash"),
-        st.container(key=f"told {time.monotonic() * (_FLASH in st.session_state)}"),
-    ):  # it fades anew
+    fresh = time.monotonic() if _FLASH in st.session_state else 0  # so that a repeated message shows again
+    with st.container(key="flash"), st.container(key=f"told {fresh}"):
         note(*st.session_state.pop(_FLASH, ("", "ok")))
 
 

@@ -78,13 +78,12 @@ class Compared:
     def evidence(self) -> str:
         return digest(*(run.key + run.side.summary.evidence for run in self.runs))
 
-    @property
+    @cached_property
     def insights(self) -> list[str]:
         """The comparison's, and what the first error says if errors hold it."""
         error = self.comparison.checks["errors"].status == "hold" and first_error(self.candidate)
-        return self.comparison.insights + [
-            _("The first error: {error}", error=clip(error or "", 300))
-        ] * bool(error)
+        told = [_("The first error: {error}", error=clip(error, 300))] if error else []
+        return self.comparison.insights + told
 
     def again(self, own_policy: bool = True) -> "Compared":
         """The same comparison, with the trials that were added and all that has been said since."""

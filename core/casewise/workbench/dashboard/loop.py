@@ -122,7 +122,8 @@ class Loop:
     def _spell(self, pin: Any, items: list[Any], since: datetime | None, until: datetime | None) -> Spell:
         since = max(filter(None, [since, self.board.scope.since]), default=None)
         until = min(filter(None, [until, self.board.scope.until]), default=None)
-        items = [item for item in items if Scope(since=since, until=until).covers(item.time)]
+        dates = Scope(since=since, until=until)
+        items = [item for item in items if dates.covers(item.time)]
         counted = {item.trace_id for item in items if item.all_traffic and item.tags == pin.tags}
 
         def traffic() -> int:
