@@ -81,7 +81,8 @@ class Compared:
     @cached_property
     def insights(self) -> list[str]:
         """The comparison's, and what the first error says if errors hold it."""
-        error = self.comparison.checks["errors"].status == "hold" and first_error(self.candidate)
+        held = self.comparison.checks["errors"].status == "hold"
+        error = held and first_error(self.candidate, holdout=False)
         told = [_("The first error: {error}", error=clip(error, 300))] if error else []
         return self.comparison.insights + told
 

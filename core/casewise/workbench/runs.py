@@ -137,9 +137,11 @@ def tally_of(db: Session, row: RunRow, case_ids: Sequence[str]) -> Tally:
     return Tally(Outcomes.of(stored.outcomes_of(db, row.id, case_ids)), row.run.evaluator)
 
 
-def first_error(run: OpenRun) -> str | None:
+def first_error(run: OpenRun, holdout: bool = True) -> str | None:
+    """A holdout's only if it is asked for, since an error may quote the answer."""
     outcomes = run.side.outcomes
-    cases = outcomes["case_id"][outcomes.planned & ~outcomes.usable][:1].tolist()
+    wanted = outcomes.planned & ~outcomes.usable & (holdout | (outcomes["holdout"] != 1))
+    cases = outcomes["case_id"][wanted][:1].tolist()
     return next((result.error for result in run.results(cases) if result.error), None)
 
 
