@@ -11,7 +11,7 @@ from casewise.store import decisions
 from casewise.workbench import deciding, drafts, proposals, runs, traces, trail, triage
 from casewise.workbench.dashboard.loop import Loop
 from casewise.workbench.dashboard.scope import Board, Scope, evaluator_key
-from casewise.workbench.dashboard.trends import series_of, totals, troubled_cases
+from casewise.workbench.dashboard.trends import series_of, since_kept, totals, troubled_cases
 from casewise.workbench.dashboard.waiting import waiting_in
 from casewise.workbench.example import add_example
 from casewise.workbench.importing import import_into
@@ -307,3 +307,16 @@ def test_a_fix_is_listed_in_dates_when_it_did_not_come_back_and_names_the_day_th
     [back] = trail.came_back(ws, proposals.open_proposal(ws, "example-amount-as-number"))
     items = traces.open_trace(ws, back.came_back.trace_id)[1]
     assert [found.case_id for found in trail.trails_of_trace(ws, items)] == [kind.case_id]
+
+
+def test_a_keep_is_followed_into_the_latest_run_that_stands(ws):
+    history(
+        ws,
+        (failing(3, "f") | passing(5, "p"), None),
+        (passing(3, "f") | passing(5, "p") | {"p0": [0]}, "keep"),
+        (passing(3, "f") | passing(5, "p") | {"f1": [0]}, None),
+        (failing(3, "f") | failing(5, "p"), "revert"),
+    )
+    board = Board.of(ws, Scope())
+    [(latest, moved)] = since_kept(board, board.decisions).values()
+    assert (latest.name, moved) == ("r2", {"fixed": (3, 1), "broke": (1, 0)})

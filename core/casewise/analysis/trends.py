@@ -128,3 +128,15 @@ def troubled(
         )
         for name, rows in counts.items()
     }
+
+
+def since_kept(before: Cases, kept: Cases, latest: Cases) -> dict[str, tuple[int, int]]:
+    """Of the cases that a kept run `fixed` and `broke`: how many a later run scored, and how many of those fail."""
+    keys = np.intersect1d(
+        np.intersect1d(before["key"], kept["key"]), latest["key"][~np.isnan(latest["share"])]
+    )
+    old, new, now = (_at(cases, keys)["share"] for cases in (before, kept, latest))
+    moved = {"fixed": (old < 1) & (new == 1), "broke": (old == 1) & (new < 1)}
+    return {
+        name: (int(cases.sum()), int((now[cases] < 1).sum())) for name, cases in moved.items() if cases.any()
+    }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from typing import Any
 
 from casewise.analysis.comparison import CaseChange, Comparison, Trials
 from casewise.analysis.diffs import align_steps
@@ -25,7 +26,7 @@ def tally_line(summary: Summary) -> str:
     line = passed_of(summary.passed, summary.usable, summary.errors)
     if summary.pass_rate is None or percent(summary.pass_rate) == percent(summary.passed / summary.usable):
         return line
-    return _("{trials}, in {cases:,} cases that weigh alike", trials=line, cases=summary.cases)
+    return _("{trials} ({rate} by case)", trials=line, rate=percent(summary.pass_rate))
 
 
 def score_figure(comparison: Comparison) -> str | None:
@@ -40,7 +41,7 @@ def score_figure(comparison: Comparison) -> str | None:
 def title_and_rest(case_id: str, question: str | None) -> tuple[str, str]:
     """An id that casewise made up tells a reader nothing, so the question leads."""
     if question and CONTENT_ID.fullmatch(case_id):
-        return clip(question, 60), case_id
+        return clip(question, 120), ""
     return clip(case_id, 120), clip(question, 120)
 
 
@@ -99,6 +100,16 @@ def decision_line(decision: Decision, when: str) -> str:
     return (
         line
         + (" " + _("(override of a {verdict})", verdict=term(decision.verdict).lower())) * decision.override
+    )
+
+
+def back_line(item: Any, when: Callable[[datetime], str]) -> str:
+    """Of the latest correction like one that was fixed."""
+    day = when(item.time)[:10]
+    return (
+        _("came back on {day}", day=day)
+        if item.kind
+        else _("reported again on {day}, not yet triaged", day=day)
     )
 
 

@@ -12,7 +12,7 @@ from casewise.ui.widgets import Page, view, zone
 from casewise.workbench import runs
 from casewise.workbench.dashboard.loop import Loop
 from casewise.workbench.dashboard.scope import Board, Statistic
-from casewise.workbench.dashboard.trends import Series, series_of, totals, troubled_cases
+from casewise.workbench.dashboard.trends import Series, leading, series_of, since_kept, totals, troubled_cases
 from casewise.workbench.dashboard.waiting import undecided_in, waiting_in
 
 
@@ -29,6 +29,7 @@ def overview(board: Board) -> None:
     troubled = troubled_cases(series)
     charts = [trend_chart(chosen, name) for name in TRENDS] if chosen else []
     found: dict[str, Any] = {"waiting": waiting_in(board, series), "recurrences": Loop(board).recurrences}
+    found["listed"] = series if link.get("every") else leading(series, chosen)
     view(
         "overview.html", board=board, series=series, chosen=chosen, troubled=troubled, charts=charts, **found
     )
@@ -67,8 +68,9 @@ def _dates(board: Board) -> str:
 
 def decisions(board: Board) -> None:
     if not _behind(board, {}):
-        page = Page(len(board.decisions))
-        view("history.html", board=board, page=page, recurrences=Loop(board.between(None, None)).recurrences)
+        page, ever = Page(len(board.decisions)), board.between(None, None)
+        since = since_kept(ever, board.decisions[page.rows])
+        view("history.html", board=board, page=page, recurrences=Loop(ever).recurrences, since=since)
 
 
 def _behind(board: Board, figures: Mapping[str, Statistic]) -> bool:

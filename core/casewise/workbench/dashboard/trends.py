@@ -10,8 +10,9 @@ from casewise.i18n import _, n_
 from casewise.memory import Memory
 from casewise.model.base import digest, grouped
 from casewise.store import runs as stored
-from casewise.store.tables import RunRow
+from casewise.store.tables import DecisionRow, RunRow
 from casewise.workbench.dashboard.scope import Board, Statistic, evaluator_key
+from casewise.workbench.runs import started_at
 
 CASES_LISTED = 10
 
@@ -32,9 +33,13 @@ class Series:
     board: Board
     runs: list[RunRow]
 
-    @property
+    @cached_property
     def key(self) -> str:
         return digest(repr(_key(self.runs[0])))[:8]
+
+    @property
+    def agent(self) -> str:
+        return self.runs[0].run.agent or ""
 
     @property
     def basis(self) -> str:
@@ -43,7 +48,7 @@ class Series:
 
     @property
     def title(self) -> str:
-        return " · ".join(filter(None, [self.runs[0].run.agent, self.basis]))
+        return " · ".join(filter(None, [self.agent, self.basis]))
 
     @cached_property
     def kept(self) -> list[RunRow]:
@@ -92,6 +97,11 @@ class Series:
         return digest(self.runs[0].key, *each)
 
     @property
+    def standing(self) -> RunRow | None:
+        """The latest run that was not reverted."""
+        return next((row for row in reversed(self.runs) if self.board.choice(row) != "revert"), None)
+
+    @property
     def trend(self) -> trends.Stretch | None:
         """The latest stretch of two runs or more."""
         return next((stretch for stretch in reversed(self.stretches) if len(stretch.runs) > 1), None)
@@ -121,6 +131,24 @@ def series_of(board: Board) -> list[Series]:
     return sorted(
         (Series(board, rows[::-1]) for rows in groups.values()), key=lambda series: len(series.kept) < 2
     )
+
+
+def leading(series: list[Series], chosen: Series | None) -> list[Series]:
+    """Those with a trend, and the first of each agent."""
+    firsts = {one.agent: one for one in reversed(series)}
+    return [one for one in series if one.trend or one is firsts[one.agent] or one is chosen]
+
+
+def since_kept(
+    board: Board, decided: list[DecisionRow]
+) -> dict[int, tuple[RunRow, dict[str, tuple[int, int]]]]:
+    """By a keep's id: the latest run that stands since, and how the cases that it fixed and broke do there."""
+    standing, found = {_key(one.runs[0]): one.standing for one in series_of(board)}, {}
+    for row in (row for row in decided if row.decision.choice == "keep"):
+        old, new = board.by_key.get(row.baseline_key), board.by_key.get(row.candidate_key)
+        if old and new and (latest := standing.get(_key(new))) and started_at(latest) > started_at(new):
+            found[row.id] = latest, trends.since_kept(*board.cases([old, new, latest]))
+    return found
 
 
 def troubled_cases(series: list[Series]) -> dict[str, tuple[int, list[TroubledCase]]]:

@@ -37,7 +37,7 @@ def undecided_in(board: Board, series: list[Series]) -> list[RunRow]:
 def waiting_in(board: Board, series: list[Series]) -> Waiting:
     undecided, negative = undecided_in(board, series), []
     for one in series:
-        if latest := next((row for row in reversed(one.runs) if board.choice(row) != "revert"), None):
+        if latest := one.standing:
             [cases] = board.cases([latest])
             failing = int((cases["negative"] & (cases["share"] < 1)).sum())
             negative += [(latest, failing)] if failing else []
