@@ -8,13 +8,16 @@ from casewise.ui.compare import verdict
 from casewise.ui.compare.cases import cases
 from casewise.ui.compare.checklist import checklist
 from casewise.ui.widgets import empty, note, view, workspace
-from casewise.workbench import runs
+from casewise.workbench import runs, triage
 from casewise.workbench.comparing import compare
 
 ws = workspace()
 names = runs.run_names(ws)
 if len(names) < 2:
     advice = _("Import the results of your agent before and after the change, or try the example.")
+    if ws.user.may("review") and (count := triage.counts(ws)["open"]):
+        title = f"{_('Corrections to triage')}: {count:,}"
+        view("empty.html", "waiting", title=title, advice="", action=_("Triage"), screen="triage")
     empty(_("Compare needs two runs"), advice, _("Go to Runs"), "runs")
     st.stop()
 

@@ -118,7 +118,7 @@ def amount(value: float | None, unit: str = "") -> str:
         return _("unknown")
     digits = f"{value:,.0f}" if abs(value) >= 100 else f"{float(f'{value:.3g}'):f}".rstrip("0").rstrip(".")
     if unit == "$":
-        return f"${value:,.2f}" if value >= 1 else f"${digits}"
+        return f"${value:,.2f}" if value >= 1 or len(digits) == 3 else f"${digits}"
     return f"{digits}{' ' * unit.isascii()}{unit}".rstrip()
 
 
@@ -127,6 +127,8 @@ def passed_of(passed: int, usable: int, errors: int) -> str:
     text = _("{passed:,} of {usable:,} passed", passed=passed, usable=usable)
     if not errors:
         return text
+    if not usable:
+        return n_("none scored, {n} error", "none scored, {n} errors", errors)
     return n_(
         "{text}, {n} error ({usable:,} of {total:,} scored)",
         "{text}, {n} errors ({usable:,} of {total:,} scored)",
@@ -154,7 +156,8 @@ def listing(names: Sequence[str], most: int = 3) -> str:
 
 def n_listed(one: str, many: str, names: Sequence[str], most: int = 3) -> str:
     """As `n_`, for so many names, the first of which fill `{ids}`."""
-    return n_(one, many, len(names), ids=listing(names, most))
+    numbered = all(name[-1:].isdecimal() for name in names[:most])
+    return n_(one, many, len(names), ids=listing(sorted(names, key=len) if numbered else names, most))
 
 
 def unknown(name: object, known: Iterable[str] = (), kind: str = "value") -> str:

@@ -329,3 +329,15 @@ def test_a_change_in_empty_answers_is_told():
     old = passing(9, agent_answer="a") | failing(1, "x", agent_answer="")
     new = passing(9, agent_answer="a") | passing(1, "x", agent_answer="a")
     assert compare(old, new).insights == ["Empty answers: 10% → 0%."]
+
+
+def test_what_waits_behind_a_hold_on_the_basis_is_told():
+    comparison = compare(passing(20), passing(18) | {"ok0": 0})
+    assert comparison.verdict == "hold" and "Provisionally" in comparison.insights[0]
+    assert "ok0" in comparison.insights[0]
+
+
+def test_one_edited_question_is_one_problem():
+    old, new = (passing(9) | {name: {"score": 1, "question": "Why?"}} for name in "ab")
+    check = compare(old, new).checks["same_basis"]
+    assert (check.status, check.cases) == ("hold", ["a", "b"]) and "missing" not in check.message

@@ -154,6 +154,14 @@ def test_a_hopeless_run_stops_early(endpoint, cli):
     )
 
 
+def test_only_a_run_that_scored_nothing_gives_up_its_name(endpoint, cli):
+    wrong, right = endpoint(lambda _request: Reply("no", 401)), endpoint(lambda _request: {"answer": "ok"})
+    for url in (wrong.url, right.url, right.url):
+        last = cli("run", evaluation(url, 2), "--name", "r")
+    assert "Another run is named" in last.err
+    assert {row.name: row.summary.usable for row in runs.list_runs(local_workspace())} == {"r": 2, "r-2": 0}
+
+
 def test_errors_alone_can_be_run_again(endpoint, cli):
     agent = Gated(endpoint, 2, failing=["c0"])
     cli("run", evaluation(agent.url, 5, concurrency=1, time_limit_seconds=1), "--name", "r")

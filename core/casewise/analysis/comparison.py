@@ -95,10 +95,10 @@ class Comparison:
 
     @cached_property
     def reasons(self) -> list[Check]:
-        """The checks that made the verdict, the most telling first. That nothing is scored comes second at most."""
-        deciding = [c for c in self.checks.values() if c.status == self.verdict and not c.provisional]
-        order = {check_id: rank for rank, check_id in enumerate(TELLING.get(self.verdict, ()))}
-        return sorted(deciding, key=lambda check: 0.5 if check.firm else order.get(check.id, len(order)))
+        """The checks that made the verdict, the most telling first."""
+        return sorted(
+            (c for c in self.checks.values() if c.status == self.verdict and not c.provisional), key=_rank
+        )
 
     @property
     def alerts(self) -> list[Check]:
@@ -172,7 +172,12 @@ class Comparison:
         e, budget = self.evidence, self.checks["budget"]
         dropped, replies = dropped_line(e.tools, self.pairs), replies_line(self.pairs)
         accepted = [*e.standing("case").values(), *filter(None, (c.accepted for c in self.checks.values()))]
+        behind = sorted(
+            (c for c in self.checks.values() if c.provisional and c.status in TELLING and c.id != "errors"),
+            key=_rank,
+        )
         lines = [
+            behind and _("Provisionally, on what can be compared: {message}", message=behind[0].message),
             self.verdict == "pass"
             and accepted
             and _(
@@ -295,6 +300,12 @@ class Comparison:
             self.evidence.accepted[at].tolist(),
         )
         return list(map(CaseChange._make, zip(*columns, strict=True)))
+
+
+def _rank(check: Check) -> tuple[int, float]:
+    """That nothing is scored comes second at most."""
+    order = (*TELLING.get(check.status, ()), check.id)
+    return -SEVERITY[check.status], 0.5 if check.firm else order.index(check.id)
 
 
 def _trials(side: Tally, at: Numbers) -> list[Trials | None]:

@@ -11,7 +11,7 @@ from casewise.analysis.noise import MOST_TRIALS
 from casewise.analysis.statistics import broken_evidence
 
 MOST_ROUNDS = 8
-TRIALS_TO_SETTLE = 4  # about what an undecided case takes, on average
+TRIALS_TO_SETTLE = 4  # about what an undecided case takes on average, while the baseline can be called
 
 
 class Batch(NamedTuple):
@@ -57,7 +57,8 @@ def next_batch(e: Evidence, baseline_is_live: bool, calls_left: int) -> Batch | 
 def likely_calls(e: Evidence, baseline_is_live: bool) -> int:
     """A rough guess, for a person who is about to pay for it: the undecided cases, and two rounds if needed."""
     rounds = 2 * bool(e.noise.not_ruled_out) * (1 + baseline_is_live) * int(e.pairs.comparable.sum())
-    return TRIALS_TO_SETTLE * int((e.noise.undecided & ~e.accepted).sum()) + rounds
+    each = TRIALS_TO_SETTLE if baseline_is_live else MOST_TRIALS // 2
+    return each * int((e.noise.undecided & ~e.accepted).sum()) + rounds
 
 
 def most_calls(e: Evidence) -> int:

@@ -42,12 +42,12 @@ def rerun_interval(a: Numbers, ka: Numbers, b: Numbers, kb: Numbers) -> tuple[fl
 
 
 def uneven_reach(a: Numbers, ka: Numbers, b: Numbers, kb: Numbers) -> float:
-    """Half of a 95% interval where the runs have different numbers of trials; 0 where they have not.
+    """Half of a 95% interval where one run has a single trial and the other has more; otherwise 0.
 
     `rerun_interval` supposes no change, so it lends the steadiness of the run with more trials to the other.
     """
     spread = ((b / kb - a / ka) ** 2).sum() + 1 / min(ka.min(), kb.min()) ** 2
-    return Z_95 * sqrt(spread) / len(a) * (2 * int((ka != kb).sum()) > len(a))
+    return Z_95 * sqrt(spread) / len(a) * (2 * int(((ka == 1) != (kb == 1)).sum()) > len(a))
 
 
 def paired_interval(differences: Numbers) -> tuple[float, float, float]:

@@ -1,5 +1,6 @@
 """Commands on a comparison."""
 
+import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -99,6 +100,13 @@ class Asked:
             print_json(answer)
         elif compared:
             show_comparison(compared)
+            if compared.more_trials_may_help and not is_path(self.cand):
+                warn(
+                    _(
+                        "For more trials: casewise confirm {runs}",
+                        runs=shlex.join([self.base or "", self.cand]),
+                    )
+                )
         else:
             show_summary(answer)
         return answer["verdict"]

@@ -17,6 +17,7 @@ FIELD_TITLES |= {
     "error": N_("Error"),
     "tags": N_("Tags"),
     "latency_seconds": N_("Latency"),
+    "estimated_cost": N_("Cost"),
     "tier": N_("Tier"),
     "label": N_("Label"),
 }

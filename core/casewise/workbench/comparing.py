@@ -86,6 +86,11 @@ class Compared:
         told = [_("The first error: {error}", error=clip(error, 300))] if error else []
         return self.comparison.insights + told
 
+    @property
+    def more_trials_may_help(self) -> bool:
+        held = self.comparison.verdict == "hold"
+        return held and any(check.id in ("explained", "regression") for check in self.comparison.reasons)
+
     def again(self, own_policy: bool = True) -> "Compared":
         """The same comparison, with the trials that were added and all that has been said since."""
         e, ws = self.comparison.evidence, self.candidate.ws

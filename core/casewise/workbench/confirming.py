@@ -22,8 +22,6 @@ from casewise.workbench.sharing import check_may_run
 from casewise.workbench.trials import Setup, Trial, run_trials
 from casewise.workbench.workspace import Workspace
 
-SETTLED_BY_TRIALS = ("explained", "regression")
-
 
 @dataclass(frozen=True)
 class Offer:
@@ -35,6 +33,7 @@ class Offer:
     likely_calls: int
     likely_cost: float | None
     most_calls: int
+    caution: str
 
 
 def _is_live(compared: Compared, old: Setup | None, new: Setup | None) -> bool:
@@ -47,10 +46,9 @@ def _is_live(compared: Compared, old: Setup | None, new: Setup | None) -> bool:
 
 def offer(ws: Workspace, compared: Compared) -> Offer | None:
     """None where more trials would settle nothing."""
-    comparison, e = compared.comparison, compared.comparison.evidence
-    held = [comparison.checks[name] for name in SETTLED_BY_TRIALS if comparison.checks[name].status == "hold"]
-    if comparison.verdict != "hold" or not held or held[0].provisional:
+    if not compared.more_trials_may_help:
         return None
+    e = compared.comparison.evidence
     old = new = None
     if ws.database.exists:
         with ws.reading() as db:
@@ -65,7 +63,12 @@ def offer(ws: Workspace, compared: Compared) -> Offer | None:
     cost = None if summary.estimated_cost is None else summary.estimated_cost + (summary.judge_cost or 0)
     each = None if cost is None else cost / (summary.usable + summary.errors)
     cases = sorted({*step.baseline, *step.candidate})
-    return Offer(cases, new is not None, live, calls, each and each * calls, most_calls(e))
+    run = e.candidate.run
+    caution = _("The agent that is called must still run the code of {run}.", run=run.name)
+    unchecked = bool(new and new.agent.address and not run.agent_version)
+    return Offer(
+        cases, new is not None, live, calls, each and each * calls, most_calls(e), caution * unchecked
+    )
 
 
 def latest(ws: Workspace, compared: Compared) -> ConfirmationRow | None:
@@ -115,7 +118,7 @@ def confirm(
         return compared, calls, [message]
     work = _begin(ws, compared, offered, None if max_calls is None else max_calls - calls)
     run_sync(work.run(tell))
-    return work.compared, calls + work.calls, work.notes
+    return work.compared, calls + work.calls, [*filter(None, [offered.caution]), *work.notes]
 
 
 def _errors_again(ws: Workspace, compared: Compared, max_calls: int | None) -> tuple[Compared, int]:

@@ -98,9 +98,9 @@ def start(
         run.proposal, run.total_cases = proposal.name if proposal else None, total_cases
         check_may_run(ws, db, run)
         _check_limit(ws, db)
-        run.name = free_name(
-            db, checked_name(evaluation.name or run.agent or "run"), insist=bool(evaluation.name)
-        )
+        name = checked_name(evaluation.name or run.agent or "run")
+        _set_aside_if_failed(ws, db, name)
+        run.name = free_name(db, name, insist=bool(evaluation.name))
         row = run_row(run, summarize(Outcomes.of([]), run.evaluator), uuid.uuid4().hex, ws.user.name)
         db.add(row)
         db.flush()
@@ -147,6 +147,21 @@ def _hand_over(ws: Workspace, db: Session, job: JobRow, detach: bool = False) ->
     job.attempt += 1
     if not (ws.remote or detach) and (ws.database.is_sqlite or not jobs.live_workers(db)):
         jobs.claim(job, jobs.this_process())
+
+
+def _set_aside_if_failed(ws: Workspace, db: Session, name: str) -> None:
+    """The user's own attempt that gave nothing but errors, as with a wrong URL or key, makes way for the next."""
+    row = stored.run_named(db, name)
+    if (
+        row
+        and row.owner == ws.user.name
+        and row.run.status not in ACTIVE
+        and not row.summary.usable
+        and stored_jobs.plan_of(db, row.id)
+    ):
+        row.name = free_name(db, name, insist=False)
+        row.run = row.run.model_copy(update={"name": row.name})
+        db.flush()
 
 
 def _check_limit(ws: Workspace, db: Session) -> None:

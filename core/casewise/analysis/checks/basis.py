@@ -31,8 +31,10 @@ def same_basis(e: Evidence) -> Findings:
 def _different_cases(e: Evidence) -> Findings:
     pairs = e.pairs
     way_out = _("Run both on the same cases, or compare the shared cases only.")
-    asked = pairs.old.stated("question_hash")
-    if ids := pairs.named(pairs.removed & np.isin(asked, pairs.new.stated("question_hash")[pairs.added])):
+    before, after = (side.stated("question_hash") for side in pairs.sides)
+    moved_from = pairs.removed & np.isin(before, after[pairs.added])
+    moved_to = pairs.added & np.isin(after, before[pairs.removed])
+    if ids := pairs.named(moved_from):
         yield Finding(
             "hold",
             n_listed(
@@ -41,9 +43,9 @@ def _different_cases(e: Evidence) -> Findings:
                 ids,
             ),
             way_out,
-            ids,
+            ids + pairs.named(moved_to),
         )
-    if ids := pairs.named(pairs.removed):
+    if ids := pairs.named(pairs.removed & ~moved_from):
         message = n_listed(
             "{n} case is missing from the candidate: {ids}.",
             "{n} cases are missing from the candidate: {ids}.",
@@ -57,7 +59,7 @@ def _different_cases(e: Evidence) -> Findings:
             ids,
         )
         yield Finding("hold", message, way_out, ids)
-    if ids := pairs.named(pairs.added):
+    if ids := pairs.named(pairs.added & ~moved_to):
         message = n_listed(
             "{n} case is new, and missing from the baseline: {ids}.",
             "{n} cases are new, and missing from the baseline: {ids}.",
@@ -111,7 +113,7 @@ def complete(e: Evidence) -> Findings:
             yield Finding("hold", message, way_out)
     if silent := [side.run.name for side in e.sides if side.run.ending_unknown]:
         message = _("Nothing says whether these runs finished: {runs}.", runs=listing(silent))
-        yield Finding("alert", message, _("State the status or the total of cases when importing."))
+        yield Finding("alert", message, _("Check in their source that they ran to the end."))
     yield Finding("ok", _("Each run finished all of its cases."))
 
 

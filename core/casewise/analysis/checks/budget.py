@@ -7,27 +7,31 @@ from casewise.i18n import _
 from casewise.wording import amount
 
 ALERT_RISE = 0.2
-UNFELT_SECONDS = 0.05
+UNFELT_SECONDS = {"latency_mean": 0.05, "latency_p95": 0.25}  # the slowest few calls vary the most
 
 
 def budget(e: Evidence) -> Findings:
     limits = e.policy.conditions.budget.model_dump(exclude_none=True)
     waiting = Figure(_("corrections awaiting review"), "", None, None, e.awaiting_review)
     yield from filter(None, (_over(e, e.figures.get(key, waiting), limit) for key, limit in limits.items()))
-    watched = [e.figures[key] for key, measure in MEASURES.items() if measure.watched and key not in limits]
-    if risen := sorted(filter(_has_risen, watched), key=lambda figure: -(figure.rise or 0)):
+    watched = {
+        key: e.figures[key] for key, measure in MEASURES.items() if measure.watched and key not in limits
+    }
+    risen = [figure for key, figure in watched.items() if _has_risen(figure, UNFELT_SECONDS.get(key, 0))]
+    if risen := sorted(risen, key=lambda figure: -(figure.rise or 0)):
         message = _("Up by a fifth or more: {figures}.", figures=", ".join(figure.text for figure in risen))
         yield Finding(
             "alert", message, _("Decide whether the gain is worth it, or set a limit in the policy.")
         )
-    if limits or any(figure.rise is not None for figure in watched):
+    if limits or any(figure.rise is not None for figure in watched.values()):
         yield Finding("ok", _("No measured figure passes its limit, or rose enough to matter."))
+    if not e.baseline:
+        yield Finding("skipped", _("The policy sets no limit, and there is no baseline."))
     yield Finding("skipped", _("There is no latency, token count or cost to compare."))
 
 
-def _has_risen(figure: Figure) -> bool:
-    unfelt = figure.unit == "s" and (figure.after or 0) - (figure.before or 0) < UNFELT_SECONDS
-    return (figure.rise or 0) >= ALERT_RISE - 1e-9 and not unfelt
+def _has_risen(figure: Figure, unfelt: float) -> bool:
+    return (figure.rise or 0) >= ALERT_RISE - 1e-9 and (figure.after or 0) - (figure.before or 0) >= unfelt
 
 
 def _over(e: Evidence, figure: Figure, limit: float | str) -> Finding | None:

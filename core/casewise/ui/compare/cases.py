@@ -48,6 +48,7 @@ def cases(compared: Compared) -> None:
         questions=compared.questions(listed),
         page=page,
         chosen=chosen,
+        asked=asked and asked == comparison.worst_case,
         detail=detail,
         full=link.get("full"),
         most=FULL_LENGTH if link.get("full") else PREVIEW_LENGTH,

@@ -55,22 +55,32 @@ def _decide(compared: Compared) -> None:
     """No form, so that the reason outlasts a look at another tab. The buttons are named for what was on screen."""
     comparison, about = compared.comparison, f"{compared.evidence} {len(compared.decisions)}"
     passed, seen = comparison.verdict == "pass", f"{about} {comparison.verdict}"
-    with st.container(border=True, key="card decide"), attempt():
-        st.subheader(_("Decide"), anchor=False)
+    stands = compared.decisions and not compared.is_stale(compared.decisions[0])
+    with (
+        st.expander(_("Decide again")) if stands else st.container(border=True, key="card decide"),
+        attempt(),
+    ):
+        if not stands:
+            st.subheader(_("Decide"), anchor=False)
         if not passed:
             note(
                 _("Keeping goes against the verdict. It takes a lead, and stays marked as an override."),
                 "hold",
             )
+        ticks = {
+            _("I have read the alert: {names}", names=", ".join(check.title for check in item.alerts)): [item]
+            for item in comparison.items
+            if item.alerts
+        }
+        if unchecked := [item for item in comparison.items if item.status == "skipped"]:
+            ticks[
+                _("I know what was not checked: {names}", names=", ".join(item.title for item in unchecked))
+            ] = unchecked
         ticked = []
-        for item in (item for item in comparison.items if item.needs_tick):
-            unchecked = _("{item}: I know that it was not checked", item=item.title)
-            label = (
-                unchecked if item.status == "skipped" else _("{item}: I have read the alert", item=item.title)
-            )
-            ticked += [item.id] * st.checkbox(
-                label, item.is_accepted, key=f"tick {about} {item.id} {item.note}", persist_state="session"
-            )
+        for label, items in ticks.items():
+            key = f"tick {about} {[(item.id, item.note) for item in items]}"
+            if st.checkbox(label, items[0].is_accepted, key=key, persist_state="session"):
+                ticked += [item.id for item in items]
         reason = st.text_input(_("Reason"), key=f"reason {about}", persist_state="session")
         with st.container(horizontal=True):
             keep = st.button(_("Keep the change"), f"keep {seen}", type="primary" if passed else "secondary")

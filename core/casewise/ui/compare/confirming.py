@@ -45,6 +45,7 @@ def _terms(offer: confirming.Offer, compared: Compared) -> str:
         "It runs again only what is undecided, and stops once that is settled, or after {calls:,} calls.",
         calls=offer.most_calls,
     )
+    terms = f"{offer.caution} {terms}".strip()
     if offer.baseline_is_live or compared.comparison.pairs.old.all_trials.max() >= TARGET_TRIALS:
         return terms
     return f"{terms} " + _(

@@ -21,9 +21,9 @@ def pickers(names: list[str], compared: Compared) -> None:
     clears = [*UNFILTERED, "shared"]
     swapped = dict.fromkeys(clears) | {"baseline": candidate, "candidate": baseline}
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        st.selectbox(_("Baseline run"), names, width=350, **link.bound("baseline", baseline, clears))
+        st.selectbox(_("Baseline run"), names, width=300, **link.bound("baseline", baseline, clears))
         st.button(_("⇄ Swap"), on_click=link.update, args=[swapped], key="swap")
-        st.selectbox(_("Candidate run"), names, width=350, **link.bound("candidate", candidate, clears))
+        st.selectbox(_("Candidate run"), names, width=300, **link.bound("candidate", candidate, clears))
         view("compare_sides.html", comparison=compared.comparison)
 
 
