@@ -99,10 +99,10 @@ def term(key: str | None) -> str:
 
 
 def percent(share: float | None) -> str:
-    """Whole percents, with a decimal where rounding would claim all or nothing."""
+    """Whole percents, halves up, with a decimal where rounding would claim all or nothing."""
     if share is None:
         return _("unknown")
-    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share + 1e-9:.0%}"
 
 
 def points(difference: float) -> str:

@@ -2,6 +2,7 @@
 
 from math import comb
 
+import numpy as np
 import pytest
 
 from tests.helpers import called, compare, draft, failing, passing, status
@@ -341,3 +342,15 @@ def test_one_edited_question_is_one_problem():
     old, new = (passing(9) | {name: {"score": 1, "question": "Why?"}} for name in "ab")
     check = compare(old, new).checks["same_basis"]
     assert (check.status, check.cases) == ("hold", ["a", "b"]) and "missing" not in check.message
+
+
+def test_the_range_told_covers_a_real_drop_with_two_trials_against_ten():
+    random, covered = np.random.default_rng(0), 0
+    for _round in range(100):
+        old, new = (
+            {f"c{i}": (random.random(k) < p).astype(int).tolist() for i in range(50)}
+            for k, p in ((10, 0.98), (2, 0.8))
+        )
+        low, high = compare(old, new).evidence.noise.suite.likely
+        covered += low <= -0.18 <= high
+    assert covered >= 90

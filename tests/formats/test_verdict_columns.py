@@ -164,16 +164,3 @@ def test_a_blank_verdict_is_no_failure_where_its_score_may_pass():
 
 def test_a_result_that_must_pass_is_golden():
     assert [r.tier for r in read("question,score,Must pass\na,1,Y\nb,1,0\n").results] == ["golden", None]
-
-
-@pytest.mark.parametrize(
-    ("spelled", "seconds"),
-    [
-        (("950", "1.310"), [0.95, 1.31]),
-        (("950", "1,310"), [0.95, 1.31]),
-        (("812.500", "1.310"), [0.8125, 0.00131]),
-    ],
-)
-def test_milliseconds_beside_whole_hundreds_are_grouped_in_thousands(spelled, seconds):
-    text = "id;score;latency_ms\n" + "".join(f"c{i};1;{value}\n" for i, value in enumerate(spelled))
-    assert [result.latency_seconds for result in read(text).results] == seconds

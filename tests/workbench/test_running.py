@@ -154,6 +154,12 @@ def test_a_hopeless_run_stops_early(endpoint, cli):
     )
 
 
+@pytest.mark.parametrize("cases", [25, 40])
+def test_a_run_of_nothing_but_errors_does_not_succeed(endpoint, cli, cases):
+    ran = cli("run", evaluation(endpoint(lambda _request: Reply("no", 401)).url, cases), "--json")
+    assert (ran.code, ran.json["status"]) == (2, "error")
+
+
 def test_only_a_run_that_scored_nothing_gives_up_its_name(endpoint, cli):
     wrong, right = endpoint(lambda _request: Reply("no", 401)), endpoint(lambda _request: {"answer": "ok"})
     for url in (wrong.url, right.url, right.url):

@@ -100,6 +100,15 @@ def run_support(cli, name, *prompt, proposal=None):
     }
 
 
+@pytest.mark.parametrize(("corrected_at", "warned"), [("11:00", True), ("15:00", False)])
+def test_twins_with_nothing_changed_between_them_are_warned_of(ws, corrected_at, warned):
+    with_policy(ws)
+    times = (f"2026-12-01T{time}:00+09:00" for time in ("09:00", corrected_at))
+    take_in(ws, corrected("t", QUESTION, OLD, NEW, *times))
+    triage.save_triage(ws, [item := item_of(ws, "t").item.id], STALE)
+    assert ("unable to pass both" in str(drafts.pending(ws, item).warnings)) == warned
+
+
 def test_twins_and_controls_catch_a_fix_that_goes_too_far(any_ws, cli):
     ws = any_ws
     with_policy(ws)

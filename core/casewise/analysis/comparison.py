@@ -68,6 +68,10 @@ class Item:
         return self.status == "skipped" or bool(self.alerts)
 
     @property
+    def tick_title(self) -> str:
+        return ", ".join(check.title for check in self.alerts) or self.title
+
+    @property
     def is_accepted(self) -> bool:
         """Each of its alerts is a hold that someone has accepted."""
         return bool(self.alerts) and all(check.accepted for check in self.alerts)

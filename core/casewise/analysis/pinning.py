@@ -137,6 +137,16 @@ def warnings_for(case: Case, s: Subject | None) -> Iterator[str]:
         )
 
 
+def twin_warnings(cases: Sequence[Case]) -> Iterator[str]:
+    """Twins that expect two answers, though nothing that the agent is shown has changed between them."""
+    pins = [c.environment for c in cases if c.environment and c.question == cases[0].question]
+    if len({pin.as_of for pin in pins}) > len({canonical(pin.stated | {"as_of": None}) for pin in pins}):
+        yield _(
+            "The twins have the same policy and tool replies, so an agent may be unable to pass both. "
+            "Edit the newer one to hold what changed."
+        )
+
+
 def is_query(text: str | None) -> bool:
     return bool(re.match(r"\s*(select|with)\s", text or "", re.IGNORECASE))
 

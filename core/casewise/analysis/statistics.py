@@ -42,12 +42,15 @@ def rerun_interval(a: Numbers, ka: Numbers, b: Numbers, kb: Numbers) -> tuple[fl
 
 
 def uneven_reach(a: Numbers, ka: Numbers, b: Numbers, kb: Numbers) -> float:
-    """Half of a 95% interval where one run has a single trial and the other has more; otherwise 0.
+    """Half of a 95% interval where the runs have different numbers of trials; 0 where they have not.
 
-    `rerun_interval` supposes no change, so it lends the steadiness of the run with more trials to the other.
+    `rerun_interval` supposes no change, so it lends the steadiness of the run with more trials to the other. Here
+    each side has its own variance; where a single trial shows none, the case's squared change stands in.
     """
-    spread = ((b / kb - a / ka) ** 2).sum() + 1 / min(ka.min(), kb.min()) ** 2
-    return Z_95 * sqrt(spread) / len(a) * (2 * int(((ka == 1) != (kb == 1)).sum()) > len(a))
+    old, new = a / ka, b / kb
+    own = old * (1 - old) / np.maximum(ka - 1, 1) + new * (1 - new) / np.maximum(kb - 1, 1)
+    spread = np.where((ka == 1) | (kb == 1), (new - old) ** 2, own).sum() + 1 / min(ka.min(), kb.min()) ** 2
+    return Z_95 * sqrt(spread) / len(a) * (2 * int((ka != kb).sum()) > len(a))
 
 
 def paired_interval(differences: Numbers) -> tuple[float, float, float]:

@@ -47,6 +47,12 @@ class Asked:
     policy: Path | None
     proposal: str | None
 
+    @property
+    def spelled(self) -> str:
+        """As another command would be given it."""
+        options = [f"--policy={self.policy}"] * bool(self.policy) + ["--shared-cases"] * self.shared_cases
+        return shlex.join([self.base or "", self.cand, *options])
+
     def here(self) -> "Compared":
         from casewise.workbench.comparing import compare
         from casewise.workbench.policies import policy_from_file
@@ -79,7 +85,7 @@ class Asked:
         self, files: dict[str, Path | None], as_json: bool, gate: bool = False, trigger: str | None = None
     ) -> str:
         """Returns the verdict."""
-        from casewise.cli.views import show_comparison, show_summary
+        from casewise.cli.views import show_comparison, show_summary, show_ways_out
         from casewise.reports.as_json import comparison_json
         from casewise.reports.files import REPORTS
         from casewise.workbench import gating
@@ -100,13 +106,8 @@ class Asked:
             print_json(answer)
         elif compared:
             show_comparison(compared)
-            if compared.more_trials_may_help and not is_path(self.cand):
-                warn(
-                    _(
-                        "For more trials: casewise confirm {runs}",
-                        runs=shlex.join([self.base or "", self.cand]),
-                    )
-                )
+            if compared.baseline and not is_path(self.cand):
+                show_ways_out(compared, self.spelled)
         else:
             show_summary(answer)
         return answer["verdict"]
@@ -193,7 +194,7 @@ def decide(
     else:
         compared, ticked = asked.here(), []
         for item in (item for item in compared.comparison.items if item.needs_tick and choice == "keep"):
-            warn(f"{item.title}: {item.note}")
+            warn(f"{item.tick_title}: {item.note}")
             if not sys.stdin.isatty() or confirm(_("Tick it?"), err=True):
                 ticked.append(item.id)
         decision = deciding.decide(compared.candidate.ws, compared, choice, reason, ticked)

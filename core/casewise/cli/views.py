@@ -151,3 +151,17 @@ def _show_cases(compared: Compared) -> None:
     if tools := [t for t in comparison.evidence.tools if t.dropped or t.added or t.other_replies]:
         say()
         table(*lines.tool_table(tools[:TOOLS_SHOWN]))
+
+
+def show_ways_out(compared: Compared, runs: str) -> None:
+    """The commands that could end a hold."""
+    if compared.more_trials_may_help:
+        warn(_("For more trials: casewise confirm {runs}", runs=runs))
+    if checks := [f"--check {check.id}" for check in compared.comparison.reasons if check.acceptable]:
+        warn(
+            _(
+                "To accept it: casewise accept {runs} {checks} --reason WHY",
+                runs=runs,
+                checks=" ".join(checks),
+            )
+        )

@@ -37,23 +37,9 @@ class Habits:
         self.assumed_utc = False
 
     @cached_property
-    def _spellings(self) -> set[str]:
-        return set(map(_bare, {value for value in self._numbers if isinstance(value, str)}))
-
-    @cached_property
     def decimal_marks(self) -> set[str]:
-        return {
-            mark
-            for text in self._spellings
-            if not _EITHER_MARK.fullmatch(text) and (mark := _decimal_mark(text))
-        }
-
-    @cached_property
-    def has_whole_hundreds(self) -> bool:
-        """Beside 950, and with no decimal mark in sight, 1.310 milliseconds are 1310."""
-        return not self.decimal_marks and any(
-            re.fullmatch(r"(?!100)[1-9]\d\d(ms)?", t) for t in self._spellings
-        )
+        texts = (_bare(value) for value in self._numbers if isinstance(value, str))
+        return {mark for text in texts if not _EITHER_MARK.fullmatch(text) and (mark := _decimal_mark(text))}
 
     @cached_property
     def day_first(self) -> bool | None:
@@ -138,10 +124,7 @@ def as_seconds(value: Any, habits: Habits, seconds_per_unit: float = 1) -> float
         return value.total_seconds()
     if isinstance(value, str) and (match := re.fullmatch(r"(.*\d) ?(ms|s|sec|초)", value.strip())):
         value, seconds_per_unit = match[1], 0.001 if match[2] == "ms" else 1
-    grouped = (
-        seconds_per_unit < 1 and _EITHER_MARK.fullmatch(str(value).strip()) and habits.has_whole_hundreds
-    )
-    number = as_count(value, habits) if grouped and isinstance(value, str) else as_number(value, habits)
+    number = as_number(value, habits)
     return number if number is None or seconds_per_unit == 1 else round(number * seconds_per_unit, 9)
 
 

@@ -12,7 +12,6 @@ KINDS = {
     "address": N_("Addresses"),
     "birth_date": N_("Birth dates"),
     "national_id": N_("National ids"),
-    "plate": N_("Plates and licences"),
     "card": N_("Cards and payment ids"),
     "account": N_("Accounts and user ids"),
     "order": N_("Order numbers"),

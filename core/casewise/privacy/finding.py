@@ -9,7 +9,7 @@ from casewise.privacy.keys import kind_of
 from casewise.privacy.names import KOREAN_END, WORD
 from casewise.privacy.patterns import DATE, Rule
 
-_CUES = {"#": r"\d", "가": "[가-힣]", "가#": r"[가-힣][ /,(:#A-Z-]{0,8}\d", "######": r"\d{6}"}
+_CUES = {"#": r"\d", "가": "[가-힣]", "가#": r"[가-힣][ /,(]{0,3}\d", "######": r"\d{6}"}
 # A telling key inside text that is no JSON: a log line, a Python repr, YAML, SQL or a form.
 _LABELLED = re.compile(
     r"(?<![\w])((?:(?:[Ff]irst|[Ll]ast|[Ff]ull|[Cc]ustomer|[Uu]ser|[Pp]hone) )?\w{2,40})[\"'*\\]{0,3} ?[:=][* ]{0,4}"
@@ -19,7 +19,7 @@ _LABELLED = re.compile(
 
 @cache
 def _compiled() -> list[tuple[str, list[tuple[Rule, list[str], re.Pattern[str]]]]]:
-    kinds = [*patterns.RULES.items(), *names.RULES.items(), ("account", [patterns.UNEXPLAINED])]
+    kinds = [*patterns.RULES.items(), *names.RULES.items()]
     return [(kind, [(r, r.cue.split(), re.compile(r.pattern)) for r in rules]) for kind, rules in kinds]
 
 

@@ -17,7 +17,7 @@ from casewise.errors import CasewiseError
 from casewise.i18n import _
 from casewise.model.base import LONGEST_TEXT, too_long
 from casewise.model.masking import FIRST_NUMBER, PLACEHOLDER, Masking
-from casewise.privacy.amounts import AMOUNT, is_price_list, is_tariff, magnitude, worth_of
+from casewise.privacy.amounts import AMOUNT, is_tariff, magnitude
 from casewise.privacy.finding import found_in
 from casewise.privacy.keys import PLAIN_KEYS, is_person, kind_of
 from casewise.privacy.names import KOREAN_NAME, NOT_NAMES, is_full_name
@@ -95,7 +95,6 @@ class Masker:
         self._made_up_numbers = {entry[7:] for entry in self.vault.values() if entry.startswith("amount ")}
         self._with_currency: list[str] = []
         self._kept: set[str] = set()
-        self._prices_alone = False
         self._known: dict[str, tuple[str, str]] = {}  # by folded value: its kind and stand-in
         # The lengths of the values to look for in free text, by their first token.
         self._lengths: dict[str, set[int]] = {}
@@ -116,9 +115,7 @@ class Masker:
             return leaf
 
         walk([value, hints], learn)
-        self._read(text := "\n\0".join(dict.fromkeys(texts)))
-        kinds = {told.partition(" ")[0] for told in self.vault.values()}
-        self._prices_alone = kinds.isdisjoint(("amount", "order", "card")) and is_price_list(text)
+        self._read("\n\0".join(dict.fromkeys(texts)))
         return walk(value, self._replaced)
 
     def _read(self, text: str) -> None:
@@ -238,8 +235,7 @@ class Masker:
         pieces, done = list[str](), 0
         for match in AMOUNT.finditer(text):
             start, end = match.span(match.lastindex or 0)
-            is_public = self._prices_alone or is_tariff(match) or worth_of(match) in self._public
-            if not is_public and not (self._with_currency and self._inside_a_value(text, start)):
+            if not is_tariff(match) and not (self._with_currency and self._inside_a_value(text, start)):
                 pieces += [
                     *self._pieces(text[done:start]),
                     self._counted("amount", text[start:end], self._amount(text[start:end])),

@@ -27,9 +27,9 @@ SURE_GIVEN = f"(?:{FIRST}[{SURE_SECOND}]|{USUAL})"
 FULL_NAME = f"(?:{LONG_SURNAME}[가-힣]{{1,2}}|{SURNAME}(?!.일){GIVEN})"
 KIN = "(?:딸|아들|남편|아내|와이프|엄마|아빠|어머니|아버지|동생|언니|오빠|친구|아이|학생|대표|사장|피보험자|계약자|수익자|가입자)"
 ANY_NAME = f"{SURNAME}[가-힣](?![은는이가을를에의도로서과와만팀부실점사인한된할요다음함중시터장료적게고며면해히])[가-힣]"
-PARTICLE_END = r"(?=(?:[은는이가을를의과와도께로]|으로|에[게서]?|한테|만|부터|이[가는랑고요]|랑|께서)?(?![가-힣])|입니다|이에요|예요|이라고|라고|인데)"
+PARTICLE_END = r"(?=(?:이?(?:[은는이가을를의과와도께로랑]|으로|에[게서]?|한테|만|부터|께서)[는도요]?|이고)?(?![가-힣])|입니다|이에요|예요|이라고|라고|인데)"
 TITLE = "(?:사원|주임|대리|과장|차장|부장|팀장|실장|이사|대표|사장|선생|교수|기사|매니저|상담원|상담사|여사|어르신|할머니|할아버지)(?!점|운전|번호)"
-ROLE = "(?:예금주|수령인|수취인|받는 ?(?:분|사람)|보내는 ?(?:분|사람)|상담원|상담사|담당자|주문자|예약자|신청자|명의자|보호자|환자|상주|고인|성명|성함|이름)"
+ROLE = "(?:예금주|수령인|수취인|받는 ?(?:분|사람)|보내는 ?(?:분|사람)|상담원|상담사|담당자|주문자|예약자|신청자|명의자|보호자|환자|고인|성명|성함|이름)"
 NOT_NAMES = set(
     "I A An The And But For Your Our My This That There Here It We You Sorry Please Thank Thanks Yes No Okay Ok Sure Not "
     "Just Again Team All Everyone World Customer User Agent Assistant Support Sir Madam Test Admin Guest Gold Silver "
@@ -70,9 +70,9 @@ RULES = {
         Rule("가#", rf"{START}({FULL_NAME})(?=[ /,(]{{1,3}}(?:{MOBILE}|{BORN}))|{START}({SURE_GIVEN})(?=\({BORN}\))"),
         Rule("#", rf"(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"),
         # A sure name, with no cue; and a given name alone that is addressed, is a child's, or is spoken of as one (서윤이가).
-        Rule("가", rf"{START}(?!.해[준진]|[유정]지은|유지[성율]|권한별|정복자|문예지|[전임]시[후은]|이유나|[전배]지원|최소율|[이정]미[지경순])({COMMON}{SURE_GIVEN}){PARTICLE_END}|{START}({LONG_SURNAME}(?!.인데){GIVEN}|{LONG_SURNAME}{FIRST}(?=인데))"),
-        Rule("가", rf"{START}({GIVEN})(?=이(?:[가는를의]|한테|에게)(?![가-힣]))"
-             rf"|{START}(?:우리|저희|막내|첫째|둘째|큰애|작은애|손[녀자주]|조카|딸|아들|동생|애|아이) (?![기수]준|[보선상기]호|[우지]연|[시주도예]민|[수경상]영|[순상소]환|정규|시원|지원|[수유]정|[연영]수|하나|지[수성])({SURE_GIVEN}){PARTICLE_END}"),
+        Rule("가", rf"{START}(?!.해[준진]|[유정]지은|유지[성율]|권한별|정복자|문예지|[전임]시[후은]|이유나|[전배]지원|최소율|전도율|이진수|이미지)({COMMON}{SURE_GIVEN}){PARTICLE_END}|{START}({LONG_SURNAME}(?!.인데){GIVEN}|{LONG_SURNAME}{FIRST}(?=인데))"),
+        Rule("가", rf"{START}({GIVEN})(?=이(?:[가는를의]|한테|에게)[는도요]?(?![가-힣]))|{START}(?:막내|첫째|둘째|큰애|작은애|손[녀자주]|조카|딸|아들|동생|우리 애|저희 애) (?![기수]준|보호|지원|하나)({SURE_GIVEN}){PARTICLE_END}"),
+        Rule("우리 저희", rf"(?:우리|저희) (?:아이 )?(?![기수]준|현지|하나)({SURE_GIVEN})(?=이[가는도랑를의]|이한테|[가는랑])"),
         Rule("님 씨", rf"{START}(?!선수)({FIRST}[{SURE_SECOND}수지은서])(?= ?(?:{SIR}))"),
     ],
     "birth_date": [Rule("######", rf"(?:{FULL_NAME}[ /,(]{{1,3}}|{SURE_GIVEN}\()({BORN})|{MOBILE}\d?[ .-]?\d{{4}}[ /,]{{1,3}}({BORN})|(?<![\d-])({BORN})(?=[ /,]{{1,3}}(?:[남여][자성]?(?![가-힣])|{MOBILE}))")],

@@ -11,6 +11,7 @@ from typing import NamedTuple
 L, R = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 NUM_L, NUM_R = r"(?<![A-Za-z0-9])(?<![\d][-.:])", r"(?![A-Za-z0-9]|[-.:]\d)"
 DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
+THINGS = "상품|제품|품목|모델|부품|버전|오류|에러|문서|문제|법령|특허|포트|당첨"  # whose numbers are nobody's
 MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 DATE = (
     rf"\d{{4}}[-./] ?\d\d?[-./] ?\d\d?|\d\d?[-./]\d\d?[-./]\d{{2,4}}|{MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
@@ -59,12 +60,10 @@ RULES = {
     "national_id": [
         Rule("#", rf"{NUM_L}(?:\d\d(?:0\d|1[0-2])[0-3]\d ?[-–]? ?[1-8](?:\d{{6}}|\*{{6}})|\d{{3}}-\d\d-\d{{4}}){NUM_R}"),
         Rule("passport 여권", r"(?:(?i:passport)|여권)[^\d\n]{0,16}?([A-Z]{1,2}\d[A-Z\d]{6,8})"),
-        Rule("통관", rf"{L}[Pp]\d{{12}}{R}"),
         Rule("ssn social", r"(?i:\bSSN|social security)[^\d\n]{0,16}(\d{3} ?\d\d ?\d{4})(?!\d)"),
-    ],
-    "plate": [
         Rule("가", r"(?<![\d,.])\d{2,3}[가나다라마거너더러머버서어저고노도로모보소오조구누두루무부수우주바사아자하허호배] ?\d{4}(?![\d원년개건]|[,.-]\d)"),
         Rule("plate licen", r"(?i:(?:licen[cs]e|number) plate|driver'?s licen[cs]e)(?: (?i:number|no\.?))?(?: is)?[:# ]{1,3}((?=[A-Z -]{0,5}\d)[A-Z0-9]{1,12}(?:[ -][A-Z0-9]{2,8}){0,3})(?![A-Za-z0-9])"),
+        Rule("통관", rf"{L}[Pp]\d{{12}}{R}"),
     ],
     "card": [
         Rule("card 카드 cvc cvv", r"(?:(?i:exp(?:iry|ires|iration)?(?: date)?\.?(?: is)?)|유효 ?기간[은는]?)[: ]{1,3}((?:0\d|1[0-2]) ?/ ?\d\d)(?![\d/])"),
@@ -92,8 +91,8 @@ RULES = {
         Rule("account 계좌", r"(?:(?i:account)(?: number| no\.?)?(?: is)?|계좌(?: ?번호)?[는은]?)[:#\s]{0,3}(\d{8,16})(?!\d)"),
         Rule("######", r"(?:은행|뱅크|국민|신한|우리|하나|농협|기업|카뱅|토스) ?(\d{10,14})(?![\d원])"),
         Rule("아이디 계정 닉네임 id user handle", r"(?:아이디|계정|닉네임|카톡 ?(?i:id)|(?i:\b(?:user ?name|handle|(?:login|user|kakao) id))(?: is)?)[는은가이]?[: ]{1,3}@?((?=[A-Za-z]{0,30}[\d_.][A-Za-z\d])[A-Za-z][A-Za-z\d_.]{2,30}[A-Za-z\d])(?![A-Za-z\d_.]{0,30}@)"),
-        Rule("번호 number no. 사업자", rf"(?:(?:계약|접수|회원|고객|보험|증권|가입|청약|승인|등록|사원|학생|환자) ?번호[는은가]?|(?i:(?:contract|member(?:ship)?|customer|claim|policy|patient) (?:number|no\.))(?: is)?)[:# ]{{0,3}}([A-Z0-9][A-Z0-9-]{{3,30}}[0-9]){R}|{NUM_L}(\d{{3}}-\d\d-\d{{5}}){NUM_R}",
-             lambda value: _digits(value) >= 5),
+        Rule("번호 사번 학번 number no. 사업자", rf"(?:(?:(?<!{THINGS})(?<!(?:{THINGS}) )번호|사번|학번)[는은가]?|(?i:(?:contract|member(?:ship)?|customer|claim|policy|patient) (?:number|no\.))(?: is)?)[:# ]{{0,3}}([A-Z0-9][A-Z0-9-]{{3,30}}[0-9]){R}|{NUM_L}(\d{{3}}-\d\d-\d{{5}}){NUM_R}",
+             lambda value: _digits(value) >= 5 and not re.fullmatch(r"1[568]\d\d-?\d{4}", value)),  # not a help line
         Rule("_", r"(?<![A-Za-z0-9_])[a-z]{2,20}_[a-z]{2,20}_\d{3,8}(?![A-Za-z0-9_])"),
     ],
     "birth_date": [
@@ -117,11 +116,3 @@ RULES = {
              r"|(?<![가-힣])([가-힣A-Za-z0-9]{2,15}(?:아파트|빌라|오피스텔|맨션|타워|빌딩) \d{1,4}[동층호](?: ?\d{1,4}[층호])?)"),
     ],
 }  # fmt: skip
-# Last of all: a long number in a Korean sentence is someone's, unless it is a date, a quantity, a help line or a thing's.
-UNEXPLAINED = Rule(
-    "가#",
-    r"(?<![가-힣])(?!\S{0,8}(?:상품|제품|품목|모델|코드|버전|오류|에러|센터|대표))[가-힣]{1,12}[ :(#]{0,2}"
-    rf"((?:[A-Z]{{1,5}}-?)?(?!(?:19|20)\d\d[-. ]?(?:[01]?\d[-. ]?[0-3]?\d|(?:19|20)\d\d){NUM_R}|1[568]\d\d[-. ]?\d{{4}}{NUM_R})\d{{2,16}}(?:[-. ]\d{{2,8}}){{0,4}})"
-    rf"{NUM_R}(?! ?(?:[만천억]|원|달러|[개건명회번점년월일시분초%](?!니)))",
-    lambda value: _digits(value) >= 7 and not re.fullmatch(r"\d+0000|\d{1,3}\.\d+|\d\d( \d\d)+", value),
-)

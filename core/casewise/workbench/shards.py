@@ -80,13 +80,13 @@ class Shard:
                 row.run, job.left = with_reported(row.run, fresh), job.left - len(fresh)
                 usable = self._errors is None or not all(result.error for result in fresh)
                 self._errors = None if usable else (self._errors or 0) + len(fresh)
-            if not job.left:
+            if fresh and (self._errors or 0) >= max(HOPELESS_ERRORS, job.total - job.left):
+                last = "…" if fresh[-1].holdout else fresh[-1].error
+                jobs.set_status(db, job, "error", _("Every trial so far has an error: {error}", error=last))
+            elif not job.left:
                 jobs.set_status(db, job, "drained" if job.errors_only else "success")
             elif job.deadline and now() > job.deadline:
                 jobs.set_status(db, job, "timeout", _("The run passed its time limit."))
-            elif fresh and (self._errors or 0) >= max(HOPELESS_ERRORS, job.total - job.left):
-                last = "…" if fresh[-1].holdout else fresh[-1].error
-                jobs.set_status(db, job, "error", _("Every trial so far has an error: {error}", error=last))
             # For at most a twentieth of the time.
             elif fresh and (start := time.monotonic()) > self._recount_at:
                 jobs.recount(db, row)

@@ -32,7 +32,7 @@ def regression(e: Evidence) -> Findings:
 
 def _detail(shift: Shift) -> str:
     return _(
-        "Change {delta} points over {cases:,} cases; 95% CI {low} to {high}; one-sided p = {p:.2g}.",
+        "Change {delta} points over {cases:,} cases; 95% CI {low} to {high}; p = {p:.2g} in the test for a drop.",
         delta=points(shift.delta),
         cases=shift.cases,
         low=points(shift.likely[0]),

@@ -55,6 +55,7 @@ def _decide(compared: Compared) -> None:
     """No form, so that the reason outlasts a look at another tab. The buttons are named for what was on screen."""
     comparison, about = compared.comparison, f"{compared.evidence} {len(compared.decisions)}"
     passed, seen = comparison.verdict == "pass", f"{about} {comparison.verdict}"
+    may_keep, blocked = passed or compared.candidate.ws.user.may("lead"), comparison.verdict == "block"
     stands = compared.decisions and not compared.is_stale(compared.decisions[0])
     with (
         st.expander(_("Decide again")) if stands else st.container(border=True, key="card decide"),
@@ -63,12 +64,12 @@ def _decide(compared: Compared) -> None:
         if not stands:
             st.subheader(_("Decide"), anchor=False)
         if not passed:
-            note(
-                _("Keeping goes against the verdict. It takes a lead, and stays marked as an override."),
-                "hold",
+            as_lead = _(
+                "Keeping goes against the verdict. As a lead you may; it stays marked as an override."
             )
+            note(as_lead if may_keep else _("Keeping goes against the verdict, so only a lead may."), "hold")
         ticks = {
-            _("I have read the alert: {names}", names=", ".join(check.title for check in item.alerts)): [item]
+            _("I have read the alert: {names}", names=item.tick_title): [item]
             for item in comparison.items
             if item.alerts
         }
@@ -83,8 +84,13 @@ def _decide(compared: Compared) -> None:
                 ticked += [item.id for item in items]
         reason = st.text_input(_("Reason"), key=f"reason {about}", persist_state="session")
         with st.container(horizontal=True):
-            keep = st.button(_("Keep the change"), f"keep {seen}", type="primary" if passed else "secondary")
-            revert = st.button(_("Revert it"), f"revert {seen}", type="secondary" if passed else "primary")
+            keep = st.button(
+                _("Keep the change"),
+                f"keep {seen}",
+                type="primary" if passed else "secondary",
+                disabled=not may_keep,
+            )
+            revert = st.button(_("Revert it"), f"revert {seen}", type="primary" if blocked else "secondary")
         if keep or revert:
             deciding.decide(compared.candidate.ws, compared, "keep" if keep else "revert", reason, ticked)
             done(_("The decision is on record."))

@@ -28,7 +28,7 @@ def importer(ws: Workspace) -> None:
         )
         text(
             _(
-                "Amounts are masked for good, unless a trace only asks a price, or a policy version in Settings states it."
+                "Amounts are masked for good. To keep list prices, first store them in a policy version, in Settings."
             ),
             "small muted",
         )
