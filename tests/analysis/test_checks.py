@@ -354,3 +354,10 @@ def test_the_range_told_covers_a_real_drop_with_two_trials_against_ten():
         low, high = compare(old, new).evidence.noise.suite.likely
         covered += low <= -0.18 <= high
     assert covered >= 90
+
+
+def test_a_case_that_timed_out_stays_out_of_the_compared_latency():
+    old = passing(30, latency_seconds=1.5)
+    new = passing(30, latency_seconds=1.2) | {"ok0": {"error": "Timed out", "latency_seconds": 30}}
+    figure = compare(old, new).evidence.figures["latency_mean"]
+    assert (figure.before, figure.after, figure.own) == (1.5, 1.2, 2.16)

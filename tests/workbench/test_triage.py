@@ -429,8 +429,45 @@ def test_corrections_that_differ_only_in_a_masked_amount_conflict(any_ws):
     assert (say("a", "3,000"), say("b", "3000")) == ([], [])
     [conflict] = say("c", "5,000")
     assert {subject.new for _item, subject in conflict.sides} == {"90001원입니다."}
-    assert len(conflicts.rule(any_ws, conflict.sides[0][0].id, none_is_right=True)) == 3
+    assert len(conflicts.rule(any_ws, conflict.sides[0][0].id, right="none")) == 3
     assert triage.counts(any_ws)["done"] == 3
+
+
+@pytest.mark.parametrize(
+    ("opening", "conflict"),
+    [
+        ("안녕하세요 김서연입니다. 연락처는 010-0000-0000이고요. ", True),
+        ("안녕하세요, ", True),
+        ("주문 A-12345 건입니다. ", False),
+    ],
+)
+def test_an_introduction_hides_no_conflict(ws, opening, conflict):
+    take_in(ws, corrected("a", "적립금 유효기간은?", "없습니다.", "1년입니다."))
+    found = take_in(ws, corrected("b", f"{opening}적립금 유효기간은?", "없습니다.", "2년입니다.")).conflicts
+    assert bool(found) == conflict
+
+
+def test_corrections_about_different_things_can_all_stand(ws):
+    for day in ("1", "2"):
+        take_in(ws, corrected(day, "When does mine arrive?", "Never.", f"On day {day}."))
+    assert conflicts.rule(ws, item_of(ws, "1").item.id, right="all") == []
+    triage.save_triage(ws, [item_of(ws, "1").item.id], FAILURE)
+    assert (triage.counts(ws)["open"], triage.counts(ws)["drafts"], conflicts.open_conflicts(ws)) == (
+        1,
+        1,
+        [],
+    )
+
+
+def test_addressing_the_customer_does_not_split_a_group(ws):
+    for name, start in (("a", ""), ("b", "박지훈 고객님, ")):
+        take_in(
+            ws,
+            corrected(
+                name, f"질문 {name}", f"{start}지금은 바꿀 수 없습니다.", "출고 전에는 바꿀 수 있습니다."
+            ),
+        )
+    assert len(item_of(ws, "a").alike) == 1
 
 
 def test_a_price_that_a_policy_states_is_not_masked(ws):

@@ -140,6 +140,8 @@ class Comparison:
             )
         else:
             told.append(_("{improved:,} improved and {regressed:,} got worse.", **counts))
+        if counts["improved"] > counts["regressed"] and not noise.better and not noise.score:
+            told.append(_("The gain could be chance."))
         worst = min(filter(None, (noise.suite, noise.score)), key=lambda shift: shift.likely[0])
         size = points(-worst.likely[0]).lstrip("+")
         if worst.likely[0] >= 0:

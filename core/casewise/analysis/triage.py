@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from pydantic_core import from_json
 
 from casewise.i18n import N_, _
-from casewise.model.base import canonical, digest
+from casewise.model.base import canonical, digest, plain
 from casewise.model.event import Event, Step, calls_of
 from casewise.model.masking import MASKED_AMOUNT, PLACEHOLDER
 from casewise.model.trace import Story
@@ -22,6 +22,12 @@ from casewise.wording import clip
 
 _WORDS = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
 _PLACEHOLDER = re.compile(PLACEHOLDER)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_GREETING = re.compile(r"^(?:안녕하(?:세요|십니까)|hi|hello|hey)\b[,.!~ ]*", re.IGNORECASE)
+_INTRODUCTION = re.compile(
+    r"(?!.*(?:\?|\[(?:ORDER|CARD)_)).*(?:\[(?:NAME|PHONE|ADDRESS|NATIONAL|BIRTH)_|@masked)"
+)
+_ADDRESSED = re.compile(r"\[NAME_\w+\] ?(?:고객님|회원님|님)?")
 _DENIAL = re.compile(
     r"\b(?:no|not|never|cannot|unable|\w+n['’]t)\b|없|않|못|불가|아[니닙]|\b안 ", re.IGNORECASE
 )
@@ -76,6 +82,13 @@ def facts_of(value: Any) -> set[str]:
     """Its numbers; or its words, where it has none."""
     words = words_of(_PLACEHOLDER.sub("", text_of(value)))
     return {word for word in words if word[0].isdecimal()} or set(words)
+
+
+def gist_of(question: str, masked: str) -> str:
+    """Without a greeting, or the opening sentences in which its masked form shows people introducing themselves."""
+    sentences, shown = (_SENTENCE_END.split(_GREETING.sub("", text.strip())) for text in (question, masked))
+    opening = len(list(takewhile(_INTRODUCTION.match, shown[:-1]))) if len(sentences) == len(shown) else 0
+    return plain(" ".join(sentences[opening:])).casefold().rstrip("?!. ")
 
 
 def says(value: Any, version: PolicyVersion, rather_than: PolicyVersion) -> bool:
@@ -161,17 +174,20 @@ class Subject:
         """The same for one argument, one error, one change of an answer or of a number after a word, or one question."""
         gone, come = facts_of(self.old) - facts_of(self.new), facts_of(self.new) - facts_of(self.old)
         are_figures = all(word[0].isdecimal() and len(word) < 5 for word in gone | come)
+        old, new = (words_of(_ADDRESSED.sub("", text_of(value))) for value in (self.old, self.new))
         if self.call and self.argument not in ("sql", "query"):
             like = [self.call.name, self.argument]
         elif self.new is None and self.story.error:
             like = [word for word in words_of(self.story.error)[:12] if not word[0].isdecimal()]
         elif are_figures and 0 < len(gone) <= 2 and 0 < len(come) <= 2:
-            topic = next((word for word, figure in pairwise(words_of(self.old)) if figure in gone), "")
+            topic = next((word for word, figure in pairwise(old) if figure in gone), "")
             like = [topic[: 4 if topic.isascii() else 2], *sorted(gone), "→", *sorted(come)]
-        elif min(len(words_of(value)) for value in (self.old, self.new)) > 2 and self.field == "answer":
-            like = [*words_of(self.old), "→", *words_of(self.new)]
+        elif min(len(old), len(new)) > 2 and self.field == "answer":
+            like = [*old, "→", *new]
         else:
-            like = [word for word in words_of(self.question) if not word[0].isdecimal()]
+            like = [
+                word for word in words_of(gist_of(self.question, self.question)) if not word[0].isdecimal()
+            ]
         return digest(self.story.agent or "", *like or [self.story.trace.id])
 
 
@@ -229,8 +245,10 @@ def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
     alike &= set(_PLACEHOLDER.findall(text_of(s.new))) <= set(_PLACEHOLDER.findall(text_of(s.old)))
     if alike and len({bool(_DENIAL.search(text_of(value))) for value in (s.old, s.new)}) == 1:
         return Triage(kind="preference"), _("Both say the same facts, in other words.")
-    if not calls_of(s.story.events):
-        return failure("final_answer", None), _("The answer was corrected, and no tool was called.")
+    if not any(call.reply for call in calls_of(s.story.events)):
+        return failure("final_answer", None), _(
+            "The answer was corrected, and the trace holds no tool's reply."
+        )
     seen = {word for call in calls_of(s.story.events) for word in words_of(call.output)}
     if new - old and new - old <= seen:
         return failure("final_answer", "judgment"), _("The right facts were in a tool's reply.")

@@ -116,7 +116,7 @@ def _check_row(check: Check) -> list[Cell]:
     status = (f"{SYMBOLS[check.status]} {check.status}{doubt}", STYLES[check.status])
     return [
         status,
-        check.id,
+        check.title,
         (f"{check.message} {check.detail}".strip(), "dim" * (check.status == "skipped")),
     ]
 

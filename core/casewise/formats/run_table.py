@@ -60,7 +60,7 @@ CASE_FIELDS = {
     "question": Column(
         cells.as_stated,
         "input query user_input prompt inputs instruction 질문 입력 문제 질의",
-        like=".*(question|질문|문의)(text|내용)?",
+        like=".*(question|질문|문의|질의)(text|내용)?|(user|customer|test|사용자|고객)(query|message|prompt|input|입력|발화)",
     ),
     "reference_answer": Column(
         cells.as_stated,

@@ -14,7 +14,7 @@ KOREAN_END = r"(?=입니다|이고|(?<=[가-힣]{3})고(?![가-힣])|이며|이�
 FIRST = "[민서지현수예도하주준은유시채승윤재성영정진태동상우소다가나미혜경희선연아세건규기대명병보석순용원인종창철형호효광범슬찬한해흥]"
 COMMON = "[김이박최정강조윤장임한오서신권황안송류전홍손유문배백허]"  # surnames
 SURE_SECOND = "준우연윤현훈희빈혁철숙민호영아린욱환규진혜옥솔슬웅찬겸람"
-GIVEN = f"{FIRST}[{SURE_SECOND}서은원수지주율미경자순정석식성태재선인나리별름기화근용일범동온후유오안]"
+GIVEN = f"(?:{FIRST}[{SURE_SECOND}서은원수지주율미경자순정석식성태재선인나리별름기화근용일범동온후유오안]|가을|나래|노을|이슬|새봄|여름|초롱|샛별|한결|누리)"
 # Common given names whose second syllable also ends plain words.
 USUAL = (
     "[채예서혜주시승지도재효]원|[민준윤은현예연영희]서|[하예다채나소지서가시혜영주효]은|[민현영철은혜지광성진준경동명희윤승태창병범종]수|"
@@ -67,7 +67,8 @@ RULES = {
         Rule("가", rf"{ROLE}[은는이가]?[: ]{{1,3}}((?!(?:변경|정정|조정|지정|선정|배정|성명|권한)[은해할된]){SURNAME}{FIRST}(?![을를이가는에로의과와도만시기서])[가-힣]|{COMMON}{GIVEN}){PARTICLE_END}"),
         Rule("가", rf"{START}{KIN} (?!..[용화기성일자식])({COMMON}{GIVEN}|{LONG_SURNAME}[가-힣]{{1,2}}?){PARTICLE_END}"),
         Rule("가", rf"{START}(?!..[용화인석자기리식성일])({COMMON}{GIVEN})(?=입니다|이에요|예요|이라고|인데요)"),
-        Rule("가#", rf"{START}({FULL_NAME})(?=[ /,(]{{1,3}}(?:{MOBILE}|{BORN}))|{START}({SURE_GIVEN})(?=\({BORN}\))"),
+        Rule("가#", rf"{START}({FULL_NAME})(?=[ /,(]{{1,3}}(?:{MOBILE}|{BORN}))|{START}({SURE_GIVEN})(?=\({BORN}\))"
+             rf"|{START}(?={COMMON})({ANY_NAME})(?= ?/ ?(?:{MOBILE}|{BORN}))"),
         Rule("#", rf"(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"),
         # A sure name, with no cue; and a given name alone that is addressed, is a child's, or is spoken of as one (서윤이가).
         Rule("가", rf"{START}(?!.해[준진]|[유정]지은|유지[성율]|권한별|정복자|문예지|[전임]시[후은]|이유나|[전배]지원|최소율|전도율|이진수|이미지)({COMMON}{SURE_GIVEN}){PARTICLE_END}|{START}({LONG_SURNAME}(?!.인데){GIVEN}|{LONG_SURNAME}{FIRST}(?=인데))"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from itertools import compress
 from typing import Any
 
 from casewise.analysis.comparison import CaseChange, Comparison, Trials
@@ -24,6 +25,8 @@ from casewise.workbench.masking import counts_line
 
 def tally_line(summary: Summary) -> str:
     line = passed_of(summary.passed, summary.usable, summary.errors)
+    if summary.usable + summary.errors > summary.cases:
+        line = _("trials: {tally}", tally=line)
     if summary.pass_rate is None or percent(summary.pass_rate) == percent(summary.passed / summary.usable):
         return line
     return _("{trials} ({rate} by case)", trials=line, rate=percent(summary.pass_rate))
@@ -162,8 +165,10 @@ def case_table(compared: Compared, most: int) -> tuple[list[str], list[list[str]
         asked = next((result.question for result in detail.telling if result and result.question), "")
         hidden = any(result and result.holdout for result in detail.telling)
         question, why = ("", "") if hidden else (clip(asked, 60), reason_line(detail))
-        rows.append([case.case_id, question, change_line(case), term(case.cause), why])
-    return [_("Case"), _("Question"), _("Change"), _("Cause"), _("Why")], rows
+        rows.append([*title_and_rest(case.case_id, question), change_line(case), term(case.cause), why])
+    header = [_("Case"), _("Question"), _("Change"), _("Cause"), _("Why")]
+    filled = [any(column) for column in zip(*rows, strict=True)]
+    return list(compress(header, filled)), [list(compress(row, filled)) for row in rows]
 
 
 def run_facts(run: Run, summary: Summary) -> dict[str, str]:

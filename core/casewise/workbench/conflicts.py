@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from casewise.analysis.triage import Subject, disagree
 from casewise.errors import ConflictError, ForbiddenError
@@ -16,6 +17,7 @@ from casewise.workbench.items import find_item, subjects_of
 from casewise.workbench.masking import typed_text
 from casewise.workbench.workspace import Workspace
 
+Ruling = Literal["this", "none", "all"]
 NO_ANSWER = ("transient", "preference", "security")
 
 
@@ -64,9 +66,10 @@ def open_conflicts(ws: Workspace) -> list[Conflict]:
         return [one for one in found if any(item.state == "conflict" for item, _subject in one.sides)]
 
 
-def rule(ws: Workspace, item_id: int, reason: str = "", none_is_right: bool = False) -> list[int]:
-    """This correction is right. Those that contradict it are closed as mistaken, and the rest go back to the queue.
+def rule(ws: Workspace, item_id: int, reason: str = "", right: Ruling = "this") -> list[int]:
+    """Those that are not right are closed as mistaken, and the rest go back to the queue.
 
+    `all` are right where they are about different things, such as two customers' own orders.
     Returns the ids of the views that closed them, for `undo_ruling`.
     """
     with ws.writing("read") as db:
@@ -79,11 +82,13 @@ def rule(ws: Workspace, item_id: int, reason: str = "", none_is_right: bool = Fa
             raise ForbiddenError(
                 _("This is for the policy's owner, {owner}, or a lead to rule on.", owner=owner or "–")
             )
-        audit.record(ws, db, "ruled", f"item {winner.id}", "mistaken" if none_is_right else "right")
-        right = next(subject for item, subject in sides if item is winner)
+        audit.record(ws, db, "ruled", f"item {winner.id}", right)
+        chosen = next(subject for item, subject in sides if item is winner)
         view, closing = Triage(kind="mistaken", reason=typed_text(ws, db, reason)), []
         for item, subject in sides:
-            if none_is_right or disagree(right, subject):
+            if right == "all":
+                item.asked = None
+            elif right == "none" or disagree(chosen, subject):
                 item.kind, item.root_cause = "mistaken", None
                 closing.append(TriageRow(item_id=item.id, by=ws.user.name, triage=view))
             elif item.kind == "mistaken":

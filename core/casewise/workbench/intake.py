@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from casewise.analysis.triage import text_of
-from casewise.model.base import grouped, now, plain
+from casewise.analysis.triage import gist_of, text_of
+from casewise.model.base import grouped, now
 from casewise.model.trace import Story, Trace
 from casewise.privacy.masker import Masker
 from casewise.privacy.things import mask_trace
@@ -135,14 +135,15 @@ class _Joined:
 
     def masked(self, intake: Intake, all_traffic: bool) -> dict[str, Any]:
         raw, row = Story(self.trace), self.row
-        question = plain(text_of(raw.question)).casefold().rstrip("?!. ")
-        asked = self.masker.hashed(f"{raw.agent} {raw.history} {question}") if question else None
-        if row and row.question == clip(text_of(raw.question), 300):  # it is the stored one, masked already
-            asked = row.asked
+        question, context = text_of(raw.question), f"{raw.agent} {raw.history}"
         as_stored = [part.model_dump_json() for part in self.stored_parts]
         mask_trace(self.trace, self.masker)
         intake.remasked |= as_stored != [part.model_dump_json() for part in self.stored_parts]
         story = self.story = Story(self.trace)
+        gist = gist_of(question, text_of(story.question)) or question
+        asked = self.masker.hashed(f"{context} {gist}") if gist else None
+        if row and row.question == clip(question, 300):  # it is the stored one, masked already
+            asked = row.asked
         intake.masked += self.masker.found
         intake.events += max(0, len(story.events) - self.before[0])
         intake.corrections += len(self.trace.corrections) - self.before[1]
@@ -166,7 +167,8 @@ def _items(story: Story, trace: dict[str, Any], known: dict[int, ItemRow]) -> It
     places = list(range(len(story.trace.corrections))) or [WHOLE_TRACE] * trace["failed"]
     for place in places:
         subject = subject_of(story, place, now())
-        asked = None if subject.new is None else trace["asked"]
+        ruled_apart = place in known and known[place].ruled and not known[place].asked
+        asked = None if subject.new is None or ruled_apart else trace["asked"]
         values = {"agent": trace["agent"], "likeness": subject.group, "asked": asked}
         if place in known:
             known[place].sqlmodel_update(values)

@@ -30,7 +30,7 @@ from casewise.model.run import Run
 from casewise.privacy.things import without_secrets
 from casewise.store import runs as stored
 from casewise.store.database import Database, Session, scratch_database
-from casewise.store.tables import RunRow, run_row
+from casewise.store.tables import RunRow, run_key, run_row
 from casewise.wording import listing
 from casewise.workbench.naming import NAME_LENGTH, checked_name
 from casewise.workbench.workspace import Workspace
@@ -64,6 +64,10 @@ class ReadRun:
         self.rests = list(map(stored.rest_of, self.results))
         texts = (text or "" for result in self.results for text in (result.question, result.agent_answer))
         self.content = digest(self.run.model_dump_json(exclude={"name"}), *self.rests, *texts)
+
+    @property
+    def key(self) -> str:
+        return run_key(self.run.name, self.content)
 
     def all_results(self, case_ids: Collection[str] | None = None) -> Iterator[Result]:
         if not self.staged:

@@ -24,7 +24,7 @@ from casewise.model.run import ACTIVE, Run
 from casewise.store import decisions
 from casewise.store import runs as stored
 from casewise.store.database import Session
-from casewise.store.tables import JobRow, RunRow, run_key
+from casewise.store.tables import JobRow, RunRow
 from casewise.wording import listing, unknown
 from casewise.workbench import audit
 from casewise.workbench.jobs import end_stalled
@@ -49,7 +49,7 @@ class OpenRun:
 
     @property
     def key(self) -> str:
-        return run_key(self.run.name, self.source.content)
+        return self.source.key
 
     def results(self, case_ids: Collection[str] | None = None) -> Iterator[Result]:
         """As this user may see them."""

@@ -128,7 +128,12 @@ def pass_rate(e: Evidence) -> Findings:
         if rate < floor - 1e-9:
             message = _("The pass rate, {rate}, is under the policy's floor of {floor}.", **values)
             failing = pairs.named(~pairs.capability & (pairs.new.share < 1))
-            yield Finding("block", message, _("Fix the failing cases, and run the candidate again."), failing)
+            way_out = _("Fix the failing cases, and run the candidate again.")
+            if (before := mean_of(pairs.old.share[~pairs.capability])) is not None and before < floor - 1e-9:
+                way_out = _(
+                    "The baseline is under it too: fix the failing cases, or lower pass_rate in the policy."
+                )
+            yield Finding("block", message, way_out, failing)
         yield Finding("ok", _("The pass rate, {rate}, meets the policy's floor of {floor}.", **values))
 
 

@@ -22,6 +22,8 @@ def explained(e: Evidence) -> Findings:
             "{n} cases got worse, and are not shown to be noise: {ids}.",
             ids,
         )
+        if others := int((pairs.regressed & pairs.tested & ~noise.undecided & ~noise.broken).sum()):
+            message += " " + n_("{n} more is within noise.", "{n} more are within noise.", others)
         fix = _("Fix these cases: the policy allows no flips.")
         review = _("Look at what got worse, then confirm it with more trials, or accept it with a reason.")
         open_cases = noise.undecided & ~accepted

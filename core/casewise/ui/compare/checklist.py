@@ -42,7 +42,9 @@ def _accept(compared: Compared, holds: dict[str, str]) -> None:
             _("Regressed cases"), cases, cases[: len(cases) == 1], placeholder=_("Choose")
         )
         checks = [
-            key for key, title in holds.items() if st.checkbox(_("The whole hold on: {check}", check=title))
+            key
+            for key, title in holds.items()
+            if st.checkbox(_("Everything that “{check}” holds", check=title))
         ]
         reason = st.text_input(_("Why is this acceptable?"))
         if st.form_submit_button(_("Accept")):
@@ -74,9 +76,8 @@ def _decide(compared: Compared) -> None:
             if item.alerts
         }
         if unchecked := [item for item in comparison.items if item.status == "skipped"]:
-            ticks[
-                _("I know what was not checked: {names}", names=", ".join(item.title for item in unchecked))
-            ] = unchecked
+            names = ", ".join(f"“{item.title}”" for item in unchecked)
+            ticks[_("I know that these could not be checked: {names}", names=names)] = unchecked
         ticked = []
         for label, items in ticks.items():
             key = f"tick {about} {[(item.id, item.note) for item in items]}"

@@ -61,12 +61,10 @@ def rulings(ws: Workspace) -> None:
         elif "triage" in action:
             triage.settle_dispute(ws, action["item"], action["triage"])
         else:
-            reason, none = action.get(f"reason {action['conflict']}", ""), bool(action.get("none"))
-            ruled.append(conflicts.rule(ws, action["item"], reason, none))
-            told = _(
-                "Ruled. The right correction is back in the queue to be classified, and the others are closed."
-            )
-            flash(_("Ruled. They are all closed.") if none else told)
+            reason = action.get(f"reason {action['conflict']}", "")
+            closed = conflicts.rule(ws, action["item"], reason, action["right"])
+            ruled.extend([closed] if closed else [])
+            flash(_("Ruled. What is right is back in the queue to be classified, and the rest is closed."))
 
     view(
         "conflicts.html",

@@ -69,7 +69,12 @@ def add(ws: Workspace, db: Session, owner: str) -> None:
     )
     decide(ws, db, before, fixed, "keep", "The target is fixed.")
     decide(
-        ws, db, fixed, run("refunds-sql-fix", 7, fix, support.FIXES["sql"]), "keep", "Reports are right now."
+        ws,
+        db,
+        fixed,
+        run("refunds-sql-fix", 7, fix, support.FIXES["sql"]),
+        "keep",
+        "The reports are correct again.",
     )
 
 
