@@ -69,7 +69,11 @@ class Figure:
 
     @property
     def rise_text(self) -> str:
-        return "" if self.rise in (None, float("inf")) else f"{self.rise:+.0%}".replace("-", "−")
+        return (
+            ""
+            if self.rise in (None, float("inf"))
+            else f"{self.rise:+z.0%}".replace("-", "−").replace("+0%", "0%")
+        )
 
     @property
     def values_text(self) -> str:

@@ -106,7 +106,7 @@ def complete(e: Evidence) -> Findings:
     for side in e.sides:
         run, done, total = side.run, side.run.cases_done(side.summary.cases), side.run.total_cases or 0
         if run.status != "success":
-            why = term(run.status) + (f", {clip(run.error)}" if run.error else "")
+            why = term(run.status) + (f": {clip(run.error).removesuffix('.')}" if run.error else "")
             yield Finding("hold", _("{run} did not finish ({why}).", run=run.name, why=why), way_out)
         if done < total:
             message = _("{run} completed {done:,} of {total:,} cases.", run=run.name, done=done, total=total)
