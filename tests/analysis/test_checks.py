@@ -356,8 +356,14 @@ def test_the_range_told_covers_a_real_drop_with_two_trials_against_ten():
     assert covered >= 90
 
 
-def test_a_case_that_timed_out_stays_out_of_the_compared_latency():
+def test_a_timeout_counts_in_the_mean_latency_and_leaves_the_median():
     old = passing(30, latency_seconds=1.5)
     new = passing(30, latency_seconds=1.2) | {"ok0": {"error": "Timed out", "latency_seconds": 30}}
-    figure = compare(old, new).evidence.figures["latency_mean"]
-    assert (figure.before, figure.after, figure.own) == (1.5, 1.2, 2.16)
+    figures = compare(old, new).evidence.figures
+    assert (figures["latency_mean"].after, figures["latency_p50"].after) == (2.16, 1.2)
+
+
+@pytest.mark.parametrize(("suite", "doubted"), [("regression", True), ("capability", False)])
+def test_a_small_gain_in_the_suite_could_be_chance(suite, doubted):
+    old, new = (passing(40) | made(2, "x", suite=suite) for made in (failing, passing))
+    assert ("could be chance" in compare(old, new).why) == doubted

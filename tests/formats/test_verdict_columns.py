@@ -99,6 +99,7 @@ def test_what_is_unclear_about_verdicts_is_refused(text, fault):
         (("current", "previous"), True),
         (("candidate-old-prompt", "production"), True),
         (("변경 후", "변경 전"), True),
+        (("prompt_v10", "prompt_v9"), True),
         (("kb-v1", "knowledge-base-v2"), False),
         (("new-user-flow-v1", "onboarding-v2"), False),
     ],
@@ -164,3 +165,10 @@ def test_a_blank_verdict_is_no_failure_where_its_score_may_pass():
 
 def test_a_result_that_must_pass_is_golden():
     assert [r.tier for r in read("question,score,Must pass\na,1,Y\nb,1,0\n").results] == ["golden", None]
+
+
+def test_a_value_inside_an_object_is_a_column():
+    text = '{"id": "a", "judge": {"score": 1, "rationale": "Right."}, "by": {"me": {"mark": 0}}}\n{"id": "b", "judge": null}'
+    first, second = read(text, "r.jsonl").results
+    assert (first.score, first.judge_reasoning, second.score) == (1, "Right.", None)
+    assert read(text, "r.jsonl", map={"score": "by.me.mark"}).results[0].score == 0

@@ -319,4 +319,4 @@ def test_a_keep_is_followed_into_the_latest_run_that_stands(ws):
     )
     board = Board.of(ws, Scope())
     [(latest, moved)] = since_kept(board, board.decisions).values()
-    assert (latest.name, moved) == ("r2", {"fixed": (3, 1), "broke": (1, 0)})
+    assert (latest.name, moved) == ("r2", {"fixed": (3, ["f1"]), "broke": (1, [])})

@@ -438,7 +438,7 @@ def test_corrections_that_differ_only_in_a_masked_amount_conflict(any_ws):
     [
         ("안녕하세요 김서연입니다. 연락처는 010-0000-0000이고요. ", True),
         ("안녕하세요, ", True),
-        ("주문 A-12345 건입니다. ", False),
+        ("김서연 고객님의 보험 건입니다. ", False),
     ],
 )
 def test_an_introduction_hides_no_conflict(ws, opening, conflict):

@@ -140,7 +140,7 @@ class Comparison:
             )
         else:
             told.append(_("{improved:,} improved and {regressed:,} got worse.", **counts))
-        if counts["improved"] > counts["regressed"] and not noise.better and not noise.score:
+        if noise.suite.delta > 1e-9 and not noise.better and not noise.score:
             told.append(_("The gain could be chance."))
         worst = min(filter(None, (noise.suite, noise.score)), key=lambda shift: shift.likely[0])
         size = points(-worst.likely[0]).lstrip("+")
@@ -207,7 +207,8 @@ class Comparison:
         pairs, worse = self.pairs, int(self.pairs.regressed.sum())
         for tag, shift in self.evidence.noise.slices.items() if worse >= TELLING_CASES else ():
             count = int(pairs.regressed[pairs.slices[tag]].sum())
-            if count >= 0.75 * worse and 3 * shift.cases <= pairs.comparable.sum() and not shift.dropped:
+            is_named = shift.dropped and tag in self.checks["regression"].message
+            if count >= 0.75 * worse and 3 * shift.cases <= pairs.comparable.sum() and not is_named:
                 fall = f"{clip(tag)} ({percent(shift.before)} → {percent(shift.after)})"
                 return _(
                     "{count:,} of the {worse:,} regressed cases are in {slice}.",

@@ -52,7 +52,7 @@ MEASURES = {
 
 @dataclass(frozen=True)
 class Figure:
-    """`before` and `after` cover the comparable cases that both runs measured; `own` all of the candidate's."""
+    """`before` and `after` cover the shared cases that both runs measured; `own` all of the candidate's."""
 
     label: str
     unit: str
@@ -95,7 +95,7 @@ def compare_figure(pairs: Pairs, measure: Measure) -> Figure:
     def over(side: Tally, side_values: Numbers, cases: Mask) -> float | None:
         return round(measure.reduce(side, side_values, cases), 9) if cases.any() else None
 
-    both = (pairs.comparable if pairs.comparable.any() else pairs.shared) & known[0] & known[1]
+    both = pairs.shared & known[0] & known[1]
     return Figure(
         label=_(measure.label),
         unit=measure.unit,

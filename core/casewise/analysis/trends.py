@@ -130,13 +130,12 @@ def troubled(
     }
 
 
-def since_kept(before: Cases, kept: Cases, latest: Cases) -> dict[str, tuple[int, int]]:
-    """Of the cases that a kept run `fixed` and `broke`: how many a later run scored, and how many of those fail."""
-    keys = np.intersect1d(
-        np.intersect1d(before["key"], kept["key"]), latest["key"][~np.isnan(latest["share"])]
-    )
-    old, new, now = (_at(cases, keys)["share"] for cases in (before, kept, latest))
-    moved = {"fixed": (old < 1) & (new == 1), "broke": (old == 1) & (new < 1)}
-    return {
-        name: (int(cases.sum()), int((now[cases] < 1).sum())) for name, cases in moved.items() if cases.any()
-    }
+def since_kept(before: Cases, kept: Cases, latest: Cases) -> dict[str, tuple[int, list[int]]]:
+    """Of the cases that a kept run `fixed` and `broke`: how many a later run scored, and where in it those fail."""
+    keys = np.intersect1d(before["key"], kept["key"])
+    old, new = (_at(cases, keys)["share"] for cases in (before, kept))
+    found = {}
+    for name, moved in {"fixed": (old < 1) & (new == 1), "broke": (old == 1) & (new < 1)}.items():
+        if (scored := np.isin(latest["key"], keys[moved]) & ~np.isnan(latest["share"])).any():
+            found[name] = int(scored.sum()), np.flatnonzero(scored & (latest["share"] < 1)).tolist()
+    return found

@@ -25,7 +25,10 @@ _PLACEHOLDER = re.compile(PLACEHOLDER)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 _GREETING = re.compile(r"^(?:안녕하(?:세요|십니까)|hi|hello|hey)\b[,.!~ ]*", re.IGNORECASE)
 _INTRODUCTION = re.compile(
-    r"(?!.*(?:\?|\[(?:ORDER|CARD)_)).*(?:\[(?:NAME|PHONE|ADDRESS|NATIONAL|BIRTH)_|@masked)"
+    r"(?:\[(?:NAME|PHONE|ADDRESS)_\w{1,8}\]|email\w{1,8}@masked\.invalid|[ ,.!은는저제이고요]|름|연락처|전화|"
+    r"번호|메일|주소|주문자|[입합]니다|인데|[예에라]|"
+    r"\b(?:my|name|is|i['’]m|i am|this|and|e-?mail|phone|number|here)\b){1,99}",
+    re.IGNORECASE,
 )
 _ADDRESSED = re.compile(r"\[NAME_\w+\] ?(?:고객님|회원님|님)?")
 _DENIAL = re.compile(
@@ -37,6 +40,7 @@ _TRANSIENT = re.compile(
 _GAVE_UP = re.compile(
     r"error|try again|later|unable|could ?n.t|cannot|오류|다시 시도|잠시 후|수 없", re.IGNORECASE
 )
+_EXCUSE = re.compile(r"temporary (error|problem)|request timed out|일시적인? (오류|장애)", re.IGNORECASE)
 _TONE = re.compile(
     r"\b(tone\b|polite|rude|friendl|shorter|wordy)|친절|말투|존댓말|반말|딱딱|짧게|간결", re.IGNORECASE
 )
@@ -84,10 +88,14 @@ def facts_of(value: Any) -> set[str]:
     return {word for word in words if word[0].isdecimal()} or set(words)
 
 
+def has_masked_amounts(*values: Any) -> bool:
+    return any(re.search(MASKED_AMOUNT, text_of(value)) for value in values)
+
+
 def gist_of(question: str, masked: str) -> str:
     """Without a greeting, or the opening sentences in which its masked form shows people introducing themselves."""
     sentences, shown = (_SENTENCE_END.split(_GREETING.sub("", text.strip())) for text in (question, masked))
-    opening = len(list(takewhile(_INTRODUCTION.match, shown[:-1]))) if len(sentences) == len(shown) else 0
+    opening = len(list(takewhile(_INTRODUCTION.fullmatch, shown[:-1]))) if len(sentences) == len(shown) else 0
     return plain(" ".join(sentences[opening:])).casefold().rstrip("?!. ")
 
 
@@ -147,7 +155,7 @@ class Subject:
 
     @property
     def has_masked_amounts(self) -> bool:
-        return any(re.search(MASKED_AMOUNT, text_of(value)) for value in (self.question, self.old, self.new))
+        return has_masked_amounts(self.question, self.old, self.new)
 
     @cached_property
     def errors(self) -> list[str]:
@@ -215,6 +223,8 @@ def suggest(s: Subject) -> tuple[Triage, str]:
     errors = list(filter(_TRANSIENT.search, s.errors))
     if errors and (s.story.error or s.new is None or _GAVE_UP.search(text_of(s.story.answer))):
         return Triage(kind="transient"), _("It ran into: {error}", error=clip(errors[-1], 120))
+    if excuse := _EXCUSE.search(text_of(s.story.answer)):
+        return Triage(kind="transient"), _("The trace says “{words}”.", words=excuse[0])
     return _failure_or_taste(s)
 
 

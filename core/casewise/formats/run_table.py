@@ -8,6 +8,7 @@ from casewise.errors import FileError
 from casewise.formats import cells
 from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
 from casewise.formats.messages import call_event, events_of, final_answer
+from casewise.formats.nested import follow_paths, with_paths
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, json_or_text
 from casewise.formats.table import Row, Table, key_of, read_tables, table_of
@@ -59,8 +60,9 @@ CASE_FIELDS = {
     ),
     "question": Column(
         cells.as_stated,
-        "input query user_input prompt inputs instruction 질문 입력 문제 질의",
-        like=".*(question|질문|문의|질의)(text|내용)?|(user|customer|test|사용자|고객)(query|message|prompt|input|입력|발화)",
+        "input query user_input prompt inputs instruction user_query user_message customer_query "
+        "customer_message 질문 입력 문제 질의",
+        like=".*(question|질문|문의)(text|내용)?",
     ),
     "reference_answer": Column(
         cells.as_stated,
@@ -87,7 +89,7 @@ FIELDS = CASE_FIELDS | {
     "follow_up": Column(cells.as_flag),
     "score": Column(
         or_not_graded(cells.as_score),
-        "reward grade 점수",
+        "reward grade judge_score eval_score 점수",
         numeric=True,
     ),
     "passed": Column(
@@ -95,7 +97,10 @@ FIELDS = CASE_FIELDS | {
         "pass success is_correct correct is_passed pass_fail 통과 통과여부 합격 합격여부 정답여부",
     ),
     "scores": Column(cells.as_structure),
-    "judge_reasoning": Column(cells.as_stated, "reasoning reason explanation rationale 평가근거 근거 사유"),
+    "judge_reasoning": Column(
+        cells.as_stated,
+        "reasoning reason explanation rationale judge_rationale judge_reason 평가근거 근거 사유",
+    ),
     "error": Column(cells.as_error, "error_message exception 오류 에러"),
     "holdout": Column(cells.as_flag),
     "declined": Column(cells.as_flag, "refused"),
@@ -189,7 +194,7 @@ def columns_of(source: Source, reading: Reading) -> tuple[list[str], dict[str, s
 
 
 def _tables(source: Source, reading: Reading) -> list[Table]:
-    return read_tables(source, HEADINGS | headings_of({}, reading.map))
+    return [with_paths(table) for table in read_tables(source, HEADINGS | headings_of({}, reading.map))]
 
 
 def read_table(table: Table, reading: Reading) -> RunPart:
@@ -219,6 +224,7 @@ def read_table(table: Table, reading: Reading) -> RunPart:
 
 def _mapping(table: Table, reading: Reading) -> dict[str, str]:
     mapping = match_columns(table, FIELDS, reading.map)
+    follow_paths(table, mapping.values())
     if "suite" in mapping and "suite" not in reading.map:  # other tools use the heading for their own groups
         words = {str(row.get(mapping["suite"])).strip().lower() for row in table.rows.values()}
         if words.isdisjoint(get_args(Suite)):

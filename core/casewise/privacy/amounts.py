@@ -2,14 +2,16 @@
 
 import re
 
-UNITS = {"조": 10**12, "억": 10**8, "만": 10**4, "천": 1000, "백": 100}
+UNITS = {"억": 10**8, "만": 10**4, "천": 1000, "백": 100}
 _FIGURE = r"\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,4})?"
-_KOREAN = rf"{_FIGURE} ?[조억만천백]{{1,2}}(?: ?[\d,]{{1,5}}[억만천백]{{1,2}}){{0,4}}(?: ?\d[\d,]{{0,4}})?"
+_KOREAN = (
+    rf"{_FIGURE} ?[억만천백]{{1,2}}(?: ?[\d,]{{1,5}}[억만천백]{{1,2}}){{0,4}}(?: ?\d[\d,]{{0,4}}(?= ?원))?"
+)
 AMOUNT = re.compile(
-    rf"(?:[$€£₩]|USD |KRW |EUR ) ?({_FIGURE})(?![\d.,]{{0,20}} ?[mbt]r?illion)"
+    rf"(?:[$€£₩]|USD |KRW |EUR ) ?({_KOREAN}|{_FIGURE})(?![\d.,]{{0,20}} ?[mbt]r?illion)"
     rf"|(?<![A-Za-z0-9.,_])({_KOREAN}|{_FIGURE})(?= ?(?:원|달러|€|(?:dollars?|USD|KRW|EUR|won|euros?)(?![A-Za-z]))|(?<=[만천])(?:씩|짜리))"
     # With no currency, after a word for a sum of money.
-    rf"|(?:미납|잔[액고]|결제|청구|환불|[입출송]금|이체|금액)[액금]?[은는이가]?:? ?({_KOREAN}|\d{{1,3}}(?:,\d{{3}}){{1,5}})(?![\d,.]?\d| ?[조억만천백건개명회점포])"
+    rf"|(?:미납|잔[액고]|결제|청구|환불|[입출송]금|이체|금액)[액금]?[은는이가]?:? ?({_KOREAN}|\d{{1,3}}(?:,\d{{3}}){{1,5}})(?![,.]?\d|[A-Za-z여]| ?[억만천백건개명회점포])"
 )
 _FEE = re.compile(
     r"(?:(?:배송비|배송료|택배비|수수료|기본 ?요금|가입비|설치비|연회비|단가)[는은가]?(?: 왕복| 편도)?|(?:shipping|delivery|restocking) (?:fee|cost)s?(?: is| of)?|orders (?:over|above)):? ?$",
@@ -27,7 +29,7 @@ def is_tariff(amount: re.Match[str]) -> bool:
 def magnitude(spelling: str) -> str:
     """One spelling for each size: 5만3천 and 53,000 are both 53000."""
     total = group = 0.0
-    for digits, unit in re.findall(r"([\d.e+-]*) ?([조억만천백]|$)", spelling.replace(",", "")):
+    for digits, unit in re.findall(r"([\d.e+-]*) ?([억만천백]|$)", spelling.replace(",", "")):
         number, worth = abs(float(digits or 0)), UNITS.get(unit, 1)
         if worth < UNITS["만"]:
             group += number * worth

@@ -63,16 +63,17 @@ RULES = {
         Rule("가", rf"{START}({ANY_NAME}) ?(?={RANK})|{ROLE}(?:[은는이가] | ?: ?)({ANY_NAME})(?=입니다|이에요|예요|이고|이며|[,.)/\n]|$)"),
         Rule("응 쩐 팜", rf"{START}((?:응우옌|응웬|쩐티|팜티)(?: [티반] [가-힣]{{1,2}}?|[가-힣]{{1,4}}?)){KOREAN_END}"),
         # A likely name: with a title, after a role or a relation, signing, or beside a phone number or a birth date.
-        Rule("가", rf"{START}({SURNAME}{GIVEN})(?= ?(?:{TITLE}|앞으로|이름으로|드림|올림)|(?:으로|로) (?:접수|예약|주문|가입)[돼되했])"),
+        Rule("가", rf"{START}({SURNAME}{GIVEN}|(?!선우){LONG_SURNAME}[가-힣])(?= ?(?:{TITLE}|앞으로|이름으로|드림|올림)|(?:으로|로) (?:접수|예약|주문|가입)[돼되했])"),
         Rule("가", rf"{ROLE}[은는이가]?[: ]{{1,3}}((?!(?:변경|정정|조정|지정|선정|배정|성명|권한)[은해할된]){SURNAME}{FIRST}(?![을를이가는에로의과와도만시기서])[가-힣]|{COMMON}{GIVEN}){PARTICLE_END}"),
         Rule("가", rf"{START}{KIN} (?!..[용화기성일자식])({COMMON}{GIVEN}|{LONG_SURNAME}[가-힣]{{1,2}}?){PARTICLE_END}"),
         Rule("가", rf"{START}(?!..[용화인석자기리식성일])({COMMON}{GIVEN})(?=입니다|이에요|예요|이라고|인데요)"),
         Rule("가#", rf"{START}({FULL_NAME})(?=[ /,(]{{1,3}}(?:{MOBILE}|{BORN}))|{START}({SURE_GIVEN})(?=\({BORN}\))"
              rf"|{START}(?={COMMON})({ANY_NAME})(?= ?/ ?(?:{MOBILE}|{BORN}))"),
+        Rule("환자 학생 회원", rf"{START}({LONG_SURNAME}[가-힣]{{1,2}}|(?!..[용화기성일자식인]){COMMON}{GIVEN})(?= (?:환자|학생|회원))"),
         Rule("#", rf"(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"),
         # A sure name, with no cue; and a given name alone that is addressed, is a child's, or is spoken of as one (서윤이가).
-        Rule("가", rf"{START}(?!.해[준진]|[유정]지은|유지[성율]|권한별|정복자|문예지|[전임]시[후은]|이유나|[전배]지원|최소율|전도율|이진수|이미지)({COMMON}{SURE_GIVEN}){PARTICLE_END}|{START}({LONG_SURNAME}(?!.인데){GIVEN}|{LONG_SURNAME}{FIRST}(?=인데))"),
-        Rule("가", rf"{START}({GIVEN})(?=이(?:[가는를의]|한테|에게)[는도요]?(?![가-힣]))|{START}(?:막내|첫째|둘째|큰애|작은애|손[녀자주]|조카|딸|아들|동생|우리 애|저희 애) (?![기수]준|보호|지원|하나)({SURE_GIVEN}){PARTICLE_END}"),
+        Rule("가", rf"{START}(?!.해[준진]|[유정]지은|유지[성율]|권한별|정복자|문예지|[전임]시[후은]|이유나|[전배]지원|최소율|전도율|이진수|이미지|신선미|서명순)({COMMON}{SURE_GIVEN}){PARTICLE_END}|{START}({LONG_SURNAME}(?!.인데){GIVEN}|{LONG_SURNAME}{FIRST}(?=인데))"),
+        Rule("가", rf"{START}(?!지은)({GIVEN})(?=이(?:[가는를의]|한테|에게)[는도요]?(?![가-힣]))|{START}(?:막내|첫째|둘째|큰애|작은애|손[녀자주]|조카|딸|아들|동생|우리 애|저희 애) (?![기수]준|보호|지원|하나)({SURE_GIVEN})(?:{PARTICLE_END}|(?=이?랑|이?한테))"),
         Rule("우리 저희", rf"(?:우리|저희) (?:아이 )?(?![기수]준|현지|하나)({SURE_GIVEN})(?=이[가는도랑를의]|이한테|[가는랑])"),
         Rule("님 씨", rf"{START}(?!선수)({FIRST}[{SURE_SECOND}수지은서])(?= ?(?:{SIR}))"),
     ],

@@ -11,7 +11,7 @@ from typing import NamedTuple
 L, R = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 NUM_L, NUM_R = r"(?<![A-Za-z0-9])(?<![\d][-.:])", r"(?![A-Za-z0-9]|[-.:]\d)"
 DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
-THINGS = "상품|제품|품목|모델|부품|버전|오류|에러|문서|문제|법령|특허|포트|당첨"  # whose numbers are nobody's
+THINGS = "상품|제품|품목|모델|부품|버전|오류|에러|문서|문제|법령|특허|포트|당첨|빌드|이지|대표|센터|안내"  # whose numbers are nobody's
 MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 DATE = (
     rf"\d{{4}}[-./] ?\d\d?[-./] ?\d\d?|\d\d?[-./]\d\d?[-./]\d{{2,4}}|{MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
@@ -92,7 +92,7 @@ RULES = {
         Rule("######", r"(?:은행|뱅크|국민|신한|우리|하나|농협|기업|카뱅|토스) ?(\d{10,14})(?![\d원])"),
         Rule("아이디 계정 닉네임 id user handle", r"(?:아이디|계정|닉네임|카톡 ?(?i:id)|(?i:\b(?:user ?name|handle|(?:login|user|kakao) id))(?: is)?)[는은가이]?[: ]{1,3}@?((?=[A-Za-z]{0,30}[\d_.][A-Za-z\d])[A-Za-z][A-Za-z\d_.]{2,30}[A-Za-z\d])(?![A-Za-z\d_.]{0,30}@)"),
         Rule("번호 사번 학번 number no. 사업자", rf"(?:(?:(?<!{THINGS})(?<!(?:{THINGS}) )번호|사번|학번)[는은가]?|(?i:(?:contract|member(?:ship)?|customer|claim|policy|patient) (?:number|no\.))(?: is)?)[:# ]{{0,3}}([A-Z0-9][A-Z0-9-]{{3,30}}[0-9]){R}|{NUM_L}(\d{{3}}-\d\d-\d{{5}}){NUM_R}",
-             lambda value: _digits(value) >= 5 and not re.fullmatch(r"1[568]\d\d-?\d{4}", value)),  # not a help line
+             lambda value: _digits(value) >= 5),
         Rule("_", r"(?<![A-Za-z0-9_])[a-z]{2,20}_[a-z]{2,20}_\d{3,8}(?![A-Za-z0-9_])"),
     ],
     "birth_date": [

@@ -34,11 +34,11 @@ def tally_line(summary: Summary) -> str:
 
 def score_figure(comparison: Comparison) -> str | None:
     """The mean score before and after, where scores say more than pass and fail do."""
-    shift, scale = comparison.evidence.noise.score, comparison.evidence.candidate.run.evaluator
-    shares = (shift.before, shift.after) if shift else ()
-    return (
-        " → ".join(amount(scale.score_min + s * (scale.score_max - scale.score_min)) for s in shares) or None
-    )
+    if not comparison.evidence.noise.score:
+        return None
+    pairs, scale = comparison.pairs, comparison.evidence.candidate.run.evaluator
+    shares = (float(side.score[pairs.comparable].mean()) for side in pairs.sides)
+    return " → ".join(amount(scale.score_min + s * (scale.score_max - scale.score_min)) for s in shares)
 
 
 def title_and_rest(case_id: str, question: str | None) -> tuple[str, str]:
@@ -60,9 +60,9 @@ def trials_line(trials: Trials | None) -> str:
 
 def change_line(case: CaseChange) -> str:
     line = f"{trials_line(case.baseline)} → {trials_line(case.candidate)}"
-    by_score = case.change in ("regressed", "improved") and trials_line(case.baseline) == trials_line(
-        case.candidate
-    )
+    old, new = case.baseline, case.candidate
+    moved = case.change in ("regressed", "improved")
+    by_score = moved and old and new and old.passes * new.usable == new.passes * old.usable
     return _("score {change}%", change=points(case.score_change)) if by_score else line
 
 
@@ -88,7 +88,9 @@ def interval_line(comparison: Comparison) -> str:
         return _("{delta} points, likely {low} to {high}", **values)
     rates = {"before": percent(suite.before), "after": percent(suite.after), "cases": suite.cases}
     return _(
-        "Regression suite ({cases:,}): {before} → {after}, likely {low} to {high} points", **values, **rates
+        "Without capability or regraded cases ({cases:,}): {before} → {after}, likely {low} to {high} points",
+        **values,
+        **rates,
     )
 
 

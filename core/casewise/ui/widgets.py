@@ -15,6 +15,7 @@ import streamlit as st
 from pydantic_core import to_json
 from streamlit.components.v2 import component
 
+from casewise.analysis.triage import has_masked_amounts
 from casewise.errors import CasewiseError
 from casewise.i18n import known_language, language
 from casewise.model.case import Dataset
@@ -62,6 +63,7 @@ TEMPLATES = environment("casewise.ui")
 TEMPLATES.globals |= {
     "assertions_of": Dataset().assertions_for,
     "as_typed": lambda value: to_json(value).decode(),
+    "has_masked_amounts": has_masked_amounts,
     "when": when,
     "started_at": started_at,
     "act": partial(link_attribute, act=True),

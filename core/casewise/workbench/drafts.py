@@ -87,8 +87,8 @@ def pending(ws: Workspace, item_id: int) -> Pending:
         d.id: [*pinning.warnings_for(d.case, subject if d is drafts[0] else None), *_no_rows(ws, d.case)]
         for d in drafts
     }
-    for first in drafts[:1]:
-        warnings[first.id] += pinning.twin_warnings([draft.case for draft in drafts])
+    if drafts:
+        warnings[drafts[0].id] += pinning.twin_warnings([draft.case for draft in drafts])
     return Pending(item, subject, drafts, warnings)
 
 

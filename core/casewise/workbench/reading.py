@@ -109,7 +109,7 @@ def _read_whole(label: str, sources: list[Source], reading: Reading) -> list[Rea
 
 
 def baseline_first(runs: Sequence[ReadRun]) -> list[ReadRun]:
-    """Of two: by what both names say, then by when they were run, and otherwise as they were given."""
+    """Of two: by what both names say, then by their dates or version numbers, and otherwise as they were given."""
     first, second = (
         set(re.findall(r"[a-z]+|[가-힣]+", one.run.name.lower())) & _LATENESS.keys() for one in runs
     )
@@ -117,7 +117,9 @@ def baseline_first(runs: Sequence[ReadRun]) -> list[ReadRun]:
         early, late = (sum(_LATENESS[word] for word in words) for words in (first, second))
         return list(runs[:: -1 if early > late else 1])
     old, new = (one.run.created_at for one in runs)
-    return list(runs[:: -1 if old and new and old > new else 1])
+    versions = [list(map(int, re.findall(r"(?<![a-z])v(\d+)", one.run.name.lower()))) for one in runs]
+    swapped = old > new if old and new else all(versions) and versions[0] > versions[1]
+    return list(runs[:: -1 if swapped else 1])
 
 
 def columns_of(files: Sequence[Source], reading: Reading) -> tuple[list[str], dict[str, str]]:

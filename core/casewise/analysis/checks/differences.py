@@ -22,8 +22,9 @@ def explained(e: Evidence) -> Findings:
             "{n} cases got worse, and are not shown to be noise: {ids}.",
             ids,
         )
-        if others := int((pairs.regressed & pairs.tested & ~noise.undecided & ~noise.broken).sum()):
-            message += " " + n_("{n} more is within noise.", "{n} more are within noise.", others)
+        if others := int((pairs.regressed & ~noise.undecided & ~noise.broken).sum()):
+            told = _("{count:,} more got worse by noise or grading alone.", count=others)
+            message = f"{message} {told}"
         fix = _("Fix these cases: the policy allows no flips.")
         review = _("Look at what got worse, then confirm it with more trials, or accept it with a reason.")
         open_cases = noise.undecided & ~accepted

@@ -141,13 +141,20 @@ def leading(series: list[Series], chosen: Series | None) -> list[Series]:
 
 def since_kept(
     board: Board, decided: list[DecisionRow]
-) -> dict[int, tuple[RunRow, dict[str, tuple[int, int]]]]:
-    """By a keep's id: the latest run that stands since, and how the cases that it fixed and broke do there."""
+) -> dict[int, tuple[RunRow, dict[str, tuple[int, list[str]]]]]:
+    """By a keep's id: the latest run that stands since, and which of the cases that it fixed and broke fail there."""
     standing, found = {_key(one.runs[0]): one.standing for one in series_of(board)}, {}
-    for row in (row for row in decided if row.decision.choice == "keep"):
-        old, new = board.by_key.get(row.baseline_key), board.by_key.get(row.candidate_key)
-        if old and new and (latest := standing.get(_key(new))) and started_at(latest) > started_at(new):
-            found[row.id] = latest, trends.since_kept(*board.cases([old, new, latest]))
+    with board.ws.reading() as db:
+        ids = cache(lambda run_id: sorted(stored.case_ids(db, run_id)))
+        for row in decided:
+            old, new = board.by_key.get(row.baseline_key), board.by_key.get(row.candidate_key)
+            latest = new and row.decision.choice == "keep" and standing.get(_key(new))
+            if old and new and latest and started_at(latest) > started_at(new):
+                moved = trends.since_kept(*board.cases([old, new, latest])).items()
+                found[row.id] = (
+                    latest,
+                    {name: (n, [ids(latest.id)[i] for i in at]) for name, (n, at) in moved},
+                )
     return found
 
 
