@@ -1,6 +1,7 @@
 """Sheets in which people mark passes and failures their own way."""
 
 import io
+import json
 
 import pytest
 from xlsxwriter import Workbook
@@ -172,3 +173,28 @@ def test_a_value_inside_an_object_is_a_column():
     first, second = read(text, "r.jsonl").results
     assert (first.score, first.judge_reasoning, second.score) == (1, "Right.", None)
     assert read(text, "r.jsonl", map={"score": "by.me.mark"}).results[0].score == 0
+
+
+def test_the_usual_wrappers_are_seen_through():
+    row = {
+        "testCase": {"id": "a", "input": "Why?"},
+        "response": {"id": "r1", "text": "So.", "latencyMs": 500, "usage": {"promptTokens": 7}},
+        "evaluation": {"verdict": "PASS"},
+    }
+    found = read(json.dumps({"job": {"name": "v2"}, "items": [row]}), "r.json")
+    stated = {
+        "case_id": "a",
+        "question": "Why?",
+        "agent_answer": "So.",
+        "latency_seconds": 0.5,
+        "token_input": 7,
+    }
+    assert found.results[0].model_dump(include={*stated, "passed"}) == stated | {"passed": True}
+    assert (found.run.name, found.results[0].metadata) == ("v2", {"response.id": "r1"})
+
+
+def test_a_structured_response_stays_whole():
+    [result] = read(
+        '[{"id": "a", "score": 1, "response": {"sql": "x", "explanation": "y"}}]', "r.json"
+    ).results
+    assert (result.agent_answer, result.judge_reasoning) == ('{"sql":"x","explanation":"y"}', None)

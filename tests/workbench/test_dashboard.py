@@ -303,7 +303,7 @@ def test_a_case_that_comes_back_within_the_dates_counts_whenever_it_was_fixed(ws
 def test_a_fix_is_listed_in_dates_when_it_did_not_come_back_and_names_the_day_that_it_did(ws):
     add_example(ws)
     [kind] = Loop(Board.of(ws, Scope(since=datetime.now(UTC) + timedelta(days=1)))).recurrences
-    assert (kind.before, kind.since.count, kind.title) == (None, 0, "refund: refund_amount")
+    assert (kind.before, kind.since.count, kind.title) == (None, 0, "Wrong refund_amount in a call of refund")
     [back] = trail.came_back(ws, proposals.open_proposal(ws, "example-amount-as-number"))
     items = traces.open_trace(ws, back.came_back.trace_id)[1]
     assert [found.case_id for found in trail.trails_of_trace(ws, items)] == [kind.case_id]

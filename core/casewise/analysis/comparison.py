@@ -140,6 +140,17 @@ class Comparison:
             )
         else:
             told.append(_("{improved:,} improved and {regressed:,} got worse.", **counts))
+        flips = {
+            "up": int((self.pairs.share_change > 0).sum()),
+            "down": int((self.pairs.share_change < 0).sum()),
+        }
+        if sum(flips.values()) < counts["improved"] + counts["regressed"]:
+            told.append(
+                _(
+                    "Of those, {up:,} pass more and {down:,} pass less; the rest moved in score alone.",
+                    **flips,
+                )
+            )
         if noise.suite.delta > 1e-9 and not noise.better and not noise.score:
             told.append(_("The gain could be chance."))
         worst = min(filter(None, (noise.suite, noise.score)), key=lambda shift: shift.likely[0])

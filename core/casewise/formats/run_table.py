@@ -8,7 +8,7 @@ from casewise.errors import FileError
 from casewise.formats import cells
 from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
 from casewise.formats.messages import call_event, events_of, final_answer
-from casewise.formats.nested import follow_paths, with_paths
+from casewise.formats.nested import follow_paths, opened
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, json_or_text
 from casewise.formats.table import Row, Table, key_of, read_tables, table_of
@@ -194,7 +194,8 @@ def columns_of(source: Source, reading: Reading) -> tuple[list[str], dict[str, s
 
 
 def _tables(source: Source, reading: Reading) -> list[Table]:
-    return [with_paths(table) for table in read_tables(source, HEADINGS | headings_of({}, reading.map))]
+    tables = read_tables(source, HEADINGS | headings_of({}, reading.map))
+    return [opened(table, reading.map.values()) for table in tables]
 
 
 def read_table(table: Table, reading: Reading) -> RunPart:
@@ -295,7 +296,7 @@ def _run(table: Table) -> Row:
     version = around.pop("casewise", FORMAT_VERSION)
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise FileError(table.file, [_("A newer casewise wrote this file. Upgrade casewise to read it.")])
-    for key in ("summary", "evaluation", "evaluation_run", "run"):
+    for key in ("summary", "job", "experiment", "evaluation", "evaluation_run", "run"):
         if isinstance(around.get(key), dict):
             around = {name: value for name, value in around.items() if name != key} | around[key]
     for key in ("agent", "dataset", "model"):

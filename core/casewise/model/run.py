@@ -56,12 +56,10 @@ class GradedBy(Model):
 
     @property
     def scale(self) -> str:
-        return _(
-            "scores {low:g} to {high:g}, pass at {mark:g}",
-            low=self.score_min,
-            high=self.score_max,
-            mark=self.pass_mark,
-        )
+        values = {"low": self.score_min, "high": self.score_max, "mark": self.pass_mark}
+        if self.pass_at is None and self.score_max != 1 and not self.type:
+            return _("scores {low:g} to {high:g}, pass at {mark:g} or as the file says", **values)
+        return _("scores {low:g} to {high:g}, pass at {mark:g}", **values)
 
     @model_validator(mode="after")
     def _check_range(self) -> Self:

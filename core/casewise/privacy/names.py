@@ -55,7 +55,7 @@ RULES = {
         Rule("this", rf"{L}(?:Hi|Hello|Hey)[,!.]? [Tt]his is ({WORD})"),
         Rule("hi hello thank", rf"{L}(?:Hi|Hello|Thanks|Thank you),? ({WORD}(?: {WORD})?)(?=[.,!])"),
         Rule("name", r"(?i:my name is) (?!(?:not|on|in|still|also|spelled|misspelled|wrong|missing|the|incorrect)\b)([a-z]{2,20} [a-z]{2,20})(?=[.,!]| and|$|\n)"),
-        Rule("name 이름 성함", rf"(?:(?i:(?:my|full) name is)|이름은?|성함은?)[: ]{{1,3}}({CAPITALS})|이름은 ({WORD}(?: {WORD})?)"),
+        Rule("name 이름 성함 영문 성명", rf"(?:(?i:(?:my|full) name is)|(?:이름|성함|성명|영문명?)은?)[: ]{{1,3}}({CAPITALS})|(?:이름은|영문명은?|영문 ?(?:이름|성명)은?):? ({WORD}(?: {WORD})?)"),
         Rule("등록번호 여권", rf"{L}({CAPITALS})(?=(?:입니다|이고)?[,. ]{{0,3}}(?:외국인 ?)?(?:등록번호|여권))"),
         # Korean, any name: addressed, introduced, with a rank, or announced by a role.
         Rule("님 씨 명의", rf"{START}({KOREAN_NAME})(?= ?(?:고객님|회원님|{SIR}|명의))"),
@@ -77,7 +77,8 @@ RULES = {
         Rule("우리 저희", rf"(?:우리|저희) (?:아이 )?(?![기수]준|현지|하나)({SURE_GIVEN})(?=이[가는도랑를의]|이한테|[가는랑])"),
         Rule("님 씨", rf"{START}(?!선수)({FIRST}[{SURE_SECOND}수지은서])(?= ?(?:{SIR}))"),
     ],
-    "birth_date": [Rule("######", rf"(?:{FULL_NAME}[ /,(]{{1,3}}|{SURE_GIVEN}\()({BORN})|{MOBILE}\d?[ .-]?\d{{4}}[ /,]{{1,3}}({BORN})|(?<![\d-])({BORN})(?=[ /,]{{1,3}}(?:[남여][자성]?(?![가-힣])|{MOBILE}))")],
+    "birth_date": [Rule("######", rf"(?:{FULL_NAME}[ /,(]{{1,3}}|{SURE_GIVEN}\()({BORN})|{MOBILE}\d?[ .-]?\d{{4}}[ /,]{{1,3}}({BORN})|(?<![\d-])({BORN})(?=[ /,]{{1,3}}(?:[남여][자성]?(?![가-힣])|{MOBILE}))"),
+                   Rule("가#", rf"{START}{FULL_NAME}(?: ?[/,(] ?)((?:19\d\d|20[01]\d)[-./] ?\d\d?[-./] ?\d\d?)(?!\d)")],
 }  # fmt: skip
 
 

@@ -87,8 +87,14 @@ def interval_line(comparison: Comparison) -> str:
     if suite.cases == comparison.pairs.comparable.sum():
         return _("{delta} points, likely {low} to {high}", **values)
     rates = {"before": percent(suite.before), "after": percent(suite.after), "cases": suite.cases}
+    if (comparison.pairs.capability & comparison.pairs.comparable).any():
+        return _(
+            "Regression suite ({cases:,}): {before} → {after}, likely {low} to {high} points",
+            **values,
+            **rates,
+        )
     return _(
-        "Without capability or regraded cases ({cases:,}): {before} → {after}, likely {low} to {high} points",
+        "On the {cases:,} not merely regraded: {before} → {after}, likely {low} to {high} points",
         **values,
         **rates,
     )

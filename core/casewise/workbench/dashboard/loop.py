@@ -224,7 +224,9 @@ def _title(case: Case) -> str:
     """What went wrong: in the reviewer's words, or as the argument that was corrected, or else the question."""
     reasons = [label.reason for label in case.labels if label.reason]
     arguments = [
-        f"{call.name}: {', '.join(call.arguments)}" for call in case.expected_tools if call.arguments
+        _("Wrong {argument} in a call of {tool}", argument=", ".join(call.arguments), tool=call.name)
+        for call in case.expected_tools
+        if call.arguments
     ]
     return "" if case.holdout else next(iter(reasons + arguments), case.question)
 

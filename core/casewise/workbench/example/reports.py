@@ -65,7 +65,9 @@ def add(ws: Workspace, db: Session) -> None:
         ws, db, first, baseline, "keep", "It gets the Korean questions right.", "One unstable case flipped."
     )
     fixed = run("prompt-fix", "m-2", "v2", 3)
-    decide(ws, db, baseline, fixed, "keep", "The checks are back, and it is still quicker than m-1.")
+    decide(
+        ws, db, baseline, fixed, "keep", "It checks permissions, as model-upgrade did not, and is quicker."
+    )
     run("shorter-prompt-again", "m-2", "v3", 1, trials=3)
     upgraded = run("model-upgrade", "m-2", "v1", 5)  # last, so that Compare opens on it
     for item in list(labels.graded(db, [upgraded.id]))[:-UNLABELLED]:
