@@ -131,7 +131,11 @@ async def _attempt(
     if reply.status_code in PASSING_STATUSES:
         kind = RateLimitError if reply.status_code == 429 else PassingError
         raise kind(message, _retry_after(reply.headers.get("retry-after")))
-    raise CallError(message)
+    hints = {
+        401: _("Check api_key_env and api_key_header."),
+        422: _("If an agent expects another shape, describe it under request."),
+    }
+    raise CallError(f"{message} {hints.get(reply.status_code, '')}".rstrip())
 
 
 async def body_of(reply: httpx.Response) -> str:

@@ -101,6 +101,7 @@ def test_what_is_unclear_about_verdicts_is_refused(text, fault):
         (("candidate-old-prompt", "production"), True),
         (("변경 후", "변경 전"), True),
         (("prompt_v10", "prompt_v9"), True),
+        (("deepseek-v3", "claude-v2"), False),
         (("kb-v1", "knowledge-base-v2"), False),
         (("new-user-flow-v1", "onboarding-v2"), False),
     ],
@@ -190,7 +191,7 @@ def test_the_usual_wrappers_are_seen_through():
         "token_input": 7,
     }
     assert found.results[0].model_dump(include={*stated, "passed"}) == stated | {"passed": True}
-    assert (found.run.name, found.results[0].metadata) == ("v2", {"response.id": "r1"})
+    assert (found.run.name, found.results[0].metadata["response"]) == ("v2", row["response"])
 
 
 def test_a_structured_response_stays_whole():
@@ -198,3 +199,11 @@ def test_a_structured_response_stays_whole():
         '[{"id": "a", "score": 1, "response": {"sql": "x", "explanation": "y"}}]', "r.json"
     ).results
     assert (result.agent_answer, result.judge_reasoning) == ('{"sql":"x","explanation":"y"}', None)
+
+
+def test_nothing_nested_displaces_a_rows_own_columns():
+    row = {"task_id": "a", "query": "Why?", "response": "So.", "score": 0, "usage": {"input": 1, "output": 2}}
+    row |= {"example": {"id": 0}, "judge": {"prompt": "Grade.", "verdict": "PASS", "error": "x"}}
+    [result] = read(json.dumps([row]), "r.json").results
+    assert (result.case_id, result.question, result.agent_answer) == ("a", "Why?", "So.")
+    assert (result.score, result.passed, result.error) == (0, None, None)

@@ -434,16 +434,21 @@ def test_corrections_that_differ_only_in_a_masked_amount_conflict(any_ws):
 
 
 @pytest.mark.parametrize(
-    ("opening", "conflict"),
+    ("asked", "conflict"),
     [
-        ("안녕하세요 김서연입니다. 연락처는 010-0000-0000이고요. ", True),
-        ("안녕하세요, ", True),
-        ("김서연 고객님의 보험 건입니다. ", False),
+        ("안녕하세요 김서연입니다. 연락처는 010-0000-0000이고요. {}", True),
+        ("안녕하세요, {}", True),
+        ("저는 이서연이고요, {} 연락처 010-0000-0000", True),
+        ("박지훈 고객인데요. {}", True),
+        ("김서연 고객님의 보험 건입니다. {}", False),
+        ("김서연, 주문 A-12345. {}", False),
     ],
 )
-def test_an_introduction_hides_no_conflict(ws, opening, conflict):
+def test_an_introduction_hides_no_conflict(ws, asked, conflict):
     take_in(ws, corrected("a", "적립금 유효기간은?", "없습니다.", "1년입니다."))
-    found = take_in(ws, corrected("b", f"{opening}적립금 유효기간은?", "없습니다.", "2년입니다.")).conflicts
+    found = take_in(
+        ws, corrected("b", asked.format("적립금 유효기간은?"), "없습니다.", "2년입니다.")
+    ).conflicts
     assert bool(found) == conflict
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import Any
 
 from pydantic_core import from_json
@@ -22,14 +22,9 @@ from casewise.wording import clip
 
 _WORDS = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
 _PLACEHOLDER = re.compile(PLACEHOLDER)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_CLAUSE_END = re.compile(r"(?<=[.,!?])\s+|\n")
 _GREETING = re.compile(r"^(?:안녕하(?:세요|십니까)|hi|hello|hey)\b[,.!~ ]*", re.IGNORECASE)
-_INTRODUCTION = re.compile(
-    r"(?:\[(?:NAME|PHONE|ADDRESS)_\w{1,8}\]|email\w{1,8}@masked\.invalid|[ ,.!은는저제이고요]|름|연락처|전화|"
-    r"번호|메일|주소|주문자|[입합]니다|인데|[예에라]|"
-    r"\b(?:my|name|is|i['’]m|i am|this|and|e-?mail|phone|number|here)\b){1,99}",
-    re.IGNORECASE,
-)
+_WHO = re.compile(r"\[(?:NAME|PHONE|ADDRESS|NATIONAL|PLATE)_|@masked")
 _ADDRESSED = re.compile(r"\[NAME_\w+\] ?(?:고객님|회원님|님)?")
 _DENIAL = re.compile(
     r"\b(?:no|not|never|cannot|unable|\w+n['’]t)\b|없|않|못|불가|아[니닙]|\b안 ", re.IGNORECASE
@@ -93,10 +88,21 @@ def has_masked_amounts(*values: Any) -> bool:
 
 
 def gist_of(question: str, masked: str) -> str:
-    """Without a greeting, or the opening sentences in which its masked form shows people introducing themselves."""
-    sentences, shown = (_SENTENCE_END.split(_GREETING.sub("", text.strip())) for text in (question, masked))
-    opening = len(list(takewhile(_INTRODUCTION.fullmatch, shown[:-1]))) if len(sentences) == len(shown) else 0
-    return plain(" ".join(sentences[opening:])).casefold().rstrip("?!. ")
+    """Without a greeting, or the clauses that its masked form shows to say little but who is asking."""
+    clauses, shown = (_CLAUSE_END.split(_GREETING.sub("", text.strip())) for text in (question, masked))
+    if len(clauses) == len(shown):
+        clauses = [
+            clause for clause, seen in zip(clauses, shown, strict=True) if not _introduces(seen)
+        ] or clauses
+    return plain(" ".join(clauses)).casefold().rstrip("?!., ")
+
+
+def _introduces(clause: str) -> bool:
+    others = [word for word in clause.split() if not _WHO.search(word)]
+    is_short = len(others) <= (4 if clause.isascii() else 2)
+    return (
+        is_short and bool(_WHO.search(clause)) and "?" not in clause and not re.search(r"\d", "".join(others))
+    )
 
 
 def says(value: Any, version: PolicyVersion, rather_than: PolicyVersion) -> bool:
@@ -223,7 +229,7 @@ def suggest(s: Subject) -> tuple[Triage, str]:
     errors = list(filter(_TRANSIENT.search, s.errors))
     if errors and (s.story.error or s.new is None or _GAVE_UP.search(text_of(s.story.answer))):
         return Triage(kind="transient"), _("It ran into: {error}", error=clip(errors[-1], 120))
-    if excuse := _EXCUSE.search(text_of(s.story.answer)):
+    if (excuse := _EXCUSE.search(answer := text_of(s.story.answer))) and not re.search(r"\d", answer):
         return Triage(kind="transient"), _("The trace says “{words}”.", words=excuse[0])
     return _failure_or_taste(s)
 

@@ -1,72 +1,58 @@
-"""The values inside a JSON row's objects, as columns: lifted out of the usual wrappers, and otherwise by their paths."""
+"""The values inside a JSON row's objects, as columns that go by their paths: `judge.score`."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
+from typing import Any
 
-from casewise.formats.table import Row, Table, key_of, table_of
+from casewise.formats.table import Row, Table, key_of
 
 ROWS_SAMPLED, DEEPEST, MOST_PATHS = 200, 3, 100
-_WRAPPER = re.compile(r"(test)?case|sample|example|evaluation|judge|grading|result|response|usage")
-_TEXTS = ("text", "content")
+_CASE, _GRADE = "(testcase|case|example)", "(evaluation|judge|grading)"
+USUAL = {  # by `key_of`
+    "case_id": f"{_CASE}id",
+    "question": f"{_CASE}(input|question|prompt|query)",
+    "reference_answer": f"{_CASE}(expected|reference)(output|answer)?",
+    "tags": f"{_CASE}(tags|category)",
+    "agent_answer": "response(text|content)",
+    "score": f"{_GRADE}score",
+    "passed": f"{_GRADE}(verdict|passed)",
+    "judge_reasoning": f"{_GRADE}(rationale|reason|reasoning)",
+    "latency_seconds": "responselatencyms",
+    "token_input": "(response)?usage(prompt|input)tokens",
+    "token_output": "(response)?usage(completion|output)tokens",
+}
+Paths = dict[str, tuple[str, ...]]
 
 
-def opened(table: Table, chosen: Collection[str]) -> Table:
-    """Paths such as `by.me.mark` are offered as columns, and hold nothing until they are followed."""
-    if not table.typed or "casewise" in table.envelope:
-        return table
-    for _depth in range(DEEPEST - 1):
-        _lift(table, {column.partition(".")[0] for column in chosen if "." in column})
-    found = dict.fromkeys(path for row in _sample(table) for path in _paths(row, DEEPEST))
+def paths_in(table: Table) -> Paths:
+    rows = islice(table.rows.values(), ROWS_SAMPLED * (table.typed and "casewise" not in table.envelope))
+    found = {".".join(keys): keys for row in rows for keys in _keys(row, DEEPEST)}
     known = set(table.columns)
-    table.columns += [path for path in found if path not in known][:MOST_PATHS]
-    return table
+    return dict(islice(((path, keys) for path, keys in found.items() if path not in known), MOST_PATHS))
 
 
-def _sample(table: Table) -> Iterator[Row]:
-    return islice(table.rows.values(), ROWS_SAMPLED)
-
-
-def _lift(table: Table, but: Collection[str]) -> None:
-    """Only a key that nothing else in the row has. A response is a wrapper only around its text, which stands for it."""
-    wrappers = [
-        column for column in table.columns if _WRAPPER.fullmatch(key_of(column)) and column not in but
-    ]
-    rows = [
-        (row, name) for row in table.rows.values() for name in wrappers if isinstance(row.get(name), dict)
-    ]
-    inside = {(name, key) for row, name in rows for key in row[name]}
-    counts = Counter(map(key_of, [*table.columns, *(key for _name, key in inside)]))
-    free = {(name, key) for name, key in inside if counts[key_of(key)] == 1}
-    for row, name in rows:
-        held, is_response = row[name], key_of(name) == "response"
-        text = next((key for key in _TEXTS if isinstance(held.get(key), str)), None) if is_response else None
-        if is_response and not text:
-            continue
-        stays = {
-            text,
-            *["id"] * (not key_of(name).endswith(("case", "ample"))),
-        }  # another thing's id is no case's
-        row |= {key: held.pop(key) for key in list(held) if (name, key) in free and key not in stays}
-        if text:
-            row |= {name: held.pop(text)} | {f"{name}.{key}": value for key, value in held.items()}
-        elif not held:
-            del row[name]
-    if rows:
-        table.columns = table_of(table.file, table.rows).columns
-
-
-def _paths(row: Row, depth: int) -> Iterator[str]:
+def _keys(row: Row, depth: int) -> Iterator[tuple[str, ...]]:
     for key, value in row.items():
-        nested = isinstance(value, dict) and depth > 1
-        yield from (f"{key}.{path}" for path in _paths(value, depth - 1)) if nested else [key]
+        inner = _keys(value, depth - 1) if isinstance(value, dict) and depth > 1 else [()]
+        yield from ((key, *rest) for rest in inner)
 
 
-def follow_paths(table: Table, columns: Iterable[str]) -> None:
-    for column in (column for column in columns if table.typed and "." in column):
+def usual_paths(paths: Paths, mapping: Mapping[str, str], chosen: Mapping[str, str]) -> dict[str, str]:
+    """For the fields that no column holds, or only the object around the path. A row's own grade stands alone."""
+    graded, found = bool(mapping.keys() & {"score", "passed"}), {}
+    for name in USUAL.keys() - chosen.keys() - ({"score", "passed"} if graded else set()):
+        fitting = [path for path in paths if re.fullmatch(USUAL[name], key_of(path))]
+        if len(fitting) == 1 and mapping.get(name) in (None, paths[fitting[0]][0]):
+            found[name] = fitting[0]
+    return dict(sorted(found.items()))
+
+
+def follow(table: Table, paths: Paths, columns: Iterable[str]) -> None:
+    """Give each row the value at these paths."""
+    for column in paths.keys() & set(columns):
         for row in table.rows.values():
-            value: object = row
-            for key in column.split("."):
+            value: Any = row
+            for key in paths[column]:
                 value = value.get(key) if isinstance(value, dict) else None
-            row.setdefault(column, value)
+            row[column] = value

@@ -8,7 +8,7 @@ from casewise.errors import FileError
 from casewise.formats import cells
 from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
 from casewise.formats.messages import call_event, events_of, final_answer
-from casewise.formats.nested import follow_paths, opened
+from casewise.formats.nested import follow, paths_in, usual_paths
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, json_or_text
 from casewise.formats.table import Row, Table, key_of, read_tables, table_of
@@ -61,7 +61,7 @@ CASE_FIELDS = {
     "question": Column(
         cells.as_stated,
         "input query user_input prompt inputs instruction user_query user_message customer_query "
-        "customer_message 질문 입력 문제 질의",
+        "customer_message user_prompt test_input test_query customer_input 질문 입력 문제 질의 질의내용 사용자입력 고객발화",
         like=".*(question|질문|문의)(text|내용)?",
     ),
     "reference_answer": Column(
@@ -89,7 +89,7 @@ FIELDS = CASE_FIELDS | {
     "follow_up": Column(cells.as_flag),
     "score": Column(
         or_not_graded(cells.as_score),
-        "reward grade judge_score eval_score 점수",
+        "reward grade 점수",
         numeric=True,
     ),
     "passed": Column(
@@ -190,12 +190,12 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
 
 def columns_of(source: Source, reading: Reading) -> tuple[list[str], dict[str, str]]:
     table = _tables(source, reading)[0]
-    return table.columns, match_columns(table, FIELDS, reading.map)
+    mapping = _matched(table, reading.map)
+    return table.columns, mapping
 
 
 def _tables(source: Source, reading: Reading) -> list[Table]:
-    tables = read_tables(source, HEADINGS | headings_of({}, reading.map))
-    return [opened(table, reading.map.values()) for table in tables]
+    return read_tables(source, HEADINGS | headings_of({}, reading.map))
 
 
 def read_table(table: Table, reading: Reading) -> RunPart:
@@ -223,9 +223,19 @@ def read_table(table: Table, reading: Reading) -> RunPart:
     return RunPart(run, results, table.columns, mapping, table.notices)
 
 
+def _matched(table: Table, chosen: dict[str, str]) -> dict[str, str]:
+    """The table gains its paths as columns, after the headings have been matched."""
+    paths, own = paths_in(table), table.columns
+    table.columns = [*own, *(path for path in paths if path in chosen.values())]
+    mapping = match_columns(table, FIELDS, chosen)
+    mapping |= usual_paths(paths, mapping, chosen)
+    table.columns = [*own, *paths]
+    follow(table, paths, mapping.values())
+    return mapping
+
+
 def _mapping(table: Table, reading: Reading) -> dict[str, str]:
-    mapping = match_columns(table, FIELDS, reading.map)
-    follow_paths(table, mapping.values())
+    mapping = _matched(table, reading.map)
     if "suite" in mapping and "suite" not in reading.map:  # other tools use the heading for their own groups
         words = {str(row.get(mapping["suite"])).strip().lower() for row in table.rows.values()}
         if words.isdisjoint(get_args(Suite)):
@@ -296,7 +306,9 @@ def _run(table: Table) -> Row:
     version = around.pop("casewise", FORMAT_VERSION)
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise FileError(table.file, [_("A newer casewise wrote this file. Upgrade casewise to read it.")])
-    for key in ("summary", "job", "experiment", "evaluation", "evaluation_run", "run"):
+    for held in (around[key] for key in ("job", "experiment") if isinstance(around.get(key), dict)):
+        around = {k: v for k, v in held.items() if key_of(k) in ("name", "model", "startedat")} | around
+    for key in ("summary", "evaluation", "evaluation_run", "run"):
         if isinstance(around.get(key), dict):
             around = {name: value for name, value in around.items() if name != key} | around[key]
     for key in ("agent", "dataset", "model"):

@@ -93,7 +93,7 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
         (
             c
             for key, c in free.items()
-            if re.fullmatch(r"(rating|평점)|(score|rating|점수|평점)[01](to)?\d+점?", key)
+            if re.fullmatch(r"rating|평점|(judge|eval)score|(score|rating|점수|평점)[01](to)?\d+점?", key)
         ),
         None,
     )

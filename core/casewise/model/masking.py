@@ -12,6 +12,7 @@ KINDS = {
     "address": N_("Addresses"),
     "birth_date": N_("Birth dates"),
     "national_id": N_("National ids"),
+    "plate": N_("Licence plates"),
     "card": N_("Cards and payment ids"),
     "account": N_("Accounts and user ids"),
     "order": N_("Order numbers"),

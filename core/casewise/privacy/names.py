@@ -55,7 +55,7 @@ RULES = {
         Rule("this", rf"{L}(?:Hi|Hello|Hey)[,!.]? [Tt]his is ({WORD})"),
         Rule("hi hello thank", rf"{L}(?:Hi|Hello|Thanks|Thank you),? ({WORD}(?: {WORD})?)(?=[.,!])"),
         Rule("name", r"(?i:my name is) (?!(?:not|on|in|still|also|spelled|misspelled|wrong|missing|the|incorrect)\b)([a-z]{2,20} [a-z]{2,20})(?=[.,!]| and|$|\n)"),
-        Rule("name 이름 성함 영문 성명", rf"(?:(?i:(?:my|full) name is)|(?:이름|성함|성명|영문명?)은?)[: ]{{1,3}}({CAPITALS})|(?:이름은|영문명은?|영문 ?(?:이름|성명)은?):? ({WORD}(?: {WORD})?)"),
+        Rule("name 이름 성함 영문 성명", rf"(?:(?i:(?:my|full) name is)|(?:이름|성함|성명|영문명)은?)[: ]{{1,3}}({CAPITALS})|(?:이름은|영문명은?|영문 ?(?:이름|성명)은?):? ({WORD}(?: {WORD})?)"),
         Rule("등록번호 여권", rf"{L}({CAPITALS})(?=(?:입니다|이고)?[,. ]{{0,3}}(?:외국인 ?)?(?:등록번호|여권))"),
         # Korean, any name: addressed, introduced, with a rank, or announced by a role.
         Rule("님 씨 명의", rf"{START}({KOREAN_NAME})(?= ?(?:고객님|회원님|{SIR}|명의))"),
@@ -73,12 +73,12 @@ RULES = {
         Rule("#", rf"(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"),
         # A sure name, with no cue; and a given name alone that is addressed, is a child's, or is spoken of as one (서윤이가).
         Rule("가", rf"{START}(?!.해[준진]|[유정]지은|유지[성율]|권한별|정복자|문예지|[전임]시[후은]|이유나|[전배]지원|최소율|전도율|이진수|이미지|신선미|서명순)({COMMON}{SURE_GIVEN}){PARTICLE_END}|{START}({LONG_SURNAME}(?!.인데){GIVEN}|{LONG_SURNAME}{FIRST}(?=인데))"),
-        Rule("가", rf"{START}(?!지은)({GIVEN})(?=이(?:[가는를의]|한테|에게)[는도요]?(?![가-힣]))|{START}(?:막내|첫째|둘째|큰애|작은애|손[녀자주]|조카|딸|아들|동생|우리 애|저희 애) (?![기수]준|보호|지원|하나)({SURE_GIVEN})(?:{PARTICLE_END}|(?=이?랑|이?한테))"),
+        Rule("가", rf"{START}({GIVEN})(?=이(?:[가는를의]|한테|에게)[는도요]?(?![가-힣]))|{START}(?:막내|첫째|둘째|큰애|작은애|손[녀자주]|조카|딸|아들|동생|우리 애|저희 애) (?![기수]준|보호|지원|하나)({SURE_GIVEN})(?:{PARTICLE_END}|(?=이?랑|이?한테))"),
         Rule("우리 저희", rf"(?:우리|저희) (?:아이 )?(?![기수]준|현지|하나)({SURE_GIVEN})(?=이[가는도랑를의]|이한테|[가는랑])"),
         Rule("님 씨", rf"{START}(?!선수)({FIRST}[{SURE_SECOND}수지은서])(?= ?(?:{SIR}))"),
     ],
     "birth_date": [Rule("######", rf"(?:{FULL_NAME}[ /,(]{{1,3}}|{SURE_GIVEN}\()({BORN})|{MOBILE}\d?[ .-]?\d{{4}}[ /,]{{1,3}}({BORN})|(?<![\d-])({BORN})(?=[ /,]{{1,3}}(?:[남여][자성]?(?![가-힣])|{MOBILE}))"),
-                   Rule("가#", rf"{START}{FULL_NAME}(?: ?[/,(] ?)((?:19\d\d|20[01]\d)[-./] ?\d\d?[-./] ?\d\d?)(?!\d)")],
+                   Rule("가#", rf"{START}{COMMON}{SURE_GIVEN} ?[/,(] ?((?:19\d\d|20[01]\d)[-./] ?\d\d?[-./] ?\d\d?)(?!\d)")],
 }  # fmt: skip
 
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 L, R = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 NUM_L, NUM_R = r"(?<![A-Za-z0-9])(?<![\d][-.:])", r"(?![A-Za-z0-9]|[-.:]\d)"
 DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
-THINGS = "상품|제품|품목|모델|부품|버전|오류|에러|문서|문제|법령|특허|포트|당첨|빌드|이지|대표|센터|안내"  # whose numbers are nobody's
+THINGS = "상품|제품|품목|모델|부품|버전|오류|에러|문서|문제|법령|특허|포트|당첨|빌드|전화|대표|센터|안내"  # whose numbers are nobody's
+NUMBERED = r"(?: (?i:number|no\.?))?(?: is)?[:# ]{1,3}((?=[A-Z -]{0,5}\d)[A-Z0-9]{1,12}(?:[ -][A-Z0-9]{2,8}){0,3})(?![A-Za-z0-9])"
 MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 DATE = (
     rf"\d{{4}}[-./] ?\d\d?[-./] ?\d\d?|\d\d?[-./]\d\d?[-./]\d{{2,4}}|{MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
@@ -61,9 +62,13 @@ RULES = {
         Rule("#", rf"{NUM_L}(?:\d\d(?:0\d|1[0-2])[0-3]\d ?[-–]? ?[1-8](?:\d{{6}}|\*{{6}})|\d{{3}}-\d\d-\d{{4}}){NUM_R}"),
         Rule("passport 여권", r"(?:(?i:passport)|여권)[^\d\n]{0,16}?([A-Z]{1,2}\d[A-Z\d]{6,8})"),
         Rule("ssn social", r"(?i:\bSSN|social security)[^\d\n]{0,16}(\d{3} ?\d\d ?\d{4})(?!\d)"),
-        Rule("가", r"(?<![\d,.])\d{2,3}[가나다라마거너더러머버서어저고노도로모보소오조구누두루무부수우주바사아자하허호배] ?\d{4}(?![\d원년개건]|[,.-]\d)"),
-        Rule("plate licen", r"(?i:(?:licen[cs]e|number) plate|driver'?s licen[cs]e)(?: (?i:number|no\.?))?(?: is)?[:# ]{1,3}((?=[A-Z -]{0,5}\d)[A-Z0-9]{1,12}(?:[ -][A-Z0-9]{2,8}){0,3})(?![A-Za-z0-9])"),
+        Rule("licen", rf"(?i:driver'?s licen[cs]e){NUMBERED}"),
+        Rule("면허", rf"{NUM_L}\d\d-\d\d-\d{{6}}-\d\d{NUM_R}"),
         Rule("통관", rf"{L}[Pp]\d{{12}}{R}"),
+    ],
+    "plate": [
+        Rule("가", r"(?<![\d,.])\d{2,3}[가나다라마거너더러머버서어저고노도로모보소오조구누두루무부수우주바사아자하허호배] ?\d{4}(?![\d원년개건]|[,.-]\d)"),
+        Rule("plate", rf"(?i:(?:licen[cs]e|number) plate){NUMBERED}"),
     ],
     "card": [
         Rule("card 카드 cvc cvv", r"(?:(?i:exp(?:iry|ires|iration)?(?: date)?\.?(?: is)?)|유효 ?기간[은는]?)[: ]{1,3}((?:0\d|1[0-2]) ?/ ?\d\d)(?![\d/])"),

@@ -199,10 +199,10 @@ def run_facts(run: Run, summary: Summary) -> dict[str, str]:
         _("Follow-up trials"): summary.follow_ups and f"{summary.follow_ups:,}",
     }
     if (k := len(summary.pass_hat_k)) > 1:
-        facts[_("All of k pass (pass^1 to pass^{k})", k=k)] = ", ".join(
+        facts[_("Chance that all of 1 to {k} trials pass (pass^k)", k=k)] = ", ".join(
             f"{p:.3f}" for p in summary.pass_hat_k
         )
-        facts[_("Any of k passes (pass@1 to pass@{k})", k=k)] = ", ".join(
+        facts[_("Chance that any of 1 to {k} trials passes (pass@k)", k=k)] = ", ".join(
             f"{p:.3f}" for p in summary.pass_at_k
         )
         facts[_("Unstable cases")] = f"{summary.unstable_cases:,}"

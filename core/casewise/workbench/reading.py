@@ -117,9 +117,14 @@ def baseline_first(runs: Sequence[ReadRun]) -> list[ReadRun]:
         early, late = (sum(_LATENESS[word] for word in words) for words in (first, second))
         return list(runs[:: -1 if early > late else 1])
     old, new = (one.run.created_at for one in runs)
-    versions = [list(map(int, re.findall(r"(?<![a-z])v(\d+)", one.run.name.lower()))) for one in runs]
-    swapped = old > new if old and new else all(versions) and versions[0] > versions[1]
+    stems, versions = zip(*(_version_in(one.run.name) for one in runs), strict=True)
+    swapped = old > new if old and new else stems[0] == stems[1] and versions[0] > versions[1]
     return list(runs[:: -1 if swapped else 1])
+
+
+def _version_in(name: str) -> tuple[list[str], list[int]]:
+    parts = re.split(r"(?<![a-z])v(\d+)", name.lower())
+    return parts[::2], list(map(int, parts[1::2]))
 
 
 def columns_of(files: Sequence[Source], reading: Reading) -> tuple[list[str], dict[str, str]]:

@@ -41,7 +41,9 @@ def _accept(compared: Compared, holds: dict[str, str]) -> None:
         ids = cases and st.multiselect(
             _("Regressed cases"), cases, cases[: len(cases) == 1], placeholder=_("Choose")
         )
-        checks = [key for key, title in holds.items() if st.checkbox(_("The hold on “{check}”", check=title))]
+        checks = [
+            key for key, title in holds.items() if st.checkbox(_("All of “{check}” at once", check=title))
+        ]
         reason = st.text_input(_("Why is this acceptable?"))
         if st.form_submit_button(_("Accept")):
             with attempt():
