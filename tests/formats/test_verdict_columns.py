@@ -207,3 +207,14 @@ def test_nothing_nested_displaces_a_rows_own_columns():
     [result] = read(json.dumps([row]), "r.json").results
     assert (result.case_id, result.question, result.agent_answer) == ("a", "Why?", "So.")
     assert (result.score, result.passed, result.error) == (0, None, None)
+
+
+def test_what_a_file_says_outright_beats_what_is_guessed():
+    wrapped = {"question_text": "A?", "user_prompt": "Say:", "response": {"text": "a"}, "result": "PASS"}
+    rows = [wrapped | {"judge": {"verdict": "good"}}, wrapped | {"question_text": "B?", "response": "b"}]
+    found = read(json.dumps({"experiment": {"name": "e"}, "run_name": "mine", "results": rows}), "r.json")
+    assert [(r.question, r.agent_answer, r.passed) for r in found.results] == [
+        ("A?", "a", True),
+        ("B?", "b", True),
+    ]
+    assert (found.run.name, read("User Prompt,score\nWhy?,1\n").results[0].question) == ("mine", "Why?")

@@ -452,6 +452,13 @@ def test_an_introduction_hides_no_conflict(ws, asked, conflict):
     assert bool(found) == conflict
 
 
+def test_requests_that_end_alike_do_not_conflict(ws):
+    for days, verb in enumerate(("Invoice", "Delete")):
+        assert not take_in(
+            ws, corrected(verb, f"{verb} a@example.com. Thanks!", "No.", f"{days} days")
+        ).conflicts
+
+
 def test_corrections_about_different_things_can_all_stand(ws):
     for day in ("1", "2"):
         take_in(ws, corrected(day, "When does mine arrive?", "Never.", f"On day {day}."))

@@ -91,15 +91,14 @@ def gist_of(question: str, masked: str) -> str:
     """Without a greeting, or the clauses that its masked form shows to say little but who is asking."""
     clauses, shown = (_CLAUSE_END.split(_GREETING.sub("", text.strip())) for text in (question, masked))
     if len(clauses) == len(shown):
-        clauses = [
-            clause for clause, seen in zip(clauses, shown, strict=True) if not _introduces(seen)
-        ] or clauses
+        kept = [clause for clause, seen in zip(clauses, shown, strict=True) if not _introduces(seen)]
+        clauses = kept if any("?" in clause or len(clause.split()) > 2 for clause in kept) else clauses
     return plain(" ".join(clauses)).casefold().rstrip("?!., ")
 
 
 def _introduces(clause: str) -> bool:
     others = [word for word in clause.split() if not _WHO.search(word)]
-    is_short = len(others) <= (4 if clause.isascii() else 2)
+    is_short = len(others) <= (3 if clause.isascii() else 2)
     return (
         is_short and bool(_WHO.search(clause)) and "?" not in clause and not re.search(r"\d", "".join(others))
     )

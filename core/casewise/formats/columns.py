@@ -26,7 +26,7 @@ class Column:
     convert: cells.Converter
     spellings: str = ""
     numeric: bool = False
-    like: str = "(?!)"  # a pattern for the `key_of` other headings, which counts if just one fits it
+    like: str = ""  # patterns for the `key_of` other headings; the first that just one heading fits counts
 
 
 Fields = Mapping[str, Column]
@@ -66,10 +66,11 @@ def match_columns(table: Table, fields: Fields, chosen: Mapping[str, str]) -> di
         free = next((column for column in headings if column and column not in mapping.values()), None)
         if free and name not in chosen:
             mapping[name] = free
-    for name in (name for name in fields if name not in mapping and name not in chosen):
-        unread = (column for column in table.columns if column not in mapping.values())
-        fitting = [c for c in unread if re.fullmatch(fields[name].like, key_of(c[:200].replace("#", "no")))]
-        mapping |= {name: fitting[0]} if len(fitting) == 1 else {}
+    for name, like in ((name, like) for name, field in fields.items() for like in field.like.split()):
+        if name not in mapping and name not in chosen:
+            unread = (column for column in table.columns if column not in mapping.values())
+            fitting = [c for c in unread if re.fullmatch(like, key_of(c[:200].replace("#", "no")))]
+            mapping |= {name: fitting[0]} if len(fitting) == 1 else {}
     return {name: mapping[name] for name in fields if name in mapping}
 
 

@@ -49,10 +49,17 @@ def usual_paths(paths: Paths, mapping: Mapping[str, str], chosen: Mapping[str, s
 
 
 def follow(table: Table, paths: Paths, columns: Iterable[str]) -> None:
-    """Give each row the value at these paths."""
+    """Make columns of these paths."""
     for column in paths.keys() & set(columns):
+        table.columns.append(column)
         for row in table.rows.values():
             value: Any = row
-            for key in paths[column]:
-                value = value.get(key) if isinstance(value, dict) else None
+            for key in paths[column]:  # where only some rows wrap their text, the others' stands for it
+                value = (
+                    value.get(key)
+                    if isinstance(value, dict)
+                    else value
+                    if key in ("text", "content")
+                    else None
+                )
             row[column] = value

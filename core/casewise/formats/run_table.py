@@ -8,7 +8,7 @@ from casewise.errors import FileError
 from casewise.formats import cells
 from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
 from casewise.formats.messages import call_event, events_of, final_answer
-from casewise.formats.nested import follow, paths_in, usual_paths
+from casewise.formats.nested import Paths, follow, paths_in, usual_paths
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, json_or_text
 from casewise.formats.table import Row, Table, key_of, read_tables, table_of
@@ -60,9 +60,9 @@ CASE_FIELDS = {
     ),
     "question": Column(
         cells.as_stated,
-        "input query user_input prompt inputs instruction user_query user_message customer_query "
-        "customer_message user_prompt test_input test_query customer_input 질문 입력 문제 질의 질의내용 사용자입력 고객발화",
-        like=".*(question|질문|문의)(text|내용)?",
+        "input query user_input prompt inputs instruction 질문 입력 문제 질의",
+        like=".*(question|질문|문의)(text|내용)? "
+        "(user|customer|test|사용자|고객)(query|message|prompt|input|입력|발화)|질의내용",
     ),
     "reference_answer": Column(
         cells.as_stated,
@@ -190,8 +190,8 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
 
 def columns_of(source: Source, reading: Reading) -> tuple[list[str], dict[str, str]]:
     table = _tables(source, reading)[0]
-    mapping = _matched(table, reading.map)
-    return table.columns, mapping
+    mapping, paths = _matched(table, reading.map)
+    return list(dict.fromkeys([*table.columns, *paths])), mapping | usual_paths(paths, mapping, reading.map)
 
 
 def _tables(source: Source, reading: Reading) -> list[Table]:
@@ -223,19 +223,15 @@ def read_table(table: Table, reading: Reading) -> RunPart:
     return RunPart(run, results, table.columns, mapping, table.notices)
 
 
-def _matched(table: Table, chosen: dict[str, str]) -> dict[str, str]:
-    """The table gains its paths as columns, after the headings have been matched."""
-    paths, own = paths_in(table), table.columns
-    table.columns = [*own, *(path for path in paths if path in chosen.values())]
-    mapping = match_columns(table, FIELDS, chosen)
-    mapping |= usual_paths(paths, mapping, chosen)
-    table.columns = [*own, *paths]
-    follow(table, paths, mapping.values())
-    return mapping
+def _matched(table: Table, chosen: dict[str, str]) -> tuple[dict[str, str], Paths]:
+    """Headings are matched before the table has its paths as columns, but for those that were chosen."""
+    paths = paths_in(table)
+    follow(table, paths, chosen.values())
+    return match_columns(table, FIELDS, chosen), paths
 
 
 def _mapping(table: Table, reading: Reading) -> dict[str, str]:
-    mapping = _matched(table, reading.map)
+    mapping, paths = _matched(table, reading.map)
     if "suite" in mapping and "suite" not in reading.map:  # other tools use the heading for their own groups
         words = {str(row.get(mapping["suite"])).strip().lower() for row in table.rows.values()}
         if words.isdisjoint(get_args(Suite)):
@@ -252,6 +248,9 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
         )
         table.notices.append(message)
     mapping |= graded_in(table, mapping, reading)
+    mapping |= (usual := usual_paths(paths, mapping, reading.map))
+    follow(table, paths, usual.values())
+    table.columns = list(dict.fromkeys([*table.columns, *paths]))
     if not mapping.keys() & {"case_id", "question"}:
         raise unmapped(table, _("case_id or question"))
     if reading.grade and not mapping.keys() & {"agent_answer", "messages"}:
@@ -306,8 +305,13 @@ def _run(table: Table) -> Row:
     version = around.pop("casewise", FORMAT_VERSION)
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise FileError(table.file, [_("A newer casewise wrote this file. Upgrade casewise to read it.")])
-    for held in (around[key] for key in ("job", "experiment") if isinstance(around.get(key), dict)):
-        around = {k: v for k, v in held.items() if key_of(k) in ("name", "model", "startedat")} | around
+    for held in [around[key] for key in ("job", "experiment") if isinstance(around.get(key), dict)]:
+        last_resorts = {"name": "experiment_name", "model": "model_name", "startedat": "started_at"}
+        around |= {
+            to: value
+            for key, value in held.items()
+            if (to := last_resorts.get(key_of(key))) and to not in around
+        }
     for key in ("summary", "evaluation", "evaluation_run", "run"):
         if isinstance(around.get(key), dict):
             around = {name: value for name, value in around.items() if name != key} | around[key]

@@ -14,7 +14,7 @@ KOREAN_END = r"(?=입니다|이고|(?<=[가-힣]{3})고(?![가-힣])|이며|이�
 FIRST = "[민서지현수예도하주준은유시채승윤재성영정진태동상우소다가나미혜경희선연아세건규기대명병보석순용원인종창철형호효광범슬찬한해흥]"
 COMMON = "[김이박최정강조윤장임한오서신권황안송류전홍손유문배백허]"  # surnames
 SURE_SECOND = "준우연윤현훈희빈혁철숙민호영아린욱환규진혜옥솔슬웅찬겸람"
-GIVEN = f"(?:{FIRST}[{SURE_SECOND}서은원수지주율미경자순정석식성태재선인나리별름기화근용일범동온후유오안]|가을|나래|노을|이슬|새봄|여름|초롱|샛별|한결|누리)"
+GIVEN = f"(?:{FIRST}[{SURE_SECOND}서은원수지주율미경자순정석식성태재선인나리별름기화근용일범동온후유오안]|가을|나래|노을|이슬|새봄|초롱|샛별|한결|누리)"
 # Common given names whose second syllable also ends plain words.
 USUAL = (
     "[채예서혜주시승지도재효]원|[민준윤은현예연영희]서|[하예다채나소지서가시혜영주효]은|[민현영철은혜지광성진준경동명희윤승태창병범종]수|"
@@ -29,7 +29,7 @@ KIN = "(?:딸|아들|남편|아내|와이프|엄마|아빠|어머니|아버지|�
 ANY_NAME = f"{SURNAME}[가-힣](?![은는이가을를에의도로서과와만팀부실점사인한된할요다음함중시터장료적게고며면해히])[가-힣]"
 PARTICLE_END = r"(?=(?:이?(?:[은는이가을를의과와도께로랑]|으로|에[게서]?|한테|만|부터|께서)[는도요]?|이고)?(?![가-힣])|입니다|이에요|예요|이라고|라고|인데)"
 TITLE = "(?:사원|주임|대리|과장|차장|부장|팀장|실장|이사|대표|사장|선생|교수|기사|매니저|상담원|상담사|여사|어르신|할머니|할아버지)(?!점|운전|번호)"
-ROLE = "(?:예금주|수령인|수취인|받는 ?(?:분|사람)|보내는 ?(?:분|사람)|상담원|상담사|담당자|주문자|예약자|신청자|명의자|보호자|환자|고인|성명|성함|이름)"
+ROLE = "(?:예금주|수령인|수취인|받는 ?(?:분|사람)|보내는 ?(?:분|사람)|상담원|상담사|담당자|주문자|예약자|신청자|명의자|보호자|환자|성명|성함|이름)"
 NOT_NAMES = set(
     "I A An The And But For Your Our My This That There Here It We You Sorry Please Thank Thanks Yes No Okay Ok Sure Not "
     "Just Again Team All Everyone World Customer User Agent Assistant Support Sir Madam Test Admin Guest Gold Silver "
@@ -68,13 +68,13 @@ RULES = {
         Rule("가", rf"{START}{KIN} (?!..[용화기성일자식])({COMMON}{GIVEN}|{LONG_SURNAME}[가-힣]{{1,2}}?){PARTICLE_END}"),
         Rule("가", rf"{START}(?!..[용화인석자기리식성일])({COMMON}{GIVEN})(?=입니다|이에요|예요|이라고|인데요)"),
         Rule("가#", rf"{START}({FULL_NAME})(?=[ /,(]{{1,3}}(?:{MOBILE}|{BORN}))|{START}({SURE_GIVEN})(?=\({BORN}\))"
-             rf"|{START}(?={COMMON})({ANY_NAME})(?= ?/ ?(?:{MOBILE}|{BORN}))"),
+             rf"|{START}(?={COMMON}.[^지처])({ANY_NAME})(?= ?/ ?(?:{MOBILE}|{BORN}))"),
         Rule("환자 학생 회원", rf"{START}({LONG_SURNAME}[가-힣]{{1,2}}|(?!..[용화기성일자식인]){COMMON}{GIVEN})(?= (?:환자|학생|회원))"),
         Rule("#", rf"(?<=\d{{4}} )({COMMON}{GIVEN})(?![가-힣])"),
         # A sure name, with no cue; and a given name alone that is addressed, is a child's, or is spoken of as one (서윤이가).
         Rule("가", rf"{START}(?!.해[준진]|[유정]지은|유지[성율]|권한별|정복자|문예지|[전임]시[후은]|이유나|[전배]지원|최소율|전도율|이진수|이미지|신선미|서명순)({COMMON}{SURE_GIVEN}){PARTICLE_END}|{START}({LONG_SURNAME}(?!.인데){GIVEN}|{LONG_SURNAME}{FIRST}(?=인데))"),
         Rule("가", rf"{START}({GIVEN})(?=이(?:[가는를의]|한테|에게)[는도요]?(?![가-힣]))|{START}(?:막내|첫째|둘째|큰애|작은애|손[녀자주]|조카|딸|아들|동생|우리 애|저희 애) (?![기수]준|보호|지원|하나)({SURE_GIVEN})(?:{PARTICLE_END}|(?=이?랑|이?한테))"),
-        Rule("우리 저희", rf"(?:우리|저희) (?:아이 )?(?![기수]준|현지|하나)({SURE_GIVEN})(?=이[가는도랑를의]|이한테|[가는랑])"),
+        Rule("우리 저희", rf"(?:우리|저희) (?:아이 )?(?![기수]준|하나)({SURE_GIVEN})(?=이[가는도랑를의]|이한테|[가는랑])"),
         Rule("님 씨", rf"{START}(?!선수)({FIRST}[{SURE_SECOND}수지은서])(?= ?(?:{SIR}))"),
     ],
     "birth_date": [Rule("######", rf"(?:{FULL_NAME}[ /,(]{{1,3}}|{SURE_GIVEN}\()({BORN})|{MOBILE}\d?[ .-]?\d{{4}}[ /,]{{1,3}}({BORN})|(?<![\d-])({BORN})(?=[ /,]{{1,3}}(?:[남여][자성]?(?![가-힣])|{MOBILE}))"),

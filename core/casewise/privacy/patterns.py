@@ -11,7 +11,7 @@ from typing import NamedTuple
 L, R = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 NUM_L, NUM_R = r"(?<![A-Za-z0-9])(?<![\d][-.:])", r"(?![A-Za-z0-9]|[-.:]\d)"
 DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
-THINGS = "상품|제품|품목|모델|부품|버전|오류|에러|문서|문제|법령|특허|포트|당첨|빌드|전화|대표|센터|안내"  # whose numbers are nobody's
+THINGS = "상품|제품|품목|모델|부품|버전|오류|에러|문서|문제|법령|특허|포트|당첨|빌드|정책|공고|전화|대표|센터|안내"  # whose numbers are nobody's
 NUMBERED = r"(?: (?i:number|no\.?))?(?: is)?[:# ]{1,3}((?=[A-Z -]{0,5}\d)[A-Z0-9]{1,12}(?:[ -][A-Z0-9]{2,8}){0,3})(?![A-Za-z0-9])"
 MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 DATE = (
