@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
 from itertools import islice
 from typing import Any
 
@@ -40,12 +41,13 @@ def _keys(row: Row, depth: int) -> Iterator[tuple[str, ...]]:
 
 def usual_paths(paths: Paths, mapping: Mapping[str, str], chosen: Mapping[str, str]) -> dict[str, str]:
     """For the fields that no column holds, or only the object around the path. A row's own grade stands alone."""
-    graded, found = bool(mapping.keys() & {"score", "passed"}), {}
-    for name in USUAL.keys() - chosen.keys() - ({"score", "passed"} if graded else set()):
-        fitting = [path for path in paths if re.fullmatch(USUAL[name], key_of(path))]
+    settled = {*chosen, *(("score", "passed") if mapping.keys() & {"score", "passed"} else ())}
+    found = {}
+    for name, pattern in USUAL.items():
+        fitting = [path for path in paths if name not in settled and re.fullmatch(pattern, key_of(path))]
         if len(fitting) == 1 and mapping.get(name) in (None, paths[fitting[0]][0]):
             found[name] = fitting[0]
-    return dict(sorted(found.items()))
+    return found
 
 
 def follow(table: Table, paths: Paths, columns: Iterable[str]) -> None:
@@ -53,13 +55,11 @@ def follow(table: Table, paths: Paths, columns: Iterable[str]) -> None:
     for column in paths.keys() & set(columns):
         table.columns.append(column)
         for row in table.rows.values():
-            value: Any = row
-            for key in paths[column]:  # where only some rows wrap their text, the others' stands for it
-                value = (
-                    value.get(key)
-                    if isinstance(value, dict)
-                    else value
-                    if key in ("text", "content")
-                    else None
-                )
-            row[column] = value
+            row[column] = reduce(_inside, paths[column], row)
+
+
+def _inside(value: Any, key: str) -> Any:
+    """Where only some rows wrap their text, the others' stands for it."""
+    if isinstance(value, dict):
+        return value.get(key)
+    return value if key in ("text", "content") else None

@@ -17,7 +17,6 @@ from casewise.workbench.items import find_item, subjects_of
 from casewise.workbench.masking import typed_text
 from casewise.workbench.workspace import Workspace
 
-Ruling = Literal["this", "none", "all"]
 NO_ANSWER = ("transient", "preference", "security")
 
 
@@ -66,7 +65,9 @@ def open_conflicts(ws: Workspace) -> list[Conflict]:
         return [one for one in found if any(item.state == "conflict" for item, _subject in one.sides)]
 
 
-def rule(ws: Workspace, item_id: int, reason: str = "", right: Ruling = "this") -> list[int]:
+def rule(
+    ws: Workspace, item_id: int, reason: str = "", right: Literal["this", "none", "all"] = "this"
+) -> list[int]:
     """Those that are not right are closed as mistaken, and the rest go back to the queue.
 
     `all` are right where they are about different things, such as two customers' own orders.

@@ -61,6 +61,7 @@ class Board:
     every_run: list[RunRow]
     every_decision: list[DecisionRow]  # the latest first
     my_agents: set[str]
+    _ids: dict[int, list[str]] = field(default_factory=dict)
     _cases: dict[int, Cases] = field(default_factory=dict)
 
     @classmethod
@@ -138,6 +139,13 @@ class Board:
                 found = stored.case_figures(db, missing)
             self._cases |= {i: np.frombuffer(found.get(i, b""), CASE) for i in missing}
         return [self._cases[row.id] for row in rows]
+
+    def case_id(self, row: RunRow, at: int) -> str:
+        """Of the case at this place in `cases`."""
+        if row.id not in self._ids:
+            with self.ws.reading() as db:
+                self._ids[row.id] = sorted(stored.case_ids(db, row.id))
+        return self._ids[row.id][at]
 
     @cached_property
     def evaluators(self) -> dict[str, str]:

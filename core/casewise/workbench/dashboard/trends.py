@@ -1,7 +1,7 @@
 """Is each agent getting better or worse, and what did its runs take?"""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -74,15 +74,16 @@ class Series:
     def _troubled(self) -> dict[str, tuple[int, list[tuple[str, int, int]]]]:
         every, start = self._earlier + self.runs, len(self._earlier)
         found = trends.troubled(self.board.cases(every), list(map(self.board.choice, every)), start)
-        with self.board.ws.reading() as db:
-            ids = cache(lambda run: sorted(stored.case_ids(db, every[run].id)))
-            return {
-                name: (
-                    len(cases),
-                    [(ids(c.run)[c.case], c.times, c.run - start) for c in cases[:CASES_LISTED]],
-                )
-                for name, cases in found.items()
-            }
+        return {
+            name: (
+                len(cases),
+                [
+                    (self.board.case_id(every[c.run], c.case), c.times, c.run - start)
+                    for c in cases[:CASES_LISTED]
+                ],
+            )
+            for name, cases in found.items()
+        }
 
     @cached_property
     def _earlier(self) -> list[RunRow]:
@@ -144,17 +145,13 @@ def since_kept(
 ) -> dict[int, tuple[RunRow, dict[str, tuple[int, list[str]]]]]:
     """By a keep's id: the latest run that stands since, and which of the cases that it fixed and broke fail there."""
     standing, found = {_key(one.runs[0]): one.standing for one in series_of(board)}, {}
-    with board.ws.reading() as db:
-        ids = cache(lambda run_id: sorted(stored.case_ids(db, run_id)))
-        for row in decided:
-            old, new = board.by_key.get(row.baseline_key), board.by_key.get(row.candidate_key)
-            latest = new and row.decision.choice == "keep" and standing.get(_key(new))
-            if old and new and latest and started_at(latest) > started_at(new):
-                moved = trends.since_kept(*board.cases([old, new, latest])).items()
-                found[row.id] = (
-                    latest,
-                    {name: (n, [ids(latest.id)[i] for i in at]) for name, (n, at) in moved},
-                )
+    for row in decided:
+        old, new = board.by_key.get(row.baseline_key), board.by_key.get(row.candidate_key)
+        latest = new and row.decision.choice == "keep" and standing.get(_key(new))
+        if old and new and latest and started_at(latest) > started_at(new):
+            moved = trends.since_kept(*board.cases([old, new, latest])).items()
+            named = {name: (n, [board.case_id(latest, i) for i in at]) for name, (n, at) in moved}
+            found[row.id] = latest, named
     return found
 
 
