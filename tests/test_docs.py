@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -116,3 +117,7 @@ def test_the_ci_recipe_passes_actionlint():
         ["actionlint", "-"], input=blocks("ci.md", "yaml")[0], text=True, capture_output=True
     )
     assert linted.returncode == 0, linted.stdout
+
+
+def test_the_workflow_that_a_run_offers_is_the_ci_recipe():
+    assert files("casewise.example").joinpath("workflow.yaml").read_text() == blocks("ci.md", "yaml")[0]

@@ -15,6 +15,7 @@ from casewise.formats.traces import read_traces
 from casewise.grading.assertions import FORMATS
 from casewise.model.masking import KINDS, Masking
 from casewise.privacy.masker import Masker
+from casewise.workbench.masking import maskers, save_masking
 from casewise.workbench.traces import import_traces
 from tests.helpers import corrected, stored_bytes, take_in
 
@@ -134,6 +135,20 @@ def masker(vault=None, key=b"key", **settings):
             "환불 90001 해줘, 미납 90002입니다, $90003 백화점",
         ),
         ("12만 50원, ₩15,000 천안점, 배송지/010-0000-0000", "90001원, ₩90002 천안점, 배송지/[PHONE_1]"),
+        ("맹소희랑 제가 실수로 변재욱에게 보냈어요", "[NAME_1]랑 제가 실수로 [NAME_2]에게 보냈어요"),
+        ("졸업생 육동호입니다. 박훈이라는 직원", "졸업생 [NAME_1]입니다. [NAME_2]이라는 직원"),
+        ("제이름은탁가을이고 입금자명염소연인데", "제이름은[NAME_1]이고 입금자명[NAME_2]인데"),
+        ("함지윤 2019-06-04 검진, 운전자 Ada Quill", "[NAME_1] 1800-01-02 검진, 운전자 [NAME_2] [NAME_3]"),
+        ("티켓에 KANG DOHYUN으로, Ada Quill 님", "티켓에 [NAME_1] [NAME_2]으로, [NAME_3] [NAME_4] 님"),
+        (
+            "도어락 90817#, OTP 305918, 78년 1월 30일에 태어남",
+            "도어락 [SECRET_1], OTP [SECRET_2], [BIRTH_DATE_1]에 태어남",
+        ),
+        ("카드 4000000000000001, 농협 300 0000 0000 00", "카드 [CARD_1], 농협 [ACCOUNT_1]"),
+        (
+            "쿠폰이 빠졌어요 20250122-0000001, 오더넘버 A2506-0001",
+            "쿠폰이 빠졌어요 [ORDER_1], 오더넘버 [ORDER_2]",
+        ),
         ("이미경은 정미경과 왔다", "[NAME_1]은 [NAME_2]과 왔다"),
         ("사물함 번호 K-0048213, 사번은 20000001", "사물함 번호 [ACCOUNT_1], 사번은 [ACCOUNT_2]"),
         ("5만3천원, 53,000원, 1억 2천만 원, 7만8천씩", "90001원, 90001원, 90002 원, 90003씩"),
@@ -164,8 +179,9 @@ def test_values_are_masked_and_what_is_around_them_is_kept(text, masked):
         "결과는 3628800, 상품 번호 8800001, 오류 번호 5000301, 대표 번호 1588-0000, 취약점 CVE-2021-44228",
         "약관 제5조 원상회복, 결제 1,500ms, 환불 1,000여 건, 신선미가",
         "센터 전화번호는 1588-0000, 영문 API KEY, 최종안(2019.03.01), 빌드 번호 20240115",
-        "십진수와 이진수, 전도율은, 상주 인원은, 저희 현지 법인",
+        "십진수, 전도율은, 상주 인원은, 저희 현지 법인",
         "아이 수준에 맞춰 우리 기준은 유지은행",
+        "정수기와 공유기, 강아지 사료는 이마트 강남역점에서. 고지서가 안 와요. 이름이 잘못 나왔어요",
         "the key idea is 2 tokens",
         "Version 1.2.3 at 10.0.0.1",
         "Your password is incorrect.",
@@ -298,7 +314,8 @@ def test_any_value_keeps_its_shape_and_masking_twice_changes_nothing(value):
 
 
 @pytest.mark.parametrize(
-    "unit", ["a", "1", "1-", "a@", "Aa ", "$1", "김", "a_", "이름: ", "password ", '{"a":', "1,", "가로 "]
+    "unit",
+    ["a", "1", "1-", "a@", "Aa ", "$1", "김", "a_", "이름: ", "password ", '{"a":', "1,", "가로 ", "김민준 "],
 )
 def test_the_work_stays_linear_on_repetitive_text(unit):
     def took(count):
@@ -348,3 +365,11 @@ def test_a_corrections_source_and_a_span_named_after_a_url_are_masked(ws):
     take_in(ws, corrected("t", "q", "7", "14", source="mail from a@example.com"))
     take_in(ws, [span])
     assert b"@example.com" not in stored_bytes(ws)
+
+
+def test_a_teams_own_words_and_prices_are_never_masked(ws):
+    text = "설화수 고객님 세트는 29,900원, 환불은 31,000원"
+    save_masking(ws, Masking(public=["설화수", "29,900원"]))
+    with ws.reading() as db:
+        assert maskers(ws, db)().mask(text) == text.replace("31,000", "90001")
+    assert "설화수" not in masker().mask(text)

@@ -429,7 +429,7 @@ def test_corrections_that_differ_only_in_a_masked_amount_conflict(any_ws):
     assert (say("a", "3,000"), say("b", "3000")) == ([], [])
     [conflict] = say("c", "5,000")
     assert {subject.new for _item, subject in conflict.sides} == {"90001원입니다."}
-    assert len(conflicts.rule(any_ws, conflict.sides[0][0].id, right="none")) == 3
+    assert len(conflicts.rule(any_ws, conflict.sides[0][0].id, right="none").views) == 3
     assert triage.counts(any_ws)["done"] == 3
 
 
@@ -462,13 +462,61 @@ def test_requests_that_end_alike_do_not_conflict(ws):
 def test_corrections_about_different_things_can_all_stand(ws):
     for day in ("1", "2"):
         take_in(ws, corrected(day, "When does mine arrive?", "Never.", f"On day {day}."))
-    assert conflicts.rule(ws, item_of(ws, "1").item.id, right="all") == []
+    conflicts.undo_ruling(ws, conflicts.rule(ws, item_of(ws, "1").item.id, right="all"))
+    assert triage.counts(ws)["conflict"] == 2
+    conflicts.rule(ws, item_of(ws, "1").item.id, right="all")
     triage.save_triage(ws, [item_of(ws, "1").item.id], FAILURE)
     assert (triage.counts(ws)["open"], triage.counts(ws)["drafts"], conflicts.open_conflicts(ws)) == (
         1,
         1,
         [],
     )
+
+
+def rivals_of(ws, trace_id):
+    opened = item_of(ws, trace_id)
+    return conflicts.rivals_of(ws, opened.item, opened.subject)
+
+
+def test_a_reviewer_sends_a_reworded_conflict_for_a_ruling(any_ws):
+    said = {
+        "a": (
+            "적립금 유효기간은?",
+            "적립금은 6개월 동안 쓸 수 있습니다.",
+            "적립금은 1년 동안 쓸 수 있습니다.",
+        ),
+        "b": ("포인트 언제 소멸돼요?", "적립금은 6개월 뒤 소멸됩니다.", "적립금은 2년 뒤 소멸됩니다."),
+        "same": ("적립금 언제까지 써요?", "6개월 동안입니다.", "1년 동안입니다."),
+        "other": ("쿠폰 유효기간은?", "쿠폰은 30일 동안 쓸 수 있습니다.", "쿠폰은 발급 후 14일까지입니다."),
+    }
+    for name, texts in said.items():
+        take_in(any_ws, corrected(name, *texts))
+    found = rivals_of(any_ws, "a")
+    assert [(rival.subject.story.trace.id, rival.is_likely) for rival in found] == [
+        ("b", True),
+        ("other", False),
+    ]
+    ids = {name: item_of(any_ws, name).item.id for name in said}
+    with pytest.raises(CasewiseError, match="no longer give different answers"):
+        conflicts.flag(any_ws, [ids["a"], ids["same"]])
+    conflicts.flag(acting(any_ws, "min", "reviewer"), [ids["a"], ids["b"]])
+    traces.type_correction(any_ws, "a", "x", "state")  # more of its trace comes later
+    [conflict] = conflicts.open_conflicts(any_ws)
+    assert [item.trace_id for item, _subject in conflict.sides] == ["a", "b"]
+    conflicts.rule(any_ws, ids["a"])
+    assert item_of(any_ws, "b").item.kind == "mistaken"
+    assert [rival.item_id for rival in rivals_of(any_ws, "a")] == [ids["other"]]
+
+
+def test_a_draft_says_that_its_group_has_a_case_already(ws):
+    ids = []
+    for name in "ab":
+        take_in(ws, corrected(name, f"{QUESTION} {name}", OLD, NEW))
+        ids.append(item_of(ws, name).item.id)
+        triage.save_triage(ws, ids[-1:], FAILURE)
+    assert "already" not in str(drafts.pending(ws, ids[1]).warnings)
+    drafts.approve(ws, ids[0], "d")
+    assert f"a case already: fix-{ids[0]}." in str(drafts.pending(ws, ids[1]).warnings)
 
 
 def test_addressing_the_customer_does_not_split_a_group(ws):

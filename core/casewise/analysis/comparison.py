@@ -215,10 +215,10 @@ class Comparison:
     @property
     def _slice_line(self) -> str | None:
         """A slice that most of the regressions are in, though it is a small part of the cases."""
-        pairs, worse = self.pairs, int(self.pairs.regressed.sum())
-        for tag, shift in self.evidence.noise.slices.items() if worse >= TELLING_CASES else ():
+        pairs, noise, worse = self.pairs, self.evidence.noise, int(self.pairs.regressed.sum())
+        for tag, shift in noise.slices.items() if worse >= TELLING_CASES else ():
             count = int(pairs.regressed[pairs.slices[tag]].sum())
-            is_named = shift.dropped and tag in self.checks["regression"].message
+            is_named = shift.dropped and not (noise.suite and noise.suite.dropped)  # by the regression check
             if count >= 0.75 * worse and 3 * shift.cases <= pairs.comparable.sum() and not is_named:
                 fall = f"{clip(tag)} ({percent(shift.before)} → {percent(shift.after)})"
                 return _(

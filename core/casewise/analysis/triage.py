@@ -211,6 +211,21 @@ def disagree(one: Subject, other: Subject) -> bool:
     return one.policy_versions[1] == other.policy_versions[1] and one.new_facts != other.new_facts
 
 
+def closeness(one: Subject, other: Subject) -> float:
+    """How alike two corrections are but for their numbers, from 0 to 1. A reworded question gets much the same answer."""
+    from rapidfuzz.distance import Indel
+
+    def wording(value: Any) -> str:
+        return re.sub(r"[\W\d]", "", _ADDRESSED.sub("", text_of(value)[:1000]).casefold())
+
+    texts = ((one.question, other.question), (one.old, other.old), (one.new, other.new))
+    wrong = facts_of(one.old)  # a bare "no" is said of many things
+    same_mistake = wrong == facts_of(other.old) and (
+        len(wrong) > 3 or any(fact[0].isdecimal() for fact in wrong)
+    )
+    return (same_mistake + sum(Indel.normalized_similarity(*map(wording, pair)) for pair in texts)) / 4
+
+
 def suggest(s: Subject) -> tuple[Triage, str]:
     """A class, and the evidence for it."""
     texts = [s.question, *(text_of(event.output) + (event.comment or "") for event in s.story.events)]

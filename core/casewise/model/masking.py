@@ -33,6 +33,8 @@ class Masking(Written):
     modes: dict[str, Annotated[Mode, AnyCase]] = {}
     # A team's own kinds, each with its regular expression.
     patterns: dict[str, str] = {}
+    # Words and prices that are nobody's own, such as a product's name that looks like a person's.
+    public: tuple[str, ...] = ()
     # Values that reviewers masked, known only by keyed hash.
     redacted: dict[str, str] = {}
 

@@ -6,7 +6,8 @@ from functools import cache
 
 from casewise.privacy import names, patterns
 from casewise.privacy.keys import kind_of
-from casewise.privacy.names import KOREAN_END, WORD
+from casewise.privacy.korean import korean_names
+from casewise.privacy.names import BORN_AFTER, KOREAN_END, WORD
 from casewise.privacy.patterns import DATE, Rule
 
 _CUES = {"#": r"\d", "가": "[가-힣]", "가#": r"[가-힣][ /,(]{0,3}\d", "######": r"\d{6}"}
@@ -23,8 +24,8 @@ def _compiled() -> list[tuple[str, list[tuple[Rule, list[str], re.Pattern[str]]]
     return [(kind, [(r, r.cue.split(), re.compile(r.pattern)) for r in rules]) for kind, rules in kinds]
 
 
-def found_in(text: str) -> Iterator[tuple[str, str]]:
-    """Each kind and value, the surest kinds first, and in the order of the text."""
+def found_in(text: str, people: bool) -> Iterator[tuple[str, str]]:
+    """Each kind and value, the surest kinds first, and in the order of the text. Looking for `people` takes the longest."""
     lowered, has = text.lower(), {cue: re.search(pattern, text) for cue, pattern in _CUES.items()}
     for name, rules in _compiled():
         found = []
@@ -32,6 +33,10 @@ def found_in(text: str) -> Iterator[tuple[str, str]]:
             if any(has.get(cue) or (cue not in has and cue in lowered) for cue in cues):
                 values = ((m.start(), m[m.lastindex or 0] or m[0]) for m in pattern.finditer(text))
                 found += [(at, value.strip()) for at, value in values if rule.fits(value)]
+        for at, person in korean_names(text) if name == "name" and people and has["가"] else ():
+            found.append((at, person))
+            if born := BORN_AFTER.match(text, at + len(person)):
+                yield "birth_date", born[1]
         yield from ((name, value) for _at, value in sorted(found))
     for key, quoted, bare in _LABELLED.findall(text) if ":" in text or "=" in text else ():
         if (kind := kind_of(key)) and (value := quoted or _first_value(kind, bare)):

@@ -94,7 +94,7 @@ class Masker:
         self._numbered = Counter(entry.partition(" ")[0] for entry in set(self.vault.values()))
         self._made_up_numbers = {entry[7:] for entry in self.vault.values() if entry.startswith("amount ")}
         self._with_currency: list[str] = []
-        self._kept: set[str] = set()
+        self._kept = set(settings.public)
         self._known: dict[str, tuple[str, str]] = {}  # by folded value: its kind and stand-in
         # The lengths of the values to look for in free text, by their first token.
         self._lengths: dict[str, set[int]] = {}
@@ -129,7 +129,7 @@ class Masker:
                 ) from None
         if self._earlier:
             self._recall(_folded(text))
-        for kind, value in found_in(_narrow(text)):
+        for kind, value in found_in(_narrow(text), people=self.settings.mode("name") != "keep"):
             if value not in self._kept:  # a looser rule may take a kept phone number for an account
                 self.learn(kind, value)
 

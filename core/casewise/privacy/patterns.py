@@ -46,7 +46,7 @@ RULES = {
              r"|A[KS]IA[A-Z0-9]{16}|eyJ[A-Za-z0-9_-]{8,2000}\.[A-Za-z0-9_-]{8,4000}\.[A-Za-z0-9_-]{0,2000})"),
         Rule("bearer :// ", r"(?i:bearer) ([A-Za-z0-9._~+/=-]{16,4000})|://[^\s:/@]{1,100}:([^\s/@]{1,200})@"),
         Rule("authorization", r"(?i:authorization\W{1,6}(?:basic|token|bearer)) ([A-Za-z0-9._~+/=-]{4,4000})"),
-        Rule("pass pin key 비밀번호 비번 암호 인증번호", r"(?:(?i:password|passcode|api[ _-]?key|\bPIN)(?: (?:is|to|was))?|(?:비밀번호|비번|암호|인증번호)[는은가를을]?)"
+        Rule("pass pin key 비밀번호 비번 암호 인증 도어락 otp", r"(?:(?i:password|passcode|api[ _-]?key|\bPIN)(?: (?:is|to|was))?|(?:비밀번호|비번|암호|인증 ?(?:번호|코드)|(?:도어락|OTP(?: ?번호| ?숫자)?)(?=[는은 ]{1,2}[#*\d]{4,9}(?![\d원])))[는은가를을]?)"
              r"[:= ]{1,3}[\"'`]?([!-~]{3,200}?)(?=[\"'`]?[.,;]?(?:[^!-~]|$)|[\"'`][,}])", lambda value: not re.fullmatch(r"[A-Za-z-]+[?!.:*]*|\d\d?[~-]\d\d", value) and any(map(str.isalnum, value))),
         Rule("key token secret 키 토큰 시크릿", r"(?:(?i:key|token|secret)(?: is)?|(?:키|토큰|시크릿)(?:값)?[는은가이를을]?)[:= ]{1,3}[\"'`]?([A-Za-z0-9_+/=-]{20,500})",
              lambda value: _digits(value) >= 3 and not value.isdecimal() and re.search("[A-Za-z0-9]{16}", value)),
@@ -73,6 +73,7 @@ RULES = {
     "card": [
         Rule("card 카드 cvc cvv", r"(?:(?i:exp(?:iry|ires|iration)?(?: date)?\.?(?: is)?)|유효 ?기간[은는]?)[: ]{1,3}((?:0\d|1[0-2]) ?/ ?\d\d)(?![\d/])"),
         Rule("#", rf"{NUM_L}(?:\d{{4}}([ -])[\d*]{{4}}\1[\d*]{{4}}\1\d{{4}}|3\d{{3}}[ -]\d{{6}}[ -]\d{{5}}){NUM_R}()"),
+        Rule("카드 card", r"(?:카드|(?i:card))(?: ?번호| number)?[는은가]?[: ]{0,3}(\d{15,16})(?!\d)"),
         Rule("######", rf"{NUM_L}[2-69]\d{{14,15}}{NUM_R}", _luhn),
         Rule("card certificate paypal ending last 끝", rf"{L}((?:[a-z]{{2,12}}_)?(?:card|certificate|paypal)_\d{{4,20}})"
              r"|(?:(?i:ending (?:in|with)|last (?:four|4) digits(?: are)?)|끝 ?(?:자리|번호)[가는]?)[:*\s]{1,5}(\d{4})(?!\d)"),
@@ -86,22 +87,22 @@ RULES = {
         Rule("뒷 뒤", r"(?:뒷|뒤) ?(?:번호|자리|[4네] ?자리)[는은가]?[: ]{0,3}(\d{4})(?!\d)"),
     ],
     "order": [
-        Rule("order reservation booking confirmation invoice 주문 예약 송장", r"(?:(?i:order|reservation|booking|confirmation|invoice)(?: (?i:number|no\.?|id|code))?(?: is)?|(?:주문|예약|송장)(?: ?번호)?[는은가]?)"
+        Rule("order reservation booking confirmation invoice 주문 예약 송장 오더", r"(?:(?i:order|reservation|booking|confirmation|invoice)(?: (?i:number|no\.?|id|code))?(?: is)?|(?:주문|예약|송장|오더)(?: ?번호| ?넘버)?[는은가]?)"
              rf"[:#*\s\"'`]{{0,4}}(?<![A-Za-z0-9_])((?=[A-Z-]{{0,12}}\d)[A-Z0-9][A-Z0-9-]{{3,30}}[A-Z0-9]|[A-Z]{{6}}){R}(?![,.]\d|원|건|개)", lambda value: not re.fullmatch(r"\d{4}-\d\d-\d\d", value)),
-        Rule("ord- #", rf"{L}ORD-[A-Z0-9-]{{3,30}}|(?<=#)[A-Z]{{0,3}}\d{{6,20}}{R}"),
+        Rule("ord- #", rf"{L}ORD-[A-Z0-9-]{{3,30}}|{NUM_L}20\d\d[01]\d[0-3]\d-\d{{5,10}}{NUM_R}|(?<=#)[A-Z]{{0,3}}\d{{6,20}}{R}"),
     ],
     "account": [
         Rule("#", rf"{L}[A-Z]{{2}}\d\d(?: ?[A-Z0-9]{{4}}){{3,7}}(?: ?[A-Z0-9]{{1,3}})?{R}", lambda value: _digits(value) >= 12),
         Rule("#", rf"{NUM_L}\d{{2,6}}-\d{{2,6}}-\d{{2,8}}(?:-\d{{1,5}})?{NUM_R}", lambda value: _digits(value) >= 11),
         Rule("account 계좌", r"(?:(?i:account)(?: number| no\.?)?(?: is)?|계좌(?: ?번호)?[는은]?)[:#\s]{0,3}(\d{8,16})(?!\d)"),
-        Rule("######", r"(?:은행|뱅크|국민|신한|우리|하나|농협|기업|카뱅|토스) ?(\d{10,14})(?![\d원])"),
+        Rule("가#", r"(?:은행|뱅크|국민|신한|우리|하나|농협|기업|카뱅|토스) ?(\d(?: ?\d){9,13})(?![\d원])"),
         Rule("아이디 계정 닉네임 id user handle", r"(?:아이디|계정|닉네임|카톡 ?(?i:id)|(?i:\b(?:user ?name|handle|(?:login|user|kakao) id))(?: is)?)[는은가이]?[: ]{1,3}@?((?=[A-Za-z]{0,30}[\d_.][A-Za-z\d])[A-Za-z][A-Za-z\d_.]{2,30}[A-Za-z\d])(?![A-Za-z\d_.]{0,30}@)"),
         Rule("번호 사번 학번 number no. 사업자", rf"(?:(?:(?<!{THINGS})(?<!(?:{THINGS}) )번호|사번|학번)[는은가]?|(?i:(?:contract|member(?:ship)?|customer|claim|policy|patient) (?:number|no\.))(?: is)?)[:# ]{{0,3}}([A-Z0-9][A-Z0-9-]{{3,30}}[0-9]){R}|{NUM_L}(\d{{3}}-\d\d-\d{{5}}){NUM_R}",
              lambda value: _digits(value) >= 5),
         Rule("_", r"(?<![A-Za-z0-9_])[a-z]{2,20}_[a-z]{2,20}_\d{3,8}(?![A-Za-z0-9_])"),
     ],
     "birth_date": [
-        Rule("birth born dob 생", rf"(?:(?i:date of birth|birth ?da(?:te|y)|born|\bDOB)|생년월일|생일)[^\d\n]{{0,16}}?({DATE})(?!\d)|(?<!\d)({DATE}) ?생(?!성|산)"),
+        Rule("birth born dob 생 태어", rf"(?:(?i:date of birth|birth ?da(?:te|y)|born|\bDOB)|생년월일|생일)[^\d\n]{{0,16}}?({DATE})(?!\d)|(?<!\d)({DATE})(?: ?생(?!성|산)|에 태어)"),
     ],
     "address": [
         Rule("#", rf"{L}[A-Z]{{1,2}}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{{2}}{R}",

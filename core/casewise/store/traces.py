@@ -82,6 +82,20 @@ def rivals(db: Session, asked: Sequence[str] | None = None) -> list[list[ItemRow
     return [group for group in grouped((item.asked, item) for item in items).values() if group[1:]]
 
 
+def other_questions(db: Session, item: ItemRow, kinds: Sequence[str], most: int = 5000) -> dict[int, str]:
+    """The agent's latest corrections that are of these kinds or not classed yet, each with its question."""
+    query = select(ItemRow.id, TraceRow.question).join(TraceRow).order_by(col(ItemRow.id).desc()).limit(most)
+    query = query.where(ItemRow.agent == item.agent, ItemRow.asked != item.asked, ~col(TraceRow.hidden))
+    return dict(db.exec(query.where(col(ItemRow.kind).is_(None) | col(ItemRow.kind).in_(kinds))).all())
+
+
+def cases_alike(db: Session, item: ItemRow) -> list[str]:
+    """The approved cases that came of the other items of its group."""
+    query = select(DraftRow.case_id).join(ItemRow).where(col(DraftRow.dataset).is_not(None))
+    alike = (ItemRow.likeness == item.likeness, ItemRow.id != item.id)
+    return list(db.exec(query.where(*alike).order_by(col(DraftRow.id))))
+
+
 def triages_of(db: Session, item_id: int) -> list[TriageRow]:
     return list(db.exec(select(TriageRow).where(TriageRow.item_id == item_id).order_by(col(TriageRow.id))))
 

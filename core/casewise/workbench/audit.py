@@ -13,6 +13,7 @@ ACTIONS = {
     "approved": N_("Approved"),
     "decided": N_("Decided"),
     "deleted": N_("Deleted"),
+    "flagged": N_("Asked for a ruling"),
     "gate": N_("Ran a gate"),
     "labelled": N_("Labelled"),
     "made private": N_("Made private"),

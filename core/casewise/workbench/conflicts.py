@@ -1,23 +1,28 @@
 """Corrections that contradict each other, and their owner's ruling."""
 
+import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from casewise.analysis.triage import Subject, disagree
+from casewise.analysis.triage import Subject, closeness, disagree
 from casewise.errors import ConflictError, ForbiddenError
-from casewise.i18n import _
+from casewise.i18n import _, n_
 from casewise.model.base import grouped
 from casewise.model.triage import Triage
 from casewise.store import traces
 from casewise.store.database import Session
-from casewise.store.tables import ItemRow, TriageRow
+from casewise.store.loop import FAILURES
+from casewise.store.tables import ItemRow, TraceRow, TriageRow
 from casewise.workbench import audit
 from casewise.workbench.items import find_item, subjects_of
 from casewise.workbench.masking import typed_text
+from casewise.workbench.notifying import link_to, notify, variable_of
 from casewise.workbench.workspace import Workspace
 
 NO_ANSWER = ("transient", "preference", "security")
+LIKELY_CLOSENESS = 0.5
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,21 @@ class Conflict:
         """None where no policy governs the question, which leaves it to a lead."""
         policy = self.sides[0][1].policy
         return policy.owner if policy else None
+
+
+class Rival(NamedTuple):
+    """A correction that gives another answer to a question in other words, which may or may not be the same one."""
+
+    item_id: int
+    subject: Subject
+    is_likely: bool
+
+
+class Ruling(NamedTuple):
+    """What it takes to undo one: the views that closed items, and the items that were set apart."""
+
+    views: list[int]
+    apart: list[int]
 
 
 def _in_question(db: Session, asked: Sequence[str] | None) -> list[list[tuple[ItemRow, Subject]]]:
@@ -58,6 +78,54 @@ def find_conflicts(db: Session, asked: Sequence[str] | None = None) -> list[Conf
     return fresh
 
 
+def tell_owners(fresh: Sequence[Conflict]) -> list[str]:
+    """Returns the deliveries that failed."""
+    failed = []
+    for owner, count in Counter(conflict.owner or "lead" for conflict in fresh).items():
+        if variable_of(owner) in os.environ:
+            title = n_(
+                "{n} conflict of corrections awaits your ruling",
+                "{n} conflicts of corrections await your ruling",
+                count,
+            )
+            failed += notify([owner], f"casewise: {title}", link_to("triage", tab="conflicts"))
+    return failed
+
+
+def rivals_of(ws: Workspace, item: ItemRow, subject: Subject) -> list[Rival]:
+    """The closest three, out of those with the 30 closest questions. Only a person can tell that they conflict."""
+    from rapidfuzz import fuzz, process
+
+    with ws.reading("review") as db:
+        questions = traces.other_questions(db, item, FAILURES) if item.asked else {}
+        near = process.extract(subject.question[:300], questions, scorer=fuzz.partial_ratio, limit=30)
+        items = [db.get_one(ItemRow, item_id) for _question, _score, item_id in near]
+        others = zip(items, subjects_of(db, items), strict=True)
+    close = {other.id: (closeness(subject, s), s) for other, s in others if disagree(subject, s)}
+    best = sorted(close, key=lambda item_id: -close[item_id][0])[:3]
+    return [Rival(i, close[i][1], close[i][0] >= LIKELY_CLOSENESS) for i in best]
+
+
+def flag(ws: Workspace, item_ids: Sequence[int]) -> list[str]:
+    """A reviewer finds that these answer one question, so they go to its owner. Returns the deliveries that failed."""
+    with ws.writing("review") as db:
+        if (
+            not (fresh := _join(ws, db, item_ids, "flagged"))
+            and find_item(ws, db, item_ids[0]).state != "conflict"
+        ):
+            raise ConflictError(_("These no longer give different answers under one version of the policy."))
+    return tell_owners(fresh)
+
+
+def _join(ws: Workspace, db: Session, item_ids: Sequence[int], action: str) -> list[Conflict]:
+    items = [find_item(ws, db, item_id) for item_id in item_ids]
+    keys = [item.asked or db.get_one(TraceRow, item.trace_id).asked or "" for item in items]
+    for item in [*items, *(rival for group in traces.rivals(db, keys) for rival in group)]:
+        item.asked, item.ruled = keys[-1], item.ruled and item.kind == "mistaken"
+    audit.record(ws, db, action, ", ".join(f"item {item_id}" for item_id in item_ids))
+    return find_conflicts(db, keys[-1:])
+
+
 def open_conflicts(ws: Workspace) -> list[Conflict]:
     with ws.reading("review") as db:
         asked = list({item.asked for item in traces.items_in(db, "conflict") if item.asked})
@@ -67,11 +135,10 @@ def open_conflicts(ws: Workspace) -> list[Conflict]:
 
 def rule(
     ws: Workspace, item_id: int, reason: str = "", right: Literal["this", "none", "all"] = "this"
-) -> list[int]:
+) -> Ruling:
     """Those that are not right are closed as mistaken, and the rest go back to the queue.
 
     `all` are right where they are about different things, such as two customers' own orders.
-    Returns the ids of the views that closed them, for `undo_ruling`.
     """
     with ws.writing("read") as db:
         winner = find_item(ws, db, item_id)
@@ -97,13 +164,19 @@ def rule(
             item.ruled, item.state = True, "done" if item.kind else "open"
         db.add_all(closing)
         db.flush()
-        return [row.id for row in closing]
+        return Ruling([row.id for row in closing], [item.id for item, _subject in sides if right == "all"])
 
 
-def undo_ruling(ws: Workspace, view_ids: Sequence[int]) -> None:
+def undo_ruling(ws: Workspace, ruling: Ruling) -> None:
     """The closed items get back their classes and drafts, unless a case has been approved since."""
     with ws.writing("read") as db:
-        for view in (view for i in view_ids if (view := db.get(TriageRow, i)) and view.by == ws.user.name):
+        if ruling.apart:
+            if any(draft.dataset for i in ruling.apart for draft in traces.drafts_of(db, i)):
+                raise ConflictError(_("A case has been approved from this, so it cannot be undone."))
+            _join(ws, db, ruling.apart, "undid")
+        for view in (
+            view for i in ruling.views if (view := db.get(TriageRow, i)) and view.by == ws.user.name
+        ):
             item = find_item(ws, db, view.item_id)
             rivals = (rival for group in traces.rivals(db, [item.asked or ""]) for rival in group)
             drafts = (draft for rival in rivals for draft in traces.drafts_of(db, rival.id))

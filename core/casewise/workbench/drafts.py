@@ -83,12 +83,20 @@ def pending(ws: Workspace, item_id: int) -> Pending:
     with ws.reading("review") as db:
         item = find_item(ws, db, item_id)
         [subject], drafts = subjects_of(db, [item]), traces.drafts_of(db, item_id)
+        alike = traces.cases_alike(db, item)
     warnings = {
         d.id: [*pinning.warnings_for(d.case, subject if d is drafts[0] else None), *_no_rows(ws, d.case)]
         for d in drafts
     }
     if drafts:
         warnings[drafts[0].id] += pinning.twin_warnings([draft.case for draft in drafts])
+    if drafts and alike:
+        warnings[drafts[0].id].append(
+            _(
+                "A similar correction is a case already: {ids}. Discard this if it adds nothing.",
+                ids=listing(alike),
+            )
+        )
     return Pending(item, subject, drafts, warnings)
 
 

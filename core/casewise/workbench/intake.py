@@ -83,11 +83,11 @@ class Arrival:
         if not joined.add(self._waiting.pop(trace_id), self._agent) and not widened:
             return None
         values, corrected = joined.masked(self._intake, self._all_traffic), bool(joined.trace.corrections)
+        self._items += _items(joined.story, values, items, row.asked if row else None)
         if row:
             row.sqlmodel_update(values)
         else:
             self._traces.append(values)
-        self._items += _items(joined.story, values, items)
         if values["asked"] and corrected:
             self._asked.add(values["asked"])
         whole = items.get(WHOLE_TRACE)
@@ -162,13 +162,16 @@ class _Joined:
         }
 
 
-def _items(story: Story, trace: dict[str, Any], known: dict[int, ItemRow]) -> Iterable[dict[str, Any]]:
+def _items(
+    story: Story, trace: dict[str, Any], known: dict[int, ItemRow], asked_before: str | None
+) -> Iterable[dict[str, Any]]:
     """One for each correction; or one for the trace, if it failed and nobody corrected it."""
     places = list(range(len(story.trace.corrections))) or [WHOLE_TRACE] * trace["failed"]
     for place in places:
         subject = subject_of(story, place, now())
-        ruled_apart = place in known and known[place].ruled and not known[place].asked
-        asked = None if subject.new is None or ruled_apart else trace["asked"]
+        asked = None if subject.new is None else trace["asked"]
+        if place in known and known[place].asked != asked_before:  # a person has said what it answers
+            asked = known[place].asked
         values = {"agent": trace["agent"], "likeness": subject.group, "asked": asked}
         if place in known:
             known[place].sqlmodel_update(values)

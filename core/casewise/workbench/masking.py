@@ -59,7 +59,8 @@ def save_masking(ws: Workspace, settings: Masking, reason: str = "") -> int:
 def maskers(ws: Workspace, db: Session) -> Callable[..., Masker]:
     """Makes a masker for each trace, from its vault if it has one. A price that a business policy states is public."""
     settings, key = settings_in(db), masking_key(ws, db)
-    public = amounts_in("\n".join(v.text for policy in policies_in(db).values() for v in policy.versions))
+    stated = (version.text for policy in policies_in(db).values() for version in policy.versions)
+    public = amounts_in("\n".join([*settings.public, *stated]))
     return lambda vault=None: Masker(settings, key, vault, public)
 
 

@@ -1,7 +1,5 @@
 """Taking traces and corrections in, masked; and finding, reading and deleting them."""
 
-import os
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -12,7 +10,7 @@ from casewise.errors import CasewiseError, ForbiddenError, NotFoundError
 from casewise.formats.source import Source, read_path
 from casewise.formats.traces import read_traces, trace_of
 from casewise.formats.traces.corrections import correction_of
-from casewise.i18n import _, n_
+from casewise.i18n import _
 from casewise.memory import in_bulk
 from casewise.model.base import now
 from casewise.model.trace import Story, Trace
@@ -22,10 +20,9 @@ from casewise.store.database import Session
 from casewise.store.tables import ItemRow, TraceRow
 from casewise.wording import listing, unknown
 from casewise.workbench import audit
-from casewise.workbench.conflicts import find_conflicts
+from casewise.workbench.conflicts import find_conflicts, tell_owners
 from casewise.workbench.intake import WHOLE_TRACE, Arrival, Intake, take_in
 from casewise.workbench.items import subject_of
-from casewise.workbench.notifying import link_to, notify, variable_of
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
 
@@ -77,14 +74,7 @@ def _settled(ws: Workspace, intake: Intake) -> Intake:
     """Once it is stored: drop old copies of what was masked further, and tell owners of their new conflicts."""
     if intake.remasked:
         ws.database.empty_log()
-    for owner, count in Counter(conflict.owner or "lead" for conflict in intake.conflicts).items():
-        if variable_of(owner) in os.environ:
-            title = n_(
-                "{n} conflict of corrections awaits your ruling",
-                "{n} conflicts of corrections await your ruling",
-                count,
-            )
-            intake.notices += notify([owner], f"casewise: {title}", link_to("triage", tab="conflicts"))
+    intake.notices += tell_owners(intake.conflicts)
     return intake
 
 

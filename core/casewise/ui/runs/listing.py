@@ -1,6 +1,7 @@
 """The list of runs, and one run's page."""
 
 from functools import partial
+from importlib.resources import files
 
 import streamlit as st
 
@@ -94,7 +95,7 @@ def _export(run: runs.OpenRun) -> None:
 
 
 def _for_ci(ws: Workspace, run: Run, evaluation: str) -> None:
-    text(_("Commit these files. “A gate in CI” in the manual, docs/ci.md, has the workflow."))
+    text(_("Commit these files, with the workflow under .github/workflows. It gates each pull request."))
     with st.container(horizontal=True):
         st.download_button("eval.yaml", evaluation, "eval.yaml", on_click="ignore")
         policy = partial(policy_file, ws, run.agent or "")
@@ -104,4 +105,6 @@ def _for_ci(ws: Workspace, run: Run, evaluation: str) -> None:
             st.download_button(
                 _("Dataset"), lambda: export_dataset(ws, label, file)[0], file, on_click="ignore"
             )
+        workflow = files("casewise.example").joinpath("workflow.yaml").read_bytes()
+        st.download_button(_("GitHub workflow"), workflow, "casewise.yaml", on_click="ignore")
     st.code(evaluation[:20_000], "yaml")

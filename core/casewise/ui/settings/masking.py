@@ -33,12 +33,19 @@ def masking_settings(ws: Workspace) -> None:
                 _(title), options, options.index(stored.mode(kind)), titles.__getitem__
             )
         own = to_yaml(stored.patterns) if stored.patterns else ""
-        patterns = st.text_area(
+        left, right = st.columns(2)
+        public = right.text_area(
+            _("Never mask these product names and list prices, one a line"),
+            "\n".join(stored.public),
+            placeholder="설화수\n29,900원",
+        )
+        patterns = left.text_area(
             _("Your own patterns: a name and a regular expression, one a line"),
             own,
             placeholder=r"employee: 'E-\d{6}'",
         )
         if st.form_submit_button(_("Save"), type="primary", disabled=not ws.user.may("lead")):
             settings = {"modes": modes, "patterns": from_yaml(patterns, _("Pattern"))}
+            settings["public"] = [line.strip() for line in public.splitlines() if line.strip()]
             masking.save_masking(ws, validate(Masking, settings, _("Masking")))
             done(_("Saved as a new version."))

@@ -27,6 +27,12 @@ def queue(ws: Workspace, counts: Mapping[str, int]) -> None:
             link.update({"item": saved.pop()[0]})
         elif "skip" in action:
             skipped.append(action["skip"])
+        elif "flag" in action:
+            flash(
+                "\n".join(
+                    [_("Both wait for a ruling, under Conflicts."), *conflicts.flag(ws, action["flag"])]
+                )
+            )
         elif "item" in action:
             ids = [action["item"], *(action["alike"] if action.get("together") else [])]
             said = {name: action[name] for name in Triage.model_fields if name in action}
@@ -39,12 +45,13 @@ def queue(ws: Workspace, counts: Mapping[str, int]) -> None:
     if all(item_id in skipped for item_id in ahead):
         skipped.clear()
     item_id = link.number("item") or next((item_id for item_id in ahead if item_id not in skipped), None)
-    if item_id:
-        shown_at.setdefault(item_id, time.monotonic())
+    if opened := triage.open_item(ws, item_id) if item_id else None:
+        shown_at.setdefault(opened.item.id, time.monotonic())
     view(
         "triage.html",
         act=act,
-        opened=item_id and triage.open_item(ws, item_id),
+        opened=opened,
+        rivals=conflicts.rivals_of(ws, opened.item, opened.subject) if opened else [],
         done=sum(map(len, saved)),
         waiting=counts["open"],
         counts=counts,
@@ -53,17 +60,16 @@ def queue(ws: Workspace, counts: Mapping[str, int]) -> None:
 
 
 def rulings(ws: Workspace) -> None:
-    ruled: list[list[int]] = st.session_state.setdefault("ruled", [])
+    ruled: list[conflicts.Ruling] = st.session_state.setdefault("ruled", [])
 
     def act(action: dict[str, Any]) -> None:
         if action.get("undo"):
-            conflicts.undo_ruling(ws, ruled.pop() if ruled else [])
+            conflicts.undo_ruling(ws, ruled.pop() if ruled else conflicts.Ruling([], []))
         elif "triage" in action:
             triage.settle_dispute(ws, action["item"], action["triage"])
         else:
             reason = action.get(f"reason {action['conflict']}", "")
-            closed = conflicts.rule(ws, action["item"], reason, action["right"])
-            ruled.extend([closed] if closed else [])
+            ruled.append(conflicts.rule(ws, action["item"], reason, action["right"]))
             flash(_("Ruled. What is right is back in the queue to be classified, and the rest is closed."))
 
     view(

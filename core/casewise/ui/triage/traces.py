@@ -28,7 +28,7 @@ def importer(ws: Workspace) -> None:
         )
         text(
             _(
-                "Amounts are masked for good. To keep list prices, first store them in a policy version, in Settings."
+                "Masking is for good. To keep list prices or product names, first list them in Settings, under Masking."
             ),
             "small muted",
         )
