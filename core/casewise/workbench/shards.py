@@ -18,7 +18,7 @@ from casewise.store.tables import JobRow, RunRow
 from casewise.workbench import jobs
 from casewise.workbench.trials import Setup, Trial, run_trials
 
-HOPELESS_ERRORS = 25  # in a row, from the start; or all of a shorter run
+HOPELESS_ERRORS = 25  # in a row, from the start
 
 
 @dataclass
@@ -80,7 +80,7 @@ class Shard:
                 row.run, job.left = with_reported(row.run, fresh), job.left - len(fresh)
                 usable = self._errors is None or not all(result.error for result in fresh)
                 self._errors = None if usable else (self._errors or 0) + len(fresh)
-            if fresh and (self._errors or 0) >= max(min(HOPELESS_ERRORS, job.total), job.total - job.left):
+            if fresh and (self._errors or 0) >= max(HOPELESS_ERRORS, job.total - job.left):
                 last = "…" if fresh[-1].holdout else fresh[-1].error
                 jobs.set_status(db, job, "error", _("Every trial so far has an error: {error}", error=last))
             elif not job.left:
