@@ -132,7 +132,7 @@ async def _attempt(
         kind = RateLimitError if reply.status_code == 429 else PassingError
         raise kind(message, _retry_after(reply.headers.get("retry-after")))
     hints = {
-        401: _("Check api_key_env and api_key_header."),
+        401: _("Check the variable that holds the key (api_key_env), and its header (api_key_header)."),
         422: _("If an agent expects another shape, describe it under request."),
     }
     raise CallError(f"{message} {hints.get(reply.status_code, '')}".rstrip())

@@ -218,3 +218,11 @@ def test_what_a_file_says_outright_beats_what_is_guessed():
         ("B?", "b", True),
     ]
     assert (found.run.name, read("User Prompt,score\nWhy?,1\n").results[0].question) == ("mine", "Why?")
+
+
+@pytest.mark.parametrize("verdict", ["Correct?", "Result"])
+def test_a_rating_beside_passes_is_the_score_and_other_figures_are_read_or_named(verdict):
+    found = read(f"question,{verdict},Rating (1-5),Tokens Used,Tone score\na,✅,3,10,1\nb,❌,2,20,1\n")
+    summary = found.side.summary
+    assert (summary.passed, summary.mean_score, summary.tokens) == (1, 2.5, 30)
+    assert [notice.partition(".")[0] for notice in found.notices] == ["Not compared: Tone score"]

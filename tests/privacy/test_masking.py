@@ -149,6 +149,26 @@ def masker(vault=None, key=b"key", **settings):
             "쿠폰이 빠졌어요 20250122-0000001, 오더넘버 A2506-0001",
             "쿠폰이 빠졌어요 [ORDER_1], 오더넘버 [ORDER_2]",
         ),
+        ("사물함 번호 217번, 락커 4172 안 열려요", "사물함 번호 [ACCOUNT_1], 락커 [ACCOUNT_2] 안 열려요"),
+        (
+            "I forwarded it to Tendai Chikore, and Denise's team.",
+            "I forwarded it to [NAME_1] [NAME_2], and [NAME_3]'s team.",
+        ),
+        (
+            "Morning Gareth, my son Oisin met Ada J. Quillon",
+            "Morning [NAME_1], my son [NAME_2] met [NAME_3] J. [NAME_5]",
+        ),
+        ("its jamie tolquill again, im brenda", "its [NAME_1] [NAME_2] again, im [NAME_3]"),
+        ("Dear Mrs. O'Quill, signed by T. Brandquill", "Dear Mrs. [NAME_1], signed by T. [NAME_2]"),
+        (
+            "NI AB 00 00 00 C, acct # 0000000046, call 020 7946 0000",
+            "NI [NATIONAL_ID_1], acct # [ACCOUNT_1], call [PHONE_1]",
+        ),
+        (
+            "the code you texted is 482913, d.o.b. 16-APR-1972",
+            "the code you texted is [SECRET_1], d.o.b. [BIRTH_DATE_1]",
+        ),
+        ("we moved to 18 quill close, swindon zz9 9zz", "we moved to [ADDRESS_1]"),
         ("이미경은 정미경과 왔다", "[NAME_1]은 [NAME_2]과 왔다"),
         ("사물함 번호 K-0048213, 사번은 20000001", "사물함 번호 [ACCOUNT_1], 사번은 [ACCOUNT_2]"),
         ("5만3천원, 53,000원, 1억 2천만 원, 7만8천씩", "90001원, 90001원, 90002 원, 90003씩"),
@@ -182,6 +202,8 @@ def test_values_are_masked_and_what_is_around_them_is_kept(text, masked):
         "십진수, 전도율은, 상주 인원은, 저희 현지 법인",
         "아이 수준에 맞춰 우리 기준은 유지은행",
         "정수기와 공유기, 강아지 사료는 이마트 강남역점에서. 고지서가 안 와요. 이름이 잘못 나왔어요",
+        "Fly from Los Angeles to Austin in April. Will Basic Economy do? Samsung Galaxy, Smartphone Pro Max",
+        "I will mark it, and hope the bill is in the post. Non-Free Baggages: 2. A 3 lane road",
         "the key idea is 2 tokens",
         "Version 1.2.3 at 10.0.0.1",
         "Your password is incorrect.",
@@ -315,7 +337,24 @@ def test_any_value_keeps_its_shape_and_masking_twice_changes_nothing(value):
 
 @pytest.mark.parametrize(
     "unit",
-    ["a", "1", "1-", "a@", "Aa ", "$1", "김", "a_", "이름: ", "password ", '{"a":', "1,", "가로 ", "김민준 "],
+    [
+        "a",
+        "1",
+        "1-",
+        "a@",
+        "Aa ",
+        "$1",
+        "김",
+        "a_",
+        "이름: ",
+        "password ",
+        '{"a":',
+        "1,",
+        "가로 ",
+        "김민준 ",
+        "Ada Quill ",
+        "james ",
+    ],
 )
 def test_the_work_stays_linear_on_repetitive_text(unit):
     def took(count):

@@ -115,6 +115,8 @@ class Comparison:
             return _("Do not keep")
         if self.verdict == "hold":
             return _("Better overall, but not yet safe to keep") if better else _("Not yet safe to keep")
+        if not self.evidence.baseline:
+            return _("Passes, with no baseline")
         suite, graded = self.evidence.noise.suite, self.evidence.noise.score
         none_passes = not graded and not self.evidence.candidate.summary.passed
         thin = suite and (suite.cases < FEW_CASES or not (suite.after or graded))
@@ -127,7 +129,7 @@ class Comparison:
         if self.reasons:
             return " ".join(check.message for check in self.reasons[:2])
         if not self.evidence.baseline:
-            return _("No check falls short, but with no baseline, regressions were not looked for.")
+            return _("No check falls short, but regressions were not looked for.")
         noise, counts = self.evidence.noise, self.counts
         if not noise.suite or not self.evidence.policy.conditions.no_regression:
             return _("No check falls short.")
@@ -181,6 +183,8 @@ class Comparison:
     def next_step(self) -> str:
         if self.reasons:
             return self.reasons[0].next_step
+        if not self.evidence.baseline:
+            return _("Make this run the baseline of the next change.")
         return _("Read the alerts, then record your decision.") if self.alerts else _("Record your decision.")
 
     @cached_property

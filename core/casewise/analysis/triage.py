@@ -29,6 +29,10 @@ _ADDRESSED = re.compile(r"\[NAME_\w+\] ?(?:고객님|회원님|님)?")
 _DENIAL = re.compile(
     r"\b(?:no|not|never|cannot|unable|\w+n['’]t)\b|없|않|못|불가|아[니닙]|\b안 ", re.IGNORECASE
 )
+# A number with the start of its unit, or a word for a time.
+_FIGURE = re.compile(
+    r"\d+(?:[.,]\d+)*(?: ?[^\W\d])?|오[전후]|.요일|오늘|내일|주말|평일|\b(?:\w+day|tomorrow|weekends?)\b"
+)
 _TRANSIENT = re.compile(
     r"time[d ]*out|\b(429|50[234])\b|rate.?limit|unavailable|connection|overloaded|시간 초과", re.IGNORECASE
 )
@@ -195,7 +199,7 @@ class Subject:
         elif are_figures and 0 < len(gone) <= 2 and 0 < len(come) <= 2:
             topic = next((word for word, figure in pairwise(old) if figure in gone), "")
             like = [topic[: 4 if topic.isascii() else 2], *sorted(gone), "→", *sorted(come)]
-        elif min(len(old), len(new)) > 2 and self.field == "answer":
+        elif old and len(new) > 2 and self.field == "answer":
             like = [*old, "→", *new]
         else:
             like = [
@@ -220,10 +224,14 @@ def closeness(one: Subject, other: Subject) -> float:
 
     texts = ((one.question, other.question), (one.old, other.old), (one.new, other.new))
     wrong = facts_of(one.old)  # a bare "no" is said of many things
-    same_mistake = wrong == facts_of(other.old) and (
-        len(wrong) > 3 or any(fact[0].isdecimal() for fact in wrong)
+    same_mistake = wrong == facts_of(other.old) and (len(wrong) > 3 or any(f[0].isdecimal() for f in wrong))
+    ours, theirs = (
+        {canonical([c.name, c.event.input]) for c in calls_of(s.story.events) if c.event.input}
+        for s in (one, other)
     )
-    return (same_mistake + sum(Indel.normalized_similarity(*map(wording, pair)) for pair in texts)) / 4
+    same_lookup = any(not _PLACEHOLDER.search(call) for call in ours & theirs)
+    alike = sum(Indel.normalized_similarity(*map(wording, pair)) for pair in texts)
+    return min(1, (same_mistake + same_lookup / 2 + alike) / 4)
 
 
 def suggest(s: Subject) -> tuple[Triage, str]:
@@ -248,9 +256,23 @@ def suggest(s: Subject) -> tuple[Triage, str]:
     return _failure_or_taste(s)
 
 
-def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
-    from rapidfuzz.distance import Indel
+def _is_rewording(old: Any, new: Any) -> bool:
+    """The same words but for their endings; or other words around the same figures. One word swapped is another fact."""
+    texts = [text_of(value).casefold() for value in (old, new)]
+    before, after = ({word[: 4 if word.isascii() else 2] for word in words_of(text)} for text in texts)
+    figures = [set(_FIGURE.findall(_PLACEHOLDER.sub("", text_of(value)).casefold())) for value in (old, new)]
+    hidden = [set(_PLACEHOLDER.findall(text_of(value))) for value in (old, new)]
+    if (
+        figures[0] != figures[1]
+        or hidden[1] - hidden[0]
+        or len({bool(_DENIAL.search(text)) for text in texts}) > 1
+    ):
+        return False
+    is_swap = len(before - after) == len(after - before) == 1
+    return before == after or (not is_swap and bool(figures[0] or after < before))
 
+
+def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
     def failure(symptom: Any, cause: Any) -> Triage:
         return Triage(kind="failure", label="incorrect", symptoms=(symptom,), root_cause=cause)
 
@@ -270,11 +292,10 @@ def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
             return failure("tool_call", "tool"), _("It ran into: {error}", error=clip(broke.error, 120))
         return failure("final_answer", None), _("No right answer was given. Read the trace.")
     old, new = (facts_of(value) for value in (s.old, s.new))
-    in_words = not any(word[0].isdecimal() for word in old | new)
-    alike = old == new or (in_words and Indel.normalized_similarity(words_of(s.old), words_of(s.new)) > 0.85)
-    alike &= set(_PLACEHOLDER.findall(text_of(s.new))) <= set(_PLACEHOLDER.findall(text_of(s.old)))
-    if alike and len({bool(_DENIAL.search(text_of(value))) for value in (s.old, s.new)}) == 1:
-        return Triage(kind="preference"), _("Both say the same facts, in other words.")
+    if _is_rewording(s.old, s.new):
+        return Triage(kind="preference"), _(
+            "It seems to be in other words only: no figure, time or denial differs."
+        )
     if not any(call.reply for call in calls_of(s.story.events)):
         return failure("final_answer", None), _(
             "The answer was corrected, and the trace holds no tool's reply."

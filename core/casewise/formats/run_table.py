@@ -1,5 +1,6 @@
 """casewise's own run file, and any table of results that can be mapped onto it."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
@@ -26,6 +27,7 @@ from casewise.model.base import known
 from casewise.model.case import Suite, Tier
 from casewise.model.result import Result
 from casewise.model.run import Status
+from casewise.wording import listing
 
 FORMAT_VERSION = 1
 
@@ -115,7 +117,9 @@ FIELDS = CASE_FIELDS | {
     "time_to_first_token_ms": Column(_as_milliseconds, "ttft_ms ttft time_to_first_token ttft_seconds", True),
     "token_input": Column(cells.as_count, "input_tokens prompt_tokens tokens_in 입력토큰"),
     "token_output": Column(cells.as_count, "output_tokens completion_tokens tokens_out 출력토큰"),
-    "token_total": Column(cells.as_count, "total_tokens tokens 토큰"),
+    "token_total": Column(
+        cells.as_count, "total_tokens tokens tokens_used token_count token_usage 토큰 토큰수"
+    ),
     "tool_call_count": Column(cells.as_count),
     "estimated_cost": Column(cells.as_number, "cost cost_usd total_cost 비용", numeric=True),
     "trace_id": Column(cells.as_id),
@@ -169,6 +173,7 @@ TOTALS = {
     "pass_rate": "pass_rate",
     "mean_score": "mean_score avg_score average_score",
 }
+_A_FIGURE = re.compile(r"(?i)\b(?:score|rating|tokens|cost|latency)\b|점수|평점|토큰|비용")
 BARE_ANSWERS = ("answer", "답변", "답")
 HEADINGS = headings_of(FIELDS, {}) | set(BARE_ANSWERS)
 
@@ -251,6 +256,15 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
     mapping |= (usual := usual_paths(paths, mapping, reading.map))
     follow(table, paths, usual.values())
     table.columns = list(dict.fromkeys([*table.columns, *paths]))
+    unread = [
+        c for c in table.columns if c not in mapping.values() and _A_FIGURE.search(c) and c not in paths
+    ]
+    if unread and mapping.keys() & {"score", "passed"} and "casewise" not in table.envelope:
+        message = _(
+            "Not compared: {columns}. To read one, say what it holds with --map FIELD=COLUMN.",
+            columns=listing(unread),
+        )
+        table.notices.append(message)
     if not mapping.keys() & {"case_id", "question"}:
         raise unmapped(table, _("case_id or question"))
     if reading.grade and not mapping.keys() & {"agent_answer", "messages"}:

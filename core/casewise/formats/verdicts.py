@@ -9,7 +9,7 @@ from casewise.formats import cells
 from casewise.formats.run_part import Reading
 from casewise.formats.table import Row, Table, key_of
 from casewise.i18n import _
-from casewise.model.base import keyword
+from casewise.model.base import keyword, known
 from casewise.wording import listing
 
 NOT_GRADED = {"error", "errored", "timeout", "timed_out", "cancelled", "skipped", "오류", "에러"}
@@ -18,6 +18,7 @@ OF_THE_ANSWER = set(
 )
 OF_THE_CALL = {"status", "상태", "성공여부"}  # or of the answer, where nothing else is
 _REMARK = re.compile(" [-–(]|:")
+_RATING = re.compile(r"rating|평점|(judge|eval)score|(score|rating|점수|평점)[01](to)?\d+점?")
 PARTLY = {"partial", "partially", "partly", "partially correct", "부분 정답", "부분정답"}
 VERDICTS = PARTLY | set(
     "pass passed fail failed correct incorrect 통과 성공 실패 합격 불합격 정답 오답 ✓ ✔ ✅ ✗ ✖ ❌".split()
@@ -73,11 +74,30 @@ def out_of(table: Table, column: str) -> float | None:
 
 
 def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[str, str]:
-    """A column for `passed` or `score` whose heading alone does not tell that it is one."""
-    scored = "score" in mapping
-    if "passed" in mapping | reading.map or reading.grade or (scored and reading.pass_at is not None):
+    """Columns for `passed` and `score` whose headings alone do not tell that they are."""
+    if reading.grade:
         return {}
     free = {key_of(column): column for column in table.columns if column not in mapping.values()}
+    found = _passed_in(table, free, mapping, reading)
+
+    def is_score(column: str) -> bool:
+        """Beside passes the file can do without a rating, so one that would be refused is left out."""
+        values = (row.get(column) for row in table.rows.values())
+        numbers = (
+            cells.is_blank(value) or re.fullmatch(r"\d+(\.\d+)?", str(value).strip()) for value in values
+        )
+        return "passed" not in mapping | found or bool(range_in(column) and all(numbers))
+
+    ratings = (column for key, column in free.items() if _RATING.fullmatch(key) and is_score(column))
+    return found | ({} if "score" in mapping | reading.map else known(score=next(ratings, None)))
+
+
+def _passed_in(
+    table: Table, free: dict[str, str], mapping: dict[str, str], reading: Reading
+) -> dict[str, str]:
+    scored = "score" in mapping
+    if "passed" in mapping | reading.map or (scored and reading.pass_at is not None):
+        return {}
     for headings in (OF_THE_ANSWER, set() if scored else OF_THE_CALL):
         found = [c for key, c in free.items() if key in headings and _holds_verdicts(table, c, mapping)]
         said = ({keyword(str(row.get(c))) in cells.TRUE for c in found} for row in table.rows.values())
@@ -89,15 +109,7 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
             raise FileError(table.file, [message])
         if found:
             return {"passed": found[0]}
-    rating = next(
-        (
-            c
-            for key, c in free.items()
-            if re.fullmatch(r"rating|평점|(judge|eval)score|(score|rating|점수|평점)[01](to)?\d+점?", key)
-        ),
-        None,
-    )
-    return {"score": rating} if rating and "score" not in mapping | reading.map else {}
+    return {}
 
 
 def _holds_verdicts(table: Table, column: str, mapping: dict[str, str]) -> bool:
@@ -112,6 +124,6 @@ def _holds_verdicts(table: Table, column: str, mapping: dict[str, str]) -> bool:
         table.notices.append(message)
         return False
     may_be_answers = "reference_answer" in mapping and "agent_answer" not in mapping
-    known = VERDICTS.union("" if may_be_answers else "ox", "yn" if key_of(column) == "성공여부" else "")
+    usual = VERDICTS.union("" if may_be_answers else "ox", "yn" if key_of(column) == "성공여부" else "")
     marks = {word: count for word, count in words.items() if word not in cells.BLANKS | NOT_GRADED}
-    return 2 * sum(count for word, count in marks.items() if word in known) > sum(marks.values())
+    return 2 * sum(count for word, count in marks.items() if word in usual) > sum(marks.values())

@@ -80,7 +80,9 @@ def cost_of(usage: Usage | None, model: str | None, prices: Prices | None = None
 class Endpoint(Runnable):
     url: Annotated[str, AfterValidator(_url)] = Field(title=N_("URL"))
     api_key_env: Annotated[str, AfterValidator(_variable)] | None = Field(
-        None, title=N_("Variable that holds the key")
+        None,
+        title=N_("Variable that holds the key"),
+        description=N_("Such as CASEWISE_SECRET_AGENT, set before the server starts"),
     )
     api_key_header: str | None = Field(None, pattern=r"^[\w-]+$")  # by default the key goes as a bearer token
     retries: int = Field(3, ge=0, le=10)
@@ -97,7 +99,12 @@ class Endpoint(Runnable):
     def api_key(self) -> str | None:
         key = os.environ.get(self.api_key_env, "").strip() if self.api_key_env else None
         if key is not None and not (key and key.isascii() and key.isprintable()):
-            raise CasewiseError(_("The variable {name} does not hold a key.", name=self.api_key_env))
+            raise CasewiseError(
+                _(
+                    "The variable {name} does not hold a key. Set it where casewise runs, and start casewise again.",
+                    name=self.api_key_env,
+                )
+            )
         return key
 
     def check_remote(self) -> None:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 
 from casewise.privacy import names, patterns
+from casewise.privacy.english import english_names
 from casewise.privacy.keys import kind_of
 from casewise.privacy.korean import korean_names
 from casewise.privacy.names import BORN_AFTER, KOREAN_END, WORD
@@ -33,7 +35,7 @@ def found_in(text: str, people: bool) -> Iterator[tuple[str, str]]:
             if any(has.get(cue) or (cue not in has and cue in lowered) for cue in cues):
                 values = ((m.start(), m[m.lastindex or 0] or m[0]) for m in pattern.finditer(text))
                 found += [(at, value.strip()) for at, value in values if rule.fits(value)]
-        for at, person in korean_names(text) if name == "name" and people and has["가"] else ():
+        for at, person in chain(english_names(text), korean_names(text)) if name == "name" and people else ():
             found.append((at, person))
             if born := BORN_AFTER.match(text, at + len(person)):
                 yield "birth_date", born[1]

@@ -1,10 +1,10 @@
-"""People's names that the words around them announce. Korean ones are found in `korean`."""
+"""People's names that the words around them announce. `english` and `korean` find those that nothing does."""
 
 import re
 
 from casewise.privacy.patterns import L, Rule
 
-WORD = r"[A-Z][a-zÀ-ÿ]{1,20}(?:[-'][A-Za-z][a-z]{1,20})?"
+WORD = r"(?:O['’]|Ma?c|De|La)?[A-ZÀ-Þ][a-zß-ž]{1,20}(?:[-'][A-Za-z][a-z]{1,20})?"
 CAPITALS = "[A-Z]{2,12}(?: [A-Z]{2,12}){1,3}"
 LONG_SURNAME = "(?:남궁|황보|제갈|선우|독고)"
 KOREAN_NAME = rf"(?:{LONG_SURNAME}|[김이박최정강조윤장임한오서신권황안송전홍유고문양손배백허남심노하곽성차주우구민류나진지엄채원천방공현함변염여추도소석선설마길연위표명기반왕금옥육인맹제모탁국어은편용])[가-힣]{{2}}"
@@ -27,10 +27,10 @@ BORN_AFTER = re.compile(
 RULES = {
     "name": [
         # English: introduced, addressed or greeted.
-        Rule("name mr ms dr. dear", rf"(?:(?i:my name is|name's|full name is|name is)|{L}(?:Mrs?|Ms|Dr)\.?|Dear) ({WORD}(?: {WORD}){{0,2}})"),
+        Rule("name mr ms miss dr. dear", rf"(?:(?i:my name is|name's|full name is|name is)|{L}(?:Mrs?|Ms|Miss|Dr)\.?|Dear(?! (?:Mrs?|Ms|Miss|Dr)\b)) ({WORD}(?: {WORD}){{0,2}})"),
         Rule("i'm i’m am this", rf"(?:I['’]m|I am|[Tt]his is) ({WORD} {WORD})(?=[.,!]| and| from)"),
         Rule("this", rf"{L}(?:Hi|Hello|Hey)[,!.]? [Tt]his is ({WORD})"),
-        Rule("hi hello thank", rf"{L}(?:Hi|Hello|Thanks|Thank you),? ({WORD}(?: {WORD})?)(?=[.,!])"),
+        Rule("hi hello thank welcome morning", rf"{L}(?:Hi|Hello|Thanks|Thank you|Welcome back|[Mm]orning),? ({WORD}(?: {WORD})?)(?=[.,!])"),
         Rule("name", r"(?i:my name is) (?!(?:not|on|in|still|also|spelled|misspelled|wrong|missing|the|incorrect)\b)([a-z]{2,20} [a-z]{2,20})(?=[.,!]| and|$|\n)"),
         Rule("name 이름 성함 영문 성명", rf"(?:(?i:(?:my|full) name is)|(?:이름|성함|성명|영문명)[은이]?)[: ]{{1,3}}({CAPITALS})|(?:이름은|영문명은?|영문 ?(?:이름|성명)은?):? ({WORD}(?: {WORD})?)"),
         Rule("등록번호 여권", rf"{L}({CAPITALS})(?=(?:입니다|이고)?[,. ]{{0,3}}(?:외국인 ?)?(?:등록번호|여권))"),

@@ -69,7 +69,8 @@ def markdown_report(compared: Compared) -> str:
         f"## {SYMBOLS[comparison.verdict]} casewise: {comparison.title} (`{comparison.verdict}`)",
         inert(f"{comparison.why} {comparison.alerts_line}"),
         *map(inert, compared.insights),
-        f"**{_('Next')}:** {inert(comparison.next_step)}",
+        f"**{_('Next')}:** {inert(comparison.next_step)}{' (`--shared-cases`)' * comparison.offers_shared_cases}"
+        * (comparison.verdict != "pass" or compared.candidate.ws.remote or not e.baseline),
         _("[Open it in casewise]({link})", link=link_of(compared)) if compared.candidate.ws.remote else "",
         _table(["", _("Run"), _("Results")], runs),
         " · ".join(figure for figure in figures if figure),

@@ -19,7 +19,10 @@ FIELD_TITLES |= {
     "latency_seconds": N_("Latency"),
     "estimated_cost": N_("Cost"),
     "tier": N_("Tier"),
+    "must_pass": N_("Must pass (yes or no)"),
     "label": N_("Label"),
+    "trace_id": N_("Trace id"),
+    "new": N_("The right value"),
 }
 
 

@@ -109,7 +109,13 @@ def confirm(
                 _("Errors remain. To run them again: casewise resume {name}", name=name) for name in erring
             ]
             return compared, calls, told
-        return compared, calls, [] if calls else [_("More trials would settle nothing here.")]
+        return (
+            compared,
+            calls,
+            []
+            if calls or compared.comparison.verdict != "hold"
+            else [_("More trials would settle nothing here.")],
+        )
     if not offered.callable:
         message = _(
             "casewise cannot call this agent. Run these cases again, and add the results with import --into: {ids}.",

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import threading
 import time
 import uuid
@@ -10,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import replace
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -110,8 +112,8 @@ def start(
         return row
 
 
-def evaluation_file(ws: Workspace, name: str) -> str | None:
-    """What would run this again, from a file beside its dataset's. None for a run that was imported."""
+def files_for_ci(ws: Workspace, name: str) -> tuple[str, str] | None:
+    """The evaluation that would run this again beside its dataset's file, and a workflow with its keys' variables."""
     with ws.reading("analyse") as db:
         row = find_run(ws, db, name)
         plan = stored_jobs.plan_of(db, row.id)
@@ -122,7 +124,11 @@ def evaluation_file(ws: Workspace, name: str) -> str | None:
         "agent": without_secrets(plan.agent),
         "evaluator": plan.evaluator,
     }
-    return to_yaml(stated | plan.limits.model_dump(exclude_none=True))
+    evaluation = to_yaml(stated | plan.limits.model_dump(exclude_none=True))
+    keys = dict.fromkeys(re.findall(r"api_key_env: ([A-Z_\d]+)\b", evaluation))
+    secrets = "".join(f"      {key}: ${{{{ secrets.{key} }}}}\n" for key in keys)
+    workflow = files("casewise.example").joinpath("workflow.yaml").read_text("utf-8")
+    return evaluation, re.sub(r" +AGENT_KEY: .*\n", secrets, workflow)
 
 
 def new_run(agent: Agent, evaluator: Version[Grader], dataset: Version[Dataset]) -> Run:

@@ -25,7 +25,7 @@ def same_basis(e: Evidence) -> Findings:
         yield Finding("hold", message, _("Grade both runs with one evaluator."))
     for told in e.loosened:
         yield Finding("alert", told, _("Check that the gate was not eased to let this change through."))
-    yield Finding("ok", _("Both runs have the same cases and were graded alike."))
+    yield Finding("ok", _("Both runs have the same cases, and state no difference in grading."))
 
 
 def _different_cases(e: Evidence) -> Findings:

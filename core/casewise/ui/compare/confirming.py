@@ -42,7 +42,7 @@ def confirm_bar(compared: Compared) -> None:
 
 def _terms(offer: confirming.Offer, compared: Compared) -> str:
     terms = _(
-        "It runs again only what is undecided, and stops once that is settled, or after {calls:,} calls.",
+        "It runs only what is undecided, and stops once that is settled. The limit is {calls:,} calls.",
         calls=offer.most_calls,
     )
     terms = f"{offer.caution} {terms}".strip()

@@ -23,7 +23,9 @@ CHOSEN = ("case", "page", "edit")
 
 def importer(ws: Workspace, then: str = "datasets") -> None:
     files = uploader(_("A table with question and answer, or a YAML or JSON dataset"), "dataset")
-    columns = column_pickers(files, FIELDS, "question", "reference_answer", "case_id", "tier")
+    columns = column_pickers(
+        files, FIELDS, "question", "reference_answer", "case_id", "tags", "tier", "must_pass"
+    )
     run = (
         None if files else st.selectbox(_("Or the cases of a run"), runs.run_names(ws), None, placeholder="–")
     )

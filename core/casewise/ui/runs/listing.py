@@ -1,7 +1,6 @@
 """The list of runs, and one run's page."""
 
 from functools import partial
-from importlib.resources import files
 
 import streamlit as st
 
@@ -53,6 +52,9 @@ def one_run(ws: Workspace, name: str) -> None:
         run=run.run,
         summary=run.side.summary,
         again=ws.user.may("analyse") and run.run.agent in library.names(ws, "agent"),
+        is_first=not any(
+            row.run.agent == run.run.agent and row.name != run.run.name for row in runs.list_runs(ws)
+        ),
         builder=builder_counts(run.side.outcomes, run.run.evaluator),
     )
     if run.run.status in ACTIVE and running.progress(ws, name)[1]:
@@ -70,9 +72,9 @@ def one_run(ws: Workspace, name: str) -> None:
         with st.popover(_("Export")):
             _export(run)
         if ws.user.may("analyse"):
-            if evaluation := running.evaluation_file(ws, name):
+            if for_ci := running.files_for_ci(ws, name):
                 with st.popover(_("Use in CI")):
-                    _for_ci(ws, run.run, evaluation)
+                    _for_ci(ws, run.run, *for_ci)
             with st.popover(_("Grade again")):
                 grade_again(ws, run)
             with st.popover(_("Add trials")):
@@ -94,8 +96,13 @@ def _export(run: runs.OpenRun) -> None:
         downloads(run.run.name, KINDS, partial(runs.export_run, run))
 
 
-def _for_ci(ws: Workspace, run: Run, evaluation: str) -> None:
-    text(_("Commit these files, with the workflow under .github/workflows. It gates each pull request."))
+def _for_ci(ws: Workspace, run: Run, evaluation: str, workflow: str) -> None:
+    text(
+        _(
+            "Commit these, with the workflow under .github/workflows. Add casewise to requirements.txt and any key "
+            "as a secret, and start the agent where the workflow says. See docs/ci.md."
+        )
+    )
     with st.container(horizontal=True):
         st.download_button("eval.yaml", evaluation, "eval.yaml", on_click="ignore")
         policy = partial(policy_file, ws, run.agent or "")
@@ -105,6 +112,5 @@ def _for_ci(ws: Workspace, run: Run, evaluation: str) -> None:
             st.download_button(
                 _("Dataset"), lambda: export_dataset(ws, label, file)[0], file, on_click="ignore"
             )
-        workflow = files("casewise.example").joinpath("workflow.yaml").read_bytes()
         st.download_button(_("GitHub workflow"), workflow, "casewise.yaml", on_click="ignore")
     st.code(evaluation[:20_000], "yaml")

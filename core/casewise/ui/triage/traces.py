@@ -10,7 +10,7 @@ from casewise.reports.lines import intake_lines
 from casewise.ui import link
 from casewise.ui.uploads import clear_uploads, column_pickers, sources, uploader
 from casewise.ui.widgets import Page, attempt, done, text, view, zone
-from casewise.workbench import drafts, masking, traces, trail
+from casewise.workbench import drafts, masking, traces, trail, triage
 from casewise.workbench.workspace import Workspace
 
 
@@ -73,7 +73,8 @@ def one_trace(ws: Workspace, trace_id: str) -> None:
         with st.container(horizontal=True), attempt():
             st.button(_("‹ All traces"), on_click=link.update, args=[{"trace": None}])
             _actions(ws, trace_id)
-    view("trace.html", story=story, items=items, trails=trail.trails_of_trace(ws, items))
+    views = {item.id: triage.open_item(ws, item.id).triages for item in items if ws.user.may("review")}
+    view("trace.html", story=story, items=items, views=views, trails=trail.trails_of_trace(ws, items))
 
 
 def _actions(ws: Workspace, trace_id: str) -> None:

@@ -1,0 +1,122 @@
+"""Names in Latin letters, told from other words by Faker's lists of people and places, and by how common each word is."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+
+from casewise.privacy.names import NOT_NAMES, WORD
+
+ENGLISH = "en_US en_GB en_IE en_NZ en_IN en_PK en_KE en_NG es_MX ja_JP".split()
+OTHERS = "en de_DE es_ES fr_FR it_IT nl_NL pl_PL pt_BR sv_SE tr_TR zh_CN".split()
+# A word is plain from this count in the spelling dictionary. A name has a count too, so for one it takes more.
+PLAIN, PLAIN_THOUGH_A_NAME = 200, 7_500
+# Given names that, by themselves, are more often a month, a place, a make or a colour.
+THINGS = """april june august summer autumn austin charlotte dallas denver orlando phoenix houston sydney paris victoria florence
+    chelsea adelaide alberta carolina savannah brooklyn aurora madison jackson lincoln preston eugene kent asia alexa siri claude
+    max mercedes sierra kia dell amber jade ivory olive ruby pearl ginger crystal sage hazel violet basil jasmine""".split()
+PERSON = (
+    "wife|husband|partner|son|daughter|mother|father|mum|mom|dad|brother|sister|friend|colleague|neighbou?r|patient|nurse|tenant|owner|"
+    "caller|passenger|contact|beneficiary|cardholder|recipient|employee|student|name of|named|call me|regards|sincerely|(?:payable|addressed|spoke) to"
+)
+JOINS = ("van", "von", "de", "der", "da", "del", "bin", "al")
+_RUN = re.compile(
+    rf"(?<![\w'’/.-])(?!L[aeo]s? |San |El ){WORD}(?:(?: (?:[A-Z]\.?|{'|'.join(JOINS)})){{0,2}} {WORD}){{0,4}}(?![\w/@]|-\w)"
+)
+_UNCASED = re.compile(
+    r"(?<![\w'’/.@-])(?=([a-z]{3,20}|[A-Z]{3,20})(?: ([a-z]{3,20}|[A-Z]{3,20}))?(?![\w@/-]|\.\w))"
+)
+_BEFORE = re.compile(
+    rf"\b(?:{PERSON})(?: is| was| will be| should be)?[,:]?\s\Z|[a-z,] (?-i:[A-Z])\. \Z", re.IGNORECASE
+)
+_INTRODUCED = re.compile(rf"\b(?:i['’]?m|it['’]?s|this is|i am|names?|with|{PERSON}) \Z", re.IGNORECASE)
+_AFTER = re.compile(r" here\b|[,/( ]{1,3}(?:DOB|born|[+(]?\d[\d ().-]{8}|[\w.+-]{1,64}@)")
+_OF_A_THING = re.compile(
+    r"\b(?:San|Santa|L[aeo]s?|El|St\.?|Saint|Fort|Lake|Mount|Port|New|[Tt]he|[Aa]n?|[Mm]y|[Yy]our|in|at|near) \Z"
+)
+
+
+def _listed(topic: str, *names: str) -> set[str]:
+    provider = import_module(f"faker.providers.{topic}").Provider
+    lists = (getattr(provider, name, ()) for name in names)
+    return {word.lower() for words in lists if not isinstance(words, property) for word in words}
+
+
+@cache
+class _Words:
+    def __init__(self) -> None:
+        from faker.providers.geo import Provider as Geo
+        from spellchecker import SpellChecker
+
+        def people(locales: list[str], part: str) -> set[str]:
+            return {
+                name
+                for locale in locales
+                for name in _listed(f"person.{locale}", f"{part}_names", f"{part}_romanized_names")
+            }
+
+        self.given, self.family = people(ENGLISH, "first"), people(ENGLISH + OTHERS, "last") | set(JOINS)
+        self.places = _listed("address.en_US", "states", "countries") | {
+            place[2].lower() for place in Geo.land_coords
+        }
+        names, counts = (
+            self.given | self.family | people(OTHERS, "first"),
+            SpellChecker().word_frequency.items(),
+        )
+        self.plain = {
+            word for word, count in counts if count >= (PLAIN_THOUGH_A_NAME if word in names else PLAIN)
+        }
+        self.plain |= {word.lower() for word in NOT_NAMES}
+        self.usual = {name for name in self.given if len(name) > 2} - self.plain - self.places - set(THINGS)
+
+    def is_plain(self, word: str) -> bool:
+        return word.rpartition("-")[2] in self.plain
+
+
+def _name_in(run: list[str], before: str, after: str) -> list[str]:
+    """The words at the start of a run of capitalised ones that are a name, if any are."""
+    known, words = _Words(), [word.lower().removesuffix("'s") for word in run]
+    ends = (
+        i
+        for i, word in enumerate(words)
+        if i and len(word) > 2 and known.is_plain(word) and word not in known.family
+    )
+    first, *rest = words[: next(ends, None)]
+    is_plain, is_cued = known.is_plain(first), _BEFORE.search(before) or _AFTER.match(after)
+    if not rest:
+        is_alone = len(run) == 1 and not _OF_A_THING.search(before)
+        return run[:1] * bool(
+            (first in known.usual and is_alone) or (is_cued and not is_plain and first not in known.places)
+        )
+    if " ".join([first, *rest]) in known.places or (
+        _OF_A_THING.search(before) and not is_cued and first not in known.usual
+    ):
+        return []
+    is_rare = not known.is_plain(rest[-1])
+    is_name = (
+        (is_rare and (not is_plain or first in known.given))
+        or first in known.usual
+        or (is_cued and first in known.given)
+    )
+    return run[: 1 + len(rest)] * bool(is_name)
+
+
+def english_names(text: str) -> Iterator[tuple[int, str]]:
+    """Each with its place. With no capitals to go by, it takes a usual given name and a rare word or an introduction."""
+    for match in _RUN.finditer(text):
+        run, at = match[0].split(" "), match.start()
+        while run:
+            if name := _name_in(run, text[max(0, at - 30) : at], text[match.end() : match.end() + 80]):
+                yield at, " ".join(name).removesuffix("'s")
+            size = len(name) or 1
+            run, at = run[size:], at + len(" ".join(run[:size])) + 1
+    if not (words := set(re.findall("[a-z]{3,}", text.lower()))) or (known := _Words()).usual.isdisjoint(
+        words
+    ):
+        return
+    for match in _UNCASED.finditer(text):
+        if match[1].lower() in known.usual:
+            if match[1][3:] and match[2] and match[2].lower() not in known.plain:
+                yield match.start(), f"{match[1]} {match[2]}"
+            elif _INTRODUCED.search(text[max(0, match.start() - 30) : match.start()]):
+                yield match.start(), match[1]
