@@ -2,6 +2,7 @@
 
 DATA holds the folders tau-bench, tau2-bench, functionchat-bench and mmlu-pro. The people in them are invented.
 What must be gone is read off each set's own records, by key, and counted in the raw text and in the database's bytes.
+messages.jsonl is simulated: a model that had not seen the rules wrote and labelled it. Never tune the rules on it.
 """
 
 import csv
@@ -96,7 +97,29 @@ def wrongly(title, texts):
     print(f"{title}: {changed} of {len(texts):,} texts changed, amounts aside; texts by kind: {dict(kinds)}")
 
 
+def free_text(language):
+    """A name has leaked if any word of it is left; another value, if it is left whole."""
+    lines = Path(__file__).with_name("messages.jsonl").read_text("utf-8").splitlines()
+    messages = [message for message in map(json.loads, lines) if message["language"] == language]
+    planted, gone = Counter(), Counter()
+    for message in messages:
+        masked = Masker(Masking(), b"key").mask(message["text"])
+        for kind, value in message["personal"]:
+            group = "names" if kind == "name" else "other values"
+            planted[group] += 1
+            gone[group] += not any(
+                part in masked for part in (value.split() if kind == "name" else [value]) if part[1:]
+            )
+    print(
+        f"{language} messages:",
+        ", ".join(f"{gone[group]} of {count} {group} gone" for group, count in planted.items()),
+    )
+    wrongly(f"{language} messages with nobody in them", [m["text"] for m in messages if not m["personal"]])
+
+
 if __name__ == "__main__":
+    free_text("English")
+    free_text("Korean")
     data = Path(sys.argv[1])
     measure("tau-bench", read_path(data / "tau-bench"))
     measure("tau2-bench", read_path(data / "tau2-bench"))

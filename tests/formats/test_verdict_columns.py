@@ -226,3 +226,8 @@ def test_a_rating_beside_passes_is_the_score_and_other_figures_are_read_or_named
     summary = found.side.summary
     assert (summary.passed, summary.mean_score, summary.tokens) == (1, 2.5, 30)
     assert [notice.partition(".")[0] for notice in found.notices] == ["Not compared: Tone score"]
+
+
+@pytest.mark.parametrize("ratings", [(5, 0), ("", ""), (5, "2 - poor")])
+def test_a_rating_that_does_not_fit_its_range_spoils_no_pass_or_failure(ratings):
+    assert counts("id,passed,Rating (1-5)\na,true,{}\nb,false,{}\n".format(*ratings)) == (1, 2, 0)

@@ -169,6 +169,11 @@ def masker(vault=None, key=b"key", **settings):
             "the code you texted is [SECRET_1], d.o.b. [BIRTH_DATE_1]",
         ),
         ("we moved to 18 quill close, swindon zz9 9zz", "we moved to [ADDRESS_1]"),
+        ("성함은 마이클입니다. 이름은 박차오름입니다", "성함은 [NAME_1]입니다. 이름은 [NAME_2]입니다"),
+        (
+            "진달래 고객님, 받는 분: 박꽃님, 오미자/550101",
+            "[NAME_1] 고객님, 받는 분: [NAME_2], [NAME_3]/[BIRTH_DATE_1]",
+        ),
         ("이미경은 정미경과 왔다", "[NAME_1]은 [NAME_2]과 왔다"),
         ("사물함 번호 K-0048213, 사번은 20000001", "사물함 번호 [ACCOUNT_1], 사번은 [ACCOUNT_2]"),
         ("5만3천원, 53,000원, 1억 2천만 원, 7만8천씩", "90001원, 90001원, 90002 원, 90003씩"),
@@ -204,6 +209,9 @@ def test_values_are_masked_and_what_is_around_them_is_kept(text, masked):
         "정수기와 공유기, 강아지 사료는 이마트 강남역점에서. 고지서가 안 와요. 이름이 잘못 나왔어요",
         "Fly from Los Angeles to Austin in April. Will Basic Economy do? Samsung Galaxy, Smartphone Pro Max",
         "I will mark it, and hope the bill is in the post. Non-Free Baggages: 2. A 3 lane road",
+        "Tomorrow morning, Monday. Coca Cola, Json Schema. 지연이 발생했습니다",
+        "backup-20240115-093000.tar.gz, order tracking STATUS, discard 1700000000000000, top 10 wall street banks",
+        "The password reset link is https://example.com/v2/reset. 기업 2020 2021 2022 매출, Q4 2023 Financial Close",
         "the key idea is 2 tokens",
         "Version 1.2.3 at 10.0.0.1",
         "Your password is incorrect.",
@@ -412,3 +420,15 @@ def test_a_teams_own_words_and_prices_are_never_masked(ws):
     with ws.reading() as db:
         assert maskers(ws, db)().mask(text) == text.replace("31,000", "90001")
     assert "설화수" not in masker().mask(text)
+
+
+def test_a_name_known_only_by_its_capital_is_left_in_lower_case_until_a_key_tells():
+    first, said = masker(), ["Is Cassandra up?", "SELECT 1 FROM cassandra.users"]
+    masked = first.mask(said)
+    assert masked == ["Is [NAME_1] up?", said[1]] == masker(first.vault).mask(masked)
+    assert "cassandra" not in str(masker(first.vault).mask([masked, {"first_name": "Cassandra"}]))
+
+
+def test_a_listed_phrase_is_kept_in_any_case():
+    text = "Calvin Klein or calvin klein jeans, 설화수 윤조에센스"
+    assert masker(public=["calvin klein", "설화수 윤조에센스"]).mask(text) == text != masker().mask(text)

@@ -508,6 +508,31 @@ def test_a_reviewer_sends_a_reworded_conflict_for_a_ruling(any_ws):
     assert [rival.item_id for rival in rivals_of(any_ws, "a")] == [ids["other"]]
 
 
+def test_after_a_ruling_each_question_is_its_own_again_and_rulings_undo_in_turn(ws):
+    for name, question, days in (("a", "How long?", 14), ("b", "How long?", 30), ("c", "What period?", 21)):
+        take_in(ws, corrected(name, question, OLD, f"{days} days"))
+    a, c = (item_of(ws, name).item.id for name in "ac")
+    rulings = [conflicts.rule(ws, a)]
+    conflicts.flag(ws, [a, c])
+    rulings.append(conflicts.rule(ws, a, right="all"))
+    for ruling in reversed(rulings):
+        conflicts.undo_ruling(ws, ruling)
+    assert [len(conflict.sides) for conflict in conflicts.open_conflicts(ws)] == [3]
+    conflicts.rule(ws, a)
+    [conflict] = take_in(ws, corrected("d", "How long?", OLD, "99 days")).conflicts
+    assert [item.trace_id for item, _subject in conflict.sides] == ["a", "d"]
+
+
+def test_a_conflict_shows_nothing_of_a_trace_under_a_security_review(ws):
+    take_in(ws, corrected("hidden", QUESTION, OLD, "14 days"))
+    traces.type_correction(ws, "hidden", "x", "state")
+    triage.save_triage(ws, [traces.open_trace(ws, "hidden")[1][1].id], Triage(kind="security"))
+    for name, days in (("a", 21), ("b", 30)):
+        take_in(ws, corrected(name, QUESTION, OLD, f"{days} days"))
+    [conflict] = conflicts.open_conflicts(acting(ws, "min", "reviewer"))
+    assert [item.trace_id for item, _subject in conflict.sides] == ["a", "b"]
+
+
 def test_a_draft_says_that_its_group_has_a_case_already(ws):
     ids = []
     for name in "ab":
@@ -553,6 +578,9 @@ def test_a_price_that_a_policy_states_is_not_masked(ws):
         ("We ship it by air within 7 days.", "We ship it by sea within 7 days.", "failure"),
         ("Returns take 7 days.", "Please allow up to 7 weeks.", "failure"),
         ("수건은 구비되어 있습니다.", "수건은 구비되어 있습죠.", "preference"),
+        ("We are open on Monday.", "We are closed all Monday.", "failure"),
+        ("It ships to Austria.", "It ships to Australia.", "failure"),
+        ("You can cancel online or by phone.", "You can cancel by phone.", "failure"),
         ("It is in stock.", "No, that toner is discontinued.", "failure"),
         ("안 됩니다.", "좀 더 친절하게 말해주세요", "preference"),
         ("Write to a@example.com", "Write to b@example.com", "failure"),

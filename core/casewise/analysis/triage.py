@@ -258,18 +258,19 @@ def suggest(s: Subject) -> tuple[Triage, str]:
 
 def _is_rewording(old: Any, new: Any) -> bool:
     """The same words but for their endings; or other words around the same figures. One word swapped is another fact."""
-    texts = [text_of(value).casefold() for value in (old, new)]
-    before, after = ({word[: 4 if word.isascii() else 2] for word in words_of(text)} for text in texts)
-    figures = [set(_FIGURE.findall(_PLACEHOLDER.sub("", text_of(value)).casefold())) for value in (old, new)]
-    hidden = [set(_PLACEHOLDER.findall(text_of(value))) for value in (old, new)]
-    if (
-        figures[0] != figures[1]
-        or hidden[1] - hidden[0]
-        or len({bool(_DENIAL.search(text)) for text in texts}) > 1
+
+    def parts(value: Any) -> tuple[set[str], set[str], bool]:
+        text = _PLACEHOLDER.sub("", text_of(value)).casefold()
+        stems = {re.sub("(s|ed|ing)$", "", word) if word.isascii() else word[:2] for word in words_of(text)}
+        return stems, set(_FIGURE.findall(text)), bool(_DENIAL.search(text))
+
+    (before, figures, denies), (after, *others) = parts(old), parts(new)
+    if others != [figures, denies] or set(_PLACEHOLDER.findall(text_of(new))) - set(
+        _PLACEHOLDER.findall(text_of(old))
     ):
         return False
     is_swap = len(before - after) == len(after - before) == 1
-    return before == after or (not is_swap and bool(figures[0] or after < before))
+    return before == after or (not is_swap and any(figure[0].isdecimal() for figure in figures))
 
 
 def _failure_or_taste(s: Subject) -> tuple[Triage, str]:

@@ -18,6 +18,7 @@ from casewise.formats.verdicts import (
     as_passed,
     error_among,
     graded_in,
+    numbers_in,
     or_not_graded,
     out_of,
     range_in,
@@ -117,9 +118,7 @@ FIELDS = CASE_FIELDS | {
     "time_to_first_token_ms": Column(_as_milliseconds, "ttft_ms ttft time_to_first_token ttft_seconds", True),
     "token_input": Column(cells.as_count, "input_tokens prompt_tokens tokens_in 입력토큰"),
     "token_output": Column(cells.as_count, "output_tokens completion_tokens tokens_out 출력토큰"),
-    "token_total": Column(
-        cells.as_count, "total_tokens tokens tokens_used token_count token_usage 토큰 토큰수"
-    ),
+    "token_total": Column(cells.as_count, "total_tokens tokens tokens_used token_count 토큰 토큰수"),
     "tool_call_count": Column(cells.as_count),
     "estimated_cost": Column(cells.as_number, "cost cost_usd total_cost 비용", numeric=True),
     "trace_id": Column(cells.as_id),
@@ -257,7 +256,7 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
     follow(table, paths, usual.values())
     table.columns = list(dict.fromkeys([*table.columns, *paths]))
     unread = [
-        c for c in table.columns if c not in mapping.values() and _A_FIGURE.search(c) and c not in paths
+        c for c in table.columns if c not in mapping.values() and _A_FIGURE.search(c) and numbers_in(table, c)
     ]
     if unread and mapping.keys() & {"score", "passed"} and "casewise" not in table.envelope:
         message = _(

@@ -73,6 +73,14 @@ def out_of(table: Table, column: str) -> float | None:
     return float(tops.pop())
 
 
+def numbers_in(table: Table, column: str) -> list[float]:
+    """None at all, unless every cell that is filled holds a plain number."""
+    values = [str(value) for row in table.rows.values() if not cells.is_blank(value := row.get(column))]
+    return (
+        list(map(float, values)) if all(re.fullmatch(r" *\d+(\.\d+)? *", value) for value in values) else []
+    )
+
+
 def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[str, str]:
     """Columns for `passed` and `score` whose headings alone do not tell that they are."""
     if reading.grade:
@@ -81,12 +89,10 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
     found = _passed_in(table, free, mapping, reading)
 
     def is_score(column: str) -> bool:
-        """Beside passes the file can do without a rating, so one that would be refused is left out."""
-        values = (row.get(column) for row in table.rows.values())
-        numbers = (
-            cells.is_blank(value) or re.fullmatch(r"\d+(\.\d+)?", str(value).strip()) for value in values
-        )
-        return "passed" not in mapping | found or bool(range_in(column) and all(numbers))
+        """Beside passes the file can do without a rating, so one that would spoil a result is left out."""
+        scale, values = range_in(column), numbers_in(table, column)
+        fits = scale and values and scale["score_min"] <= min(values) and max(values) <= scale["score_max"]
+        return "passed" not in mapping | found or bool(fits)
 
     ratings = (column for key, column in free.items() if _RATING.fullmatch(key) and is_score(column))
     return found | ({} if "score" in mapping | reading.map else known(score=next(ratings, None)))

@@ -55,16 +55,14 @@ class _Words:
                 for name in _listed(f"person.{locale}", f"{part}_names", f"{part}_romanized_names")
             }
 
+        counts = dict(SpellChecker().word_frequency.items())
         self.given, self.family = people(ENGLISH, "first"), people(ENGLISH + OTHERS, "last") | set(JOINS)
-        self.places = _listed("address.en_US", "states", "countries") | {
-            place[2].lower() for place in Geo.land_coords
-        }
-        names, counts = (
-            self.given | self.family | people(OTHERS, "first"),
-            SpellChecker().word_frequency.items(),
-        )
+        self.names = self.given | self.family | people(OTHERS, "first")
+        self.things = counts.keys() - self.names  # the rare ones are mostly places, makes and jargon
+        self.places = _listed("address.en_US", "states", "countries")
+        self.places |= {place[2].lower() for place in Geo.land_coords}
         self.plain = {
-            word for word, count in counts if count >= (PLAIN_THOUGH_A_NAME if word in names else PLAIN)
+            w for w, count in counts.items() if count >= (PLAIN_THOUGH_A_NAME if w in self.names else PLAIN)
         }
         self.plain |= {word.lower() for word in NOT_NAMES}
         self.usual = {name for name in self.given if len(name) > 2} - self.plain - self.places - set(THINGS)
@@ -73,32 +71,29 @@ class _Words:
         return word.rpartition("-")[2] in self.plain
 
 
-def _name_in(run: list[str], before: str, after: str) -> list[str]:
-    """The words at the start of a run of capitalised ones that are a name, if any are."""
+def _name_size(run: list[str], before: str, after: str) -> int:
+    """How many words at the start of a run of capitalised ones are a name."""
     known, words = _Words(), [word.lower().removesuffix("'s") for word in run]
-    ends = (
+    plain = (
         i
         for i, word in enumerate(words)
-        if i and len(word) > 2 and known.is_plain(word) and word not in known.family
+        if i and word[2:] and known.is_plain(word) and word not in known.family
     )
-    first, *rest = words[: next(ends, None)]
-    is_plain, is_cued = known.is_plain(first), _BEFORE.search(before) or _AFTER.match(after)
-    if not rest:
-        is_alone = len(run) == 1 and not _OF_A_THING.search(before)
-        return run[:1] * bool(
-            (first in known.usual and is_alone) or (is_cued and not is_plain and first not in known.places)
+    words = words[: next(plain, None)]
+    first, last, is_thing = words[0], words[-1], bool(_OF_A_THING.search(before))
+    if " ".join(words) in known.places:
+        return 0
+    if _BEFORE.search(before) or _AFTER.match(after):
+        is_name = (
+            first in known.usual or not known.is_plain(first) or (len(words) > 1 and first in known.given)
         )
-    if " ".join([first, *rest]) in known.places or (
-        _OF_A_THING.search(before) and not is_cued and first not in known.usual
-    ):
-        return []
-    is_rare = not known.is_plain(rest[-1])
-    is_name = (
-        (is_rare and (not is_plain or first in known.given))
-        or first in known.usual
-        or (is_cued and first in known.given)
-    )
-    return run[: 1 + len(rest)] * bool(is_name)
+    elif len(words) == 1:
+        is_name = first in known.usual and len(run) == 1 and not is_thing
+    else:
+        is_thing = is_thing or (first not in known.names and not known.things.isdisjoint([first, last]))
+        could_be = first in known.given or not known.is_plain(first)
+        is_name = not is_thing and (first in known.usual or (could_be and not known.is_plain(last)))
+    return len(words) if is_name else 0
 
 
 def english_names(text: str) -> Iterator[tuple[int, str]]:
@@ -106,13 +101,12 @@ def english_names(text: str) -> Iterator[tuple[int, str]]:
     for match in _RUN.finditer(text):
         run, at = match[0].split(" "), match.start()
         while run:
-            if name := _name_in(run, text[max(0, at - 30) : at], text[match.end() : match.end() + 80]):
-                yield at, " ".join(name).removesuffix("'s")
-            size = len(name) or 1
-            run, at = run[size:], at + len(" ".join(run[:size])) + 1
-    if not (words := set(re.findall("[a-z]{3,}", text.lower()))) or (known := _Words()).usual.isdisjoint(
-        words
-    ):
+            if size := _name_size(run, text[max(0, at - 30) : at], text[match.end() : match.end() + 80]):
+                yield at, " ".join(run[:size]).removesuffix("'s")
+            at += len(" ".join(run[: size or 1])) + 1
+            del run[: size or 1]
+    words = re.findall("[a-z]{3,}", text.lower())
+    if not words or (known := _Words()).usual.isdisjoint(words):
         return
     for match in _UNCASED.finditer(text):
         if match[1].lower() in known.usual:

@@ -12,6 +12,7 @@ from casewise.privacy.korean import korean_names
 from casewise.privacy.names import BORN_AFTER, KOREAN_END, WORD
 from casewise.privacy.patterns import DATE, Rule
 
+PROPER_NAME = "proper name"  # known by its capital, so in lower case it may be a word, a table or a host
 _CUES = {"#": r"\d", "가": "[가-힣]", "가#": r"[가-힣][ /,(]{0,3}\d", "######": r"\d{6}"}
 # A telling key inside text that is no JSON: a log line, a Python repr, YAML, SQL or a form.
 _LABELLED = re.compile(
@@ -34,12 +35,12 @@ def found_in(text: str, people: bool) -> Iterator[tuple[str, str]]:
         for rule, cues, pattern in rules:
             if any(has.get(cue) or (cue not in has and cue in lowered) for cue in cues):
                 values = ((m.start(), m[m.lastindex or 0] or m[0]) for m in pattern.finditer(text))
-                found += [(at, value.strip()) for at, value in values if rule.fits(value)]
+                found += [(at, name, value.strip()) for at, value in values if rule.fits(value)]
         for at, person in chain(english_names(text), korean_names(text)) if name == "name" and people else ():
-            found.append((at, person))
+            found.append((at, PROPER_NAME if person.isascii() and person[0].isupper() else name, person))
             if born := BORN_AFTER.match(text, at + len(person)):
                 yield "birth_date", born[1]
-        yield from ((name, value) for _at, value in sorted(found))
+        yield from ((kind, value) for _at, kind, value in sorted(found))
     for key, quoted, bare in _LABELLED.findall(text) if ":" in text or "=" in text else ():
         if (kind := kind_of(key)) and (value := quoted or _first_value(kind, bare)):
             yield kind, value

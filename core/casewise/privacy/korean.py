@@ -8,17 +8,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from math import log
+from math import inf, log
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from casewise.privacy.names import BORN, LONG_SURNAME, MOBILE, NOT_NAMES, ROLE
 
-RAREST, LEAST_SCORE = -24, -17
+RAREST, USUAL, LEAST_SCORE = -24, -14.5, -17
 CUE, HINT = 14, 5
 PLAIN_WORD, PLAIN_STEM, PART_OF_A_NAME = -14, -6, -4
 # The dictionary's people are mostly older, with names of Chinese roots.
-YOUNGER = "하늘 가을 나래 슬기 보람 다솜 아름 한결 이슬 초롱 샛별 한별 은별 새봄 누리 서윤 하윤 서아 하린 시우 도윤 하준 지안 지율 이든 로운 다온".split()
+YOUNGER = "하늘 가을 나래 슬기 보람 다솜 아름 한결 이슬 초롱 샛별 한별 은별 새봄 꽃님 달래 누리 서윤 하윤 서아 하린 시우 도윤 하준 지안 지율 이든 로운 다온".split()
 KIN = "딸|아들|남편|아내|와이프|엄마|아빠|어머니|아버지|동생|언니|오빠|친구|막내|첫째|둘째|큰애|작은애|손[녀자주]|조카|아이|애"
 TITLE = "사원|주임|대리|[과차부팀실사원]장|이사|대표|선생|교수|기사|매니저|상담[원사]|여사|어르신|할머니|할아버지|고객|회원|환자|학생|어린이|연구원|쌤"
 _START = re.compile(
@@ -27,9 +28,11 @@ _START = re.compile(
 _CUE_BEFORE = re.compile(r"(?:이름|성함|성명)[은이]?[: ]{0,3}$")
 _CUE_AFTER = re.compile(rf" ?(?:(?:{TITLE})?님|씨(?![앗름]))|이(?:[가는도를의]|한테|에게)")
 _HINT_BEFORE = re.compile(rf"(?<![가-힣])(?:{ROLE}|{KIN}|우리|저희|저)[은는이가]?[:,( ]{{0,3}}$|\d{{4}} $")
+_DETAILS = re.compile(rf"[ /,(]{{1,3}}(?:{MOBILE}|{BORN})")
 _HINT_AFTER = re.compile(
-    rf" ?(?:{TITLE}|드림|올림|앞으로|이름으로|명의|본인)|입니다|이에요|예요|인데|이?[고구]요|이?라[는고]|이 |한테|에게|[ /,(]{{1,3}}(?:{MOBILE}|{BORN})"
+    rf" ?(?:{TITLE}|드림|올림|앞으로|이름으로|명의|본인)|입니다|이에요|예요|인데|이?[고구]요|이?라[는고]|이 |한테|에게|{_DETAILS.pattern}"
 )
+_LOADING = Lock()
 _NEAR_BEFORE, _NEAR_AFTER = re.compile(r"(?:[^\s\0]+ )?[^\s\0]*\Z"), re.compile(r"[^\s\0]*(?: [^\s\0]+)?")
 
 
@@ -64,7 +67,9 @@ def _kiwi() -> Any:
     """It takes over a second and 300 MB, so it is loaded only once some syllables might be a name."""
     from kiwipiepy import Kiwi
 
-    return Kiwi(num_workers=1, load_multi_dict=False, load_typo_dict=False)
+    kiwi = Kiwi(num_workers=1, load_multi_dict=False, load_typo_dict=False)
+    kiwi.tokenize("")  # it finishes loading on first use
+    return kiwi
 
 
 @lru_cache(65_536)
@@ -78,30 +83,46 @@ def _readings(start: str) -> list[tuple[str, float]]:
 
 
 @lru_cache(65_536)
-def _fit(before: str, name: str, after: str) -> float:
-    """The stand-in is in no dictionary, and ends as the name does, since particles depend on that."""
+def _fit(before: str, name: str, after: str) -> tuple[float, float]:
+    """How much better a proper noun fits here, and what it costs that the syllables read as a plain word.
+
+    The stand-in is in no dictionary, and ends as the name does, since particles depend on that.
+    """
+    with _LOADING:
+        kiwi = _kiwi()
     start, end = len(before), len(before + name)
     stand_in = before + ("뷁뛝뷁" if (ord(name[-1]) - ord("가")) % 28 else "뷁뛝뷔") + after
-    [(_tokens, as_a_name)] = _kiwi().analyze(stand_in, pretokenized=[(start, start + 3, "NNP")])
-    [(tokens, as_it_is)] = _kiwi().analyze(before + name + after)
+    [(_tokens, as_a_name)] = kiwi.analyze(stand_in, pretokenized=[(start, start + 3, "NNP")])
+    [(tokens, as_it_is)] = kiwi.analyze(before + name + after)
     nouns = [token.span for token in tokens if token.tag == "NNG" and not token.oov]
     is_word = (start, end) in nouns or any(first < end < last for first, last in nouns)
     has_ending = any(token.start == end - 1 and token.tag.startswith(("J", "XS", "NNB")) for token in tokens)
     is_stem = has_ending and (start, end - 1) in nouns
-    return as_a_name - as_it_is + (PLAIN_WORD if is_word else PLAIN_STEM * is_stem)
+    return as_a_name - as_it_is, PLAIN_WORD if is_word else PLAIN_STEM * is_stem
+
+
+def _score(name: str, odds: float, left: str, right: str) -> float:
+    """A name of two syllables is too like other words, unless something around it points to it."""
+    is_cued, is_listed = _CUE_BEFORE.search(left) or _CUE_AFTER.match(right), _HINT_BEFORE.search(left)
+    told = CUE if is_cued else HINT * (bool(is_listed) + bool(_HINT_AFTER.match(right)))
+    if not told and not name[2:]:
+        return -inf
+    fit, plainness = _fit(_NEAR_BEFORE.findall(left)[0], name, _NEAR_AFTER.findall(right)[0])
+    if not name[2:] and plainness and not is_cued:
+        return -inf
+    is_clear = name[2:] and (
+        is_cued or (odds > USUAL and plainness == PLAIN_WORD and (is_listed or _DETAILS.match(right)))
+    )
+    return 2 * odds + told + fit + (0 if is_clear else plainness)
 
 
 def korean_names(text: str) -> Iterator[tuple[int, str]]:
-    """Each with its place. A name of two syllables is too like other words, unless something around it points to it."""
+    """Each with its place."""
     for word in _START.finditer(text):
-        at, scores = word.start(), dict[str, float]()
-        for name, odds in _readings(word[1]):
-            left, right = text[max(0, at - 16) : at], text[at + len(name) : at + len(name) + 16]
-            hints = bool(_HINT_BEFORE.search(left)) + bool(_HINT_AFTER.match(right))
-            told = CUE if _CUE_BEFORE.search(left) or _CUE_AFTER.match(right) else HINT * hints
-            if told or name[2:]:
-                scores[name] = (
-                    2 * odds + told + _fit(_NEAR_BEFORE.findall(left)[0], name, _NEAR_AFTER.findall(right)[0])
-                )
-        if scores and max(scores.values()) >= LEAST_SCORE:
-            yield at, max(scores, key=scores.__getitem__)
+        at = word.start()
+        scores = [
+            (_score(name, odds, text[max(0, at - 16) : at], text[at + len(name) : at + 20]), name)
+            for name, odds in _readings(word[1])
+        ]
+        if scores and max(scores)[0] >= LEAST_SCORE:
+            yield at, max(scores)[1]

@@ -18,12 +18,13 @@ from casewise.i18n import _
 from casewise.model.base import LONGEST_TEXT, too_long
 from casewise.model.masking import FIRST_NUMBER, PLACEHOLDER, Masking
 from casewise.privacy.amounts import AMOUNT, is_tariff, magnitude
-from casewise.privacy.finding import found_in
+from casewise.privacy.finding import PROPER_NAME, found_in
 from casewise.privacy.keys import PLAIN_KEYS, is_person, kind_of
 from casewise.privacy.names import KOREAN_NAME, NOT_NAMES, is_full_name
 
 PATTERN_SECONDS = 2
 _AS_NUMBER = "\0"  # marks a value that is known by its size, not its spelling. No text starts with it
+_CAPITAL = "\1"  # in the vault, marks a name that is masked only where it has its capital
 _NARROW = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)} | dict.fromkeys(
     "\u2010\u2011\u2012\u2013\u2212", "-"
 )
@@ -94,7 +95,7 @@ class Masker:
         self._numbered = Counter(entry.partition(" ")[0] for entry in set(self.vault.values()))
         self._made_up_numbers = {entry[7:] for entry in self.vault.values() if entry.startswith("amount ")}
         self._with_currency: list[str] = []
-        self._kept = set(settings.public)
+        self._kept: set[str] = set()
         self._known: dict[str, tuple[str, str]] = {}  # by folded value: its kind and stand-in
         # The lengths of the values to look for in free text, by their first token.
         self._lengths: dict[str, set[int]] = {}
@@ -129,11 +130,20 @@ class Masker:
                 ) from None
         if self._earlier:
             self._recall(_folded(text))
-        for kind, value in found_in(_narrow(text), people=self.settings.mode("name") != "keep"):
-            if value not in self._kept:  # a looser rule may take a kept phone number for an account
+        text = _narrow(text)
+        if public := "|".join(
+            rf"(?<![a-z\d]){re.escape(words)}(?![a-z\d])" for words in self.settings.public
+        ):
+            text = re.sub(public, "\n", text, flags=re.IGNORECASE)
+        for kind, value in found_in(text, people=self.settings.mode("name") != "keep"):
+            if kind == PROPER_NAME:
+                fresh = [part for part in _folded(value).split() if part not in self._known]
+                self.learn("name", value, is_sure=False)
+                self.vault |= {self.entry(_CAPITAL + part): "capital " for part in fresh}
+            elif value not in self._kept:  # a looser rule may take a kept phone number for an account
                 self.learn(kind, value)
 
-    def learn(self, kind: str, value: str) -> None:
+    def learn(self, kind: str, value: str, is_sure: bool = True) -> None:
         value = value.replace(_AS_NUMBER, "").strip()
         if not value or _MASKED.search(value):
             return
@@ -148,6 +158,8 @@ class Masker:
             parts = re.findall(r"[^\s,.]+", value)[:6]
             for part in (part for part in parts if part.title() not in NOT_NAMES and not part[0].isdecimal()):
                 stand_in = self._stand_in(kind, part)
+                if is_sure:
+                    self.vault.pop(self.entry(_CAPITAL + _folded(part)), None)
                 if re.fullmatch(KOREAN_NAME, part) or re.fullmatch("[가-힣]{3}", part):
                     self._remember(part[-2:], kind, stand_in)
             # A short name in lower case could be a plain word by itself, but not beside the rest of it.
@@ -269,6 +281,12 @@ class Masker:
                 continue
             for end in sorted((start + length for length in self._lengths[token[0]]), reverse=True):
                 kind, stand_in = self._known.get(folded[start:end], ("", ""))
+                if (
+                    kind == "name"
+                    and text[start].islower()
+                    and self.entry(_CAPITAL + folded[start:end]) in self.vault
+                ):
+                    continue
                 if kind and (names or kind != "name") and _stands_alone(text, start, end, kind):
                     yield text[done:start] + self._counted(kind, text[start:end], stand_in)
                     done = end

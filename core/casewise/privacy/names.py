@@ -15,7 +15,7 @@ NOT_NAMES = set(
     "I A An The And But For Your Our My This That There Here It We You Sorry Please Thank Thanks Yes No Okay Ok Sure Not "
     "Just Again Team All Everyone World Customer User Agent Assistant Support Sir Madam Test Admin Guest Gold Silver "
     "Name First Last Full Date Unknown None Null Let However So If What Can Could How Good New "
-    "고객 고객님 선생님 담당자 관리자 상담원 상담사 이용자 주문자 구매자 신청자 정회원 소비자 배송지 기준일 조회수 최종안 최우선 최우수 정기권 공유기 지나서 주세용".split()
+    "고객 고객님 선생님 담당자 관리자 상담원 상담사 이용자 주문자 구매자 신청자 정회원 소비자 임산부 임차인 임대인 장애인 주인님 기자님 기사님 어머님 사장님 원장님 선배님 배송지 기준일 조회수 최종안 최우선 최우수 정기권 공유기 지나서 주세용".split()
 )
 BORN = r"(?:19|20)?\d\d(?:0[1-9]|1[0-2])[0-3]\d(?![\d원])"
 MOBILE = r"01\d[ .-]?\d{3}"
@@ -30,14 +30,14 @@ RULES = {
         Rule("name mr ms miss dr. dear", rf"(?:(?i:my name is|name's|full name is|name is)|{L}(?:Mrs?|Ms|Miss|Dr)\.?|Dear(?! (?:Mrs?|Ms|Miss|Dr)\b)) ({WORD}(?: {WORD}){{0,2}})"),
         Rule("i'm i’m am this", rf"(?:I['’]m|I am|[Tt]his is) ({WORD} {WORD})(?=[.,!]| and| from)"),
         Rule("this", rf"{L}(?:Hi|Hello|Hey)[,!.]? [Tt]his is ({WORD})"),
-        Rule("hi hello thank welcome morning", rf"{L}(?:Hi|Hello|Thanks|Thank you|Welcome back|[Mm]orning),? ({WORD}(?: {WORD})?)(?=[.,!])"),
+        Rule("hi hello thank welcome good", rf"{L}(?:Hi|Hello|Thanks|Thank you|Welcome back|Good (?:morning|afternoon|evening)),? ({WORD}(?: {WORD})?)(?=[.,!])"),
         Rule("name", r"(?i:my name is) (?!(?:not|on|in|still|also|spelled|misspelled|wrong|missing|the|incorrect)\b)([a-z]{2,20} [a-z]{2,20})(?=[.,!]| and|$|\n)"),
         Rule("name 이름 성함 영문 성명", rf"(?:(?i:(?:my|full) name is)|(?:이름|성함|성명|영문명)[은이]?)[: ]{{1,3}}({CAPITALS})|(?:이름은|영문명은?|영문 ?(?:이름|성명)은?):? ({WORD}(?: {WORD})?)"),
         Rule("등록번호 여권", rf"{L}({CAPITALS})(?=(?:입니다|이고)?[,. ]{{0,3}}(?:외국인 ?)?(?:등록번호|여권))"),
         # Foreign names in Korean text.
         Rule("가", rf"(?:{ROLE})[은는이가]?[: ]{{1,3}}({WORD}(?: {WORD}){{1,2}})|{L}({WORD}(?: {WORD}){{0,2}})(?= ?(?:고객|회원)?[님씨])"),
         Rule("가", rf"{L}(?:(?:{ROMANISED.upper()}|PARK) [A-Z]{{2,7}}[ -]?[A-Z]{{2,7}}|(?:{ROMANISED}) {WORD}|{WORD} (?:{ROMANISED}))(?![A-Za-z])"),
-        Rule("이름 성함", r"(?:제|내|저의) ?(?:이름|성함)은 ?([가-힣]{2,6}?)(?=입니다|이에요|예요|이?라고|이고)"),
+        Rule("이름 성함", r"(?:이름|성함)[은이] ?(?!필수|뭐|무엇|없|같|다르)([가-힣]{2,6}?)(?=입니다|이에요|예요|이?라고|이고)"),
         Rule("응 쩐 팜", rf"(?<![가-힣])((?:응우옌|응웬|쩐티|팜티)(?: [티반] [가-힣]{{1,2}}?|[가-힣]{{1,4}}?)){KOREAN_END}"),
     ],
     "birth_date": [Rule("######", rf"{MOBILE}\d?[ .-]?\d{{4}}[ /,]{{1,3}}({BORN})|(?<![\d-])({BORN})(?=[ /,]{{1,3}}(?:[남여][자성]?(?![가-힣])|{MOBILE}))")],

@@ -48,7 +48,7 @@ RULES = {
         Rule("authorization", r"(?i:authorization\W{1,6}(?:basic|token|bearer)) ([A-Za-z0-9._~+/=-]{4,4000})"),
         Rule("pass pin key 비밀번호 비번 암호 인증 도어락 otp", r"(?:(?i:password|passcode|api[ _-]?key|\bPIN)(?: (?:is|to|was))?|(?:비밀번호|비번|암호|인증 ?(?:번호|코드)|(?:도어락|OTP(?: ?번호| ?숫자)?)(?=[는은 ]{1,2}[#*\d]{4,9}(?![\d원])))[는은가를을]?)"
              r"[:= ]{1,3}[\"'`]?([!-~]{3,200}?)(?=[\"'`]?[.,;]?(?:[^!-~]|$)|[\"'`][,}])", lambda value: not re.fullmatch(r"[A-Za-z-]+[?!.:*]*|\d\d?[~-]\d\d", value) and any(map(str.isalnum, value))),
-        Rule("pass pw", r"(?i:password|\bpwd?\b)[a-z ]{0,30}? (?:is|was|to) ([!-~]{5,100}?)[.,]?(?!\S)|(?<!\S)([!-~]{6,100}) as my (?:password|pw)",
+        Rule("pass pw", r"(?i:password|\bpw)(?: (?:on|for|you|I) [a-z ]{1,24}?)? (?:is|was) ([!-~]{5,100}?)[.,]?(?!\S)|(?<!\S)([!-~]{6,100}) as my (?:password|pw)",
              lambda value: _digits(value) and re.search("[A-Za-z]", value)),
         Rule("code", r"(?i:(?:pass|gate |door |entry |access |verification |time )code|code (?:you|they) (?:sent|texted)(?: me)?)(?: is| was)?[: ]{1,3}([#*]?\d{3,8}(?: \d{3})?#?)(?![\w-])"),
         Rule("answer memorable", r"(?i:security answer|memorable word)[A-Za-z ]{0,12}? (?:is|was) ([A-Za-z\d]{3,40})(?=[.,!]|$|\n)", lambda value: value not in ("wrong", "incorrect", "required")),
@@ -78,7 +78,7 @@ RULES = {
     "card": [
         Rule("card 카드 cvc cvv", r"(?:(?i:exp(?:iry|ires|iration)?(?: date)?\.?(?: is)?)|유효 ?기간[은는]?)[: ]{1,3}((?:0\d|1[0-2]) ?/ ?\d\d)(?![\d/])"),
         Rule("#", rf"{NUM_L}(?:\d{{4}}([ -])[\d*]{{4}}\1[\d*]{{4}}\1\d{{4}}|3\d{{3}}[ -]\d{{6}}[ -]\d{{5}}){NUM_R}()"),
-        Rule("카드 card visa amex", r"(?:카드|(?i:card|visa|amex))(?: ?번호| number)?[는은가]?[: ]{0,3}(\d{15,16})(?!\d)"),
+        Rule("카드 card visa amex", r"(?:카드|(?i:\b(?:card|visa|amex)))(?: ?번호| number)?[는은가]?[: ]{0,3}(\d{15,16})(?!\d)"),
         Rule("######", rf"{NUM_L}[2-69]\d{{14,15}}{NUM_R}", _luhn),
         Rule("card certificate paypal ending last 끝", rf"{L}((?:[a-z]{{2,12}}_)?(?:card|certificate|paypal)_\d{{4,20}})"
              r"|(?:(?i:ending (?:in|with)|last (?:four|4) digits(?: are)?)|끝 ?(?:자리|번호)[가는]?)[:*\s]{1,5}(\d{4})(?!\d)"),
@@ -93,17 +93,18 @@ RULES = {
         Rule("뒷 뒤", r"(?:뒷|뒤) ?(?:번호|자리|[4네] ?자리)[는은가]?[: ]{0,3}(\d{4})(?!\d)"),
     ],
     "order": [
-        Rule("order reservation booking confirmation invoice tracking 주문 예약 송장 오더", r"(?:(?i:order|reservation|booking|confirmation|invoice|tracking)(?: (?i:number|no\.?|id|code|ref|reference))?(?: is)?|(?:주문|예약|송장|오더)(?: ?번호| ?넘버)?[는은가]?)"
+        Rule("order reservation booking confirmation invoice 주문 예약 송장 오더", r"(?:(?i:order|reservation|booking|confirmation|invoice)(?: (?i:number|no\.?|id|code|ref|reference))?(?: is)?|(?:주문|예약|송장|오더)(?: ?번호| ?넘버)?[는은가]?)"
              rf"[:#*\s\"'`]{{0,4}}(?<![A-Za-z0-9_])((?=[A-Z-]{{0,12}}\d)[A-Z0-9][A-Z0-9-]{{3,30}}[A-Z0-9]|[A-Z]{{6}}){R}(?![,.]\d|원|건|개)", lambda value: not re.fullmatch(r"\d{4}-\d\d-\d\d", value)),
-        Rule("ord- #", rf"{L}ORD-[A-Z0-9-]{{3,30}}|{NUM_L}20\d\d[01]\d[0-3]\d-\d{{5,10}}{NUM_R}|(?<=#)(?:[A-Z]{{0,3}}\d|[A-Z]{{2,3}}-)\d{{5,19}}{R}"),
+        Rule("ord- #", rf"{L}ORD-[A-Z0-9-]{{3,30}}|(?<![\w/.-])20\d\d[01]\d[0-3]\d-\d{{7,10}}{NUM_R}|(?<=#)(?:[A-Z]{{0,3}}\d|[A-Z]{{2,3}}-)\d{{5,19}}{R}"),
+        Rule("tracking", r"(?i:tracking(?: number| no\.?| id)?(?: is)?)[:# ]{1,3}([A-Z\d]{0,6}\d[A-Z\d]{7,28})\b"),
         Rule("######", rf"{NUM_L}\d{{3}}-\d{{7}}-\d{{7}}{NUM_R}"),
     ],
     "account": [
         Rule("#", rf"{L}[A-Z]{{2}}\d\d(?: ?[A-Z0-9]{{4}}){{3,7}}(?: ?[A-Z0-9]{{1,3}})?{R}", lambda value: _digits(value) >= 12),
         Rule("#", rf"{NUM_L}\d{{2,6}}-\d{{2,6}}-\d{{2,8}}(?:-\d{{1,5}})?{NUM_R}", lambda value: _digits(value) >= 11),
         Rule("account 계좌", r"(?:(?i:account)(?: number| no\.?)?(?: is)?|계좌(?: ?번호)?[는은]?)[:#\s]{0,3}(\d{8,16})(?!\d)"),
-        Rule("acc member subscriber checking savings", r"(?i:\b(?:acct|account|member(?:ship)?|subscriber|checking|savings)(?: number| no\.?| id)?(?: is)?)[:# ]{1,3}([A-Z]{0,3}\d(?: ?\d){6,15})(?![\w,.-]\d)"),
-        Rule("가#", r"(?:은행|뱅크|국민|신한|우리|하나|농협|기업|카뱅|토스) ?(\d(?: ?\d){9,13})(?![\d원])"),
+        Rule("acc member subscriber checking savings", r"(?i:\b(?:acct|account|member(?:ship)?|subscriber|checking|savings)(?: number| no\.?| id)?(?: is)?)[:# ]{1,3}(?!20\d\d )([A-Z]{0,3}\d(?: ?\d){7,15})(?![\w,.-]\d)"),
+        Rule("가#", r"(?:은행|뱅크|국민|신한|우리|하나|농협|기업|카뱅|토스) ?(?!20\d\d )(\d(?: ?\d){9,13})(?![\d원])"),
         Rule("아이디 계정 닉네임 id user handle", r"(?:아이디|계정|닉네임|카톡 ?(?i:id)|(?i:\b(?:user ?name|handle|(?:login|user|kakao) id))(?: is)?)[는은가이]?[: ]{1,3}@?((?=[A-Za-z]{0,30}[\d_.][A-Za-z\d])[A-Za-z][A-Za-z\d_.]{2,30}[A-Za-z\d])(?![A-Za-z\d_.]{0,30}@)"),
         Rule("번호 사번 학번 number no. 사업자", rf"(?:(?:(?<!{THINGS})(?<!(?:{THINGS}) )번호|사번|학번)[는은가]?|(?i:(?:contract|member(?:ship)?|customer|claim|policy|patient) (?:number|no\.))(?: is)?)[:# ]{{0,3}}([A-Z0-9][A-Z0-9-]{{3,30}}[0-9]){R}|{NUM_L}(\d{{3}}-\d\d-\d{{5}}){NUM_R}",
              lambda value: _digits(value) >= 5),
@@ -116,12 +117,12 @@ RULES = {
     "address": [
         Rule("#", rf"{L}[A-Z]{{1,2}}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{{2}}{R}",
              lambda value: not value.endswith(("GB", "TB", "HZ", "ST", "ND", "RD", "TH"))),
-        Rule("street avenue blvd crescent close road lane", r"(?<![\w.,])\d{1,5}(?: (?!(?:the|a|an|of|on|in|to|for|and|per|main|one|two|way)\b)[a-z]{3,20}){1,2} "
+        Rule("street avenue blvd crescent close road lane", r"(?:(?<=\bat )|(?<=\bto )|(?<=\bis ))\d{1,5}(?: (?!(?:the|a|an|of|on|in|to|for|and|per|until|days|main|one|two|way)\b)[a-z]{3,20}){1,2} "
              r"(?:(?:street|avenue|blvd|crescent)\b|(?:close|road|lane)(?=,))(?:, [a-z ]{3,20} [a-z]{1,2}\d\d? \d[a-z]{2}\b)?"),
         Rule("가#", r"(?<![가-힣])(?:[가-힣]{2,6}\d?동 )?[가-힣]{0,12}(?:마을|아파트|빌라|주공|래미안|푸르지오|자이|힐스테이트|아이파크|캐슬|더샵)(?: ?\d{1,2}단지)? \d{1,4}-\d{3,4}(?!\d)"),
         Rule("동 리", r"(?<![가-힣])[가-힣]{2,5}\d?[동리] \d{3,4}-\d{1,2}(?![\d일개원건%년월회번시분주명-])"),
         Rule("#", rf"{L}\d{{1,6}}(?: (?:[A-Z][a-z]{{0,20}}\.?|\d{{1,3}}(?:st|nd|rd|th))){{1,4}} "
-             rf"(?:Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Court|Ct|Way|Place|Pl|Terrace|Parkway|Crescent|Circle|Close|Gardens){R}"
+             rf"(?:Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Court|Ct|Way|Place|Pl|Terrace|Parkway|Crescent|Circle|Close(?=, )|Gardens){R}"
              rf"|(?:Suite|Apt\.?|Apartment) #?\d{{1,5}}[A-Z]?{R}|(?<=[a-z], [A-Z]{{2}} )\d{{5}}{R}"),
         Rule("가#", r"(?<![가-힣])(?:(?:서울|부산|대구|인천|광주|대전|울산|세종|경기|강원|충[북남청]|전[북남라]|경[북남상]|제주)[가-힣]{0,6} )?"
              r"(?:[가-힣]{1,6}[시군구읍면] ){1,3}[가-힣0-9]{1,12}[로길동가리](?: ?\d{1,4}번?길)? ?\d{1,5}(?:-\d{1,4})?(?![\d일개원건%])"

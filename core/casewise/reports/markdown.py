@@ -65,12 +65,15 @@ def markdown_report(compared: Compared) -> str:
         figures.append(_("{regressed:,} regressed, {improved:,} improved", **comparison.counts))
     figures.append(compared.trigger and inert(_("Trigger: {name}", name=compared.trigger)))
     check_header = ["", _("Check"), _("Why")]
+    is_over = (
+        comparison.verdict == "pass" and e.baseline and not compared.candidate.ws.remote
+    )  # nowhere to decide
+    option = " (`--shared-cases`)" if comparison.offers_shared_cases else ""
     blocks = [
         f"## {SYMBOLS[comparison.verdict]} casewise: {comparison.title} (`{comparison.verdict}`)",
         inert(f"{comparison.why} {comparison.alerts_line}"),
         *map(inert, compared.insights),
-        f"**{_('Next')}:** {inert(comparison.next_step)}{' (`--shared-cases`)' * comparison.offers_shared_cases}"
-        * (comparison.verdict != "pass" or compared.candidate.ws.remote or not e.baseline),
+        "" if is_over else f"**{_('Next')}:** {inert(comparison.next_step)}{option}",
         _("[Open it in casewise]({link})", link=link_of(compared)) if compared.candidate.ws.remote else "",
         _table(["", _("Run"), _("Results")], runs),
         " · ".join(figure for figure in figures if figure),

@@ -4,16 +4,17 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from casewise.analysis.triage import Subject, closeness, disagree
 from casewise.errors import ConflictError, ForbiddenError
 from casewise.i18n import _, n_
-from casewise.model.base import grouped
+from casewise.model.base import grouped, now
 from casewise.model.triage import Triage
 from casewise.store import traces
 from casewise.store.database import Session
-from casewise.store.loop import FAILURES
+from casewise.store.loop import FAILURES, MAY_BE_FAILURES
 from casewise.store.tables import ItemRow, TraceRow, TriageRow
 from casewise.workbench import audit
 from casewise.workbench.items import find_item, subjects_of
@@ -45,16 +46,21 @@ class Rival(NamedTuple):
 
 
 class Ruling(NamedTuple):
-    """What it takes to undo one: the views that closed items, and the items that were set apart."""
+    """What it takes to undo one: the items that it was about, and the views that closed some of them."""
 
+    items: list[int]
     views: list[int]
-    apart: list[int]
+    at: datetime
+
+
+def _is_ruled_out(item: ItemRow) -> bool:
+    return item.ruled and item.kind == "mistaken"
 
 
 def _in_question(db: Session, asked: Sequence[str] | None) -> list[list[tuple[ItemRow, Subject]]]:
     """Corrections of one field of one question under one policy version. What was ruled out is no longer among them."""
     items = [item for rivals in traces.rivals(db, asked) for item in rivals if item.kind not in NO_ANSWER]
-    items = [item for item in items if not (item.ruled and item.kind == "mistaken")]
+    items = [item for item in items if item.state != "security" and not _is_ruled_out(item)]
     sides = zip(items, subjects_of(db, items), strict=True)
     keyed = (
         ((item.asked, s.field, getattr(s.policy_versions[1], "label", None)), (item, s)) for item, s in sides
@@ -97,7 +103,9 @@ def rivals_of(ws: Workspace, item: ItemRow, subject: Subject) -> list[Rival]:
     from rapidfuzz import fuzz, process
 
     with ws.reading("review") as db:
-        questions = traces.other_questions(db, item, FAILURES) if item.asked else {}
+        questions = (
+            traces.other_questions(db, item, FAILURES) if item.asked and item.kind in MAY_BE_FAILURES else {}
+        )
         near = process.extract(subject.question[:300], questions, scorer=fuzz.partial_ratio, limit=30)
         items = [db.get_one(ItemRow, item_id) for _question, _score, item_id in near]
         others = zip(items, subjects_of(db, items), strict=True)
@@ -109,21 +117,25 @@ def rivals_of(ws: Workspace, item: ItemRow, subject: Subject) -> list[Rival]:
 def flag(ws: Workspace, item_ids: Sequence[int]) -> list[str]:
     """A reviewer finds that these answer one question, so they go to its owner. Returns the deliveries that failed."""
     with ws.writing("review") as db:
-        if (
-            not (fresh := _join(ws, db, item_ids, "flagged"))
-            and find_item(ws, db, item_ids[0]).state != "conflict"
-        ):
+        items = [find_item(ws, db, item_id) for item_id in item_ids]
+        fresh = _join(db, items)
+        if any(item.state != "conflict" for item in items):
             raise ConflictError(_("These no longer give different answers under one version of the policy."))
+        audit.record(ws, db, "flagged", ", ".join(f"item {item.id}" for item in items))
     return tell_owners(fresh)
 
 
-def _join(ws: Workspace, db: Session, item_ids: Sequence[int], action: str) -> list[Conflict]:
-    items = [find_item(ws, db, item_id) for item_id in item_ids]
-    keys = [item.asked or db.get_one(TraceRow, item.trace_id).asked or "" for item in items]
+def _join(db: Session, items: Sequence[ItemRow]) -> list[Conflict]:
+    """Until there is a ruling, these and the other corrections of their questions count as of one question."""
+    keys = [item.asked or _own_question(db, item) or "" for item in items]
     for item in [*items, *(rival for group in traces.rivals(db, keys) for rival in group)]:
-        item.asked, item.ruled = keys[-1], item.ruled and item.kind == "mistaken"
-    audit.record(ws, db, action, ", ".join(f"item {item_id}" for item_id in item_ids))
+        if not _is_ruled_out(item):
+            item.asked, item.ruled = keys[-1], False
     return find_conflicts(db, keys[-1:])
+
+
+def _own_question(db: Session, item: ItemRow) -> str | None:
+    return db.get_one(TraceRow, item.trace_id).asked
 
 
 def open_conflicts(ws: Workspace) -> list[Conflict]:
@@ -154,37 +166,33 @@ def rule(
         chosen = next(subject for item, subject in sides if item is winner)
         view, closing = Triage(kind="mistaken", reason=typed_text(ws, db, reason)), []
         for item, subject in sides:
-            if right == "all":
-                item.asked = None
-            elif right == "none" or disagree(chosen, subject):
+            if right == "none" or (right == "this" and disagree(chosen, subject)):
                 item.kind, item.root_cause = "mistaken", None
                 closing.append(TriageRow(item_id=item.id, by=ws.user.name, triage=view))
-            elif item.kind == "mistaken":
+            elif right == "this" and item.kind == "mistaken":
                 item.kind = None
             item.ruled, item.state = True, "done" if item.kind else "open"
+            item.asked = None if right == "all" else _own_question(db, item)
         db.add_all(closing)
+        find_conflicts(db, list({item.asked for item, _subject in sides if item.asked}))
         db.flush()
-        return Ruling([row.id for row in closing], [item.id for item, _subject in sides if right == "all"])
+        return Ruling([item.id for item, _subject in sides], [row.id for row in closing], now())
 
 
 def undo_ruling(ws: Workspace, ruling: Ruling) -> None:
     """The closed items get back their classes and drafts, unless a case has been approved since."""
     with ws.writing("read") as db:
-        if ruling.apart:
-            if any(draft.dataset for i in ruling.apart for draft in traces.drafts_of(db, i)):
-                raise ConflictError(_("A case has been approved from this, so it cannot be undone."))
-            _join(ws, db, ruling.apart, "undid")
-        for view in (
-            view for i in ruling.views if (view := db.get(TriageRow, i)) and view.by == ws.user.name
-        ):
-            item = find_item(ws, db, view.item_id)
-            rivals = (rival for group in traces.rivals(db, [item.asked or ""]) for rival in group)
-            drafts = (draft for rival in rivals for draft in traces.drafts_of(db, rival.id))
-            if any(draft.approved_at and draft.approved_at > view.at for draft in drafts):
-                raise ConflictError(_("A case has been approved from this, so it cannot be undone."))
+        items = [find_item(ws, db, item_id) for item_id in ruling.items]
+        drafts = (draft for item in items for draft in traces.drafts_of(db, item.id))
+        if any(draft.approved_at and draft.approved_at > ruling.at for draft in drafts):
+            raise ConflictError(_("A case has been approved from this, so it cannot be undone."))
+        for view in filter(None, (db.get(TriageRow, view_id) for view_id in ruling.views)):
+            item = db.get_one(ItemRow, view.item_id)
             db.delete(view)
             earlier = [row.triage for row in traces.triages_of(db, item.id)]
             item.kind, item.root_cause = (earlier[0].kind, earlier[0].root_cause) if earlier else (None, None)
-            item.ruled, item.state = False, "done" if item.kind else "open"
-            audit.record(ws, db, "undid", f"item {item.id}")
-            find_conflicts(db, [item.asked or ""])
+            item.state = "done" if item.kind else "open"
+        for item in items:
+            item.ruled = False
+        audit.record(ws, db, "undid", ", ".join(f"item {item.id}" for item in items))
+        _join(db, items)

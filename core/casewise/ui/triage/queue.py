@@ -63,11 +63,11 @@ def rulings(ws: Workspace) -> None:
     ruled: list[conflicts.Ruling] = st.session_state.setdefault("ruled", [])
 
     def act(action: dict[str, Any]) -> None:
-        if action.get("undo"):
-            conflicts.undo_ruling(ws, ruled.pop() if ruled else conflicts.Ruling([], []))
+        if action.get("undo") and ruled:
+            conflicts.undo_ruling(ws, ruled.pop())
         elif "triage" in action:
             triage.settle_dispute(ws, action["item"], action["triage"])
-        else:
+        elif "conflict" in action:
             reason = action.get(f"reason {action['conflict']}", "")
             ruled.append(conflicts.rule(ws, action["item"], reason, action["right"]))
             flash(_("Ruled. What is right is back in the queue to be classified, and the rest is closed."))
