@@ -101,6 +101,7 @@ def test_what_is_unclear_about_verdicts_is_refused(text, fault):
         (("candidate-old-prompt", "production"), True),
         (("변경 후", "변경 전"), True),
         (("prompt_v10", "prompt_v9"), True),
+        (("bot_newprompt", "bot_prod"), True),
         (("deepseek-v3", "claude-v2"), False),
         (("kb-v1", "knowledge-base-v2"), False),
         (("new-user-flow-v1", "onboarding-v2"), False),

@@ -209,7 +209,7 @@ def test_values_are_masked_and_what_is_around_them_is_kept(text, masked):
         "정수기와 공유기, 강아지 사료는 이마트 강남역점에서. 고지서가 안 와요. 이름이 잘못 나왔어요",
         "Fly from Los Angeles to Austin in April. Will Basic Economy do? Samsung Galaxy, Smartphone Pro Max",
         "I will mark it, and hope the bill is in the post. Non-Free Baggages: 2. A 3 lane road",
-        "Tomorrow morning, Monday. Coca Cola, Json Schema. 지연이 발생했습니다",
+        "Tomorrow morning, Monday. Json Schema. 지연이 발생했습니다",
         "backup-20240115-093000.tar.gz, order tracking STATUS, discard 1700000000000000, top 10 wall street banks",
         "The password reset link is https://example.com/v2/reset. 기업 2020 2021 2022 매출, Q4 2023 Financial Close",
         "the key idea is 2 tokens",

@@ -533,6 +533,15 @@ def test_a_conflict_shows_nothing_of_a_trace_under_a_security_review(ws):
     assert [item.trace_id for item, _subject in conflict.sides] == ["a", "b"]
 
 
+@pytest.mark.parametrize(("heading", "is_read"), [("수정 시각", True), ("시각", True), ("언제", False)])
+def test_a_corrections_time_is_read_or_its_lack_is_told(ws, heading, is_read):
+    take_in(ws, corrected("a", QUESTION, OLD, NEW))
+    sheet = Source("fixes.csv", f"trace_id,고친 값,{heading}\na,30 days,2026-12-10T11:00:00Z\n".encode())
+    notices = traces.import_traces(ws, [sheet]).notices
+    assert bool(traces.open_trace(ws, "a")[0].trace.corrections[1].time) == is_read
+    assert ("Not read: 언제." in str(notices)) != is_read
+
+
 def test_a_draft_says_that_its_group_has_a_case_already(ws):
     ids = []
     for name in "ab":

@@ -231,7 +231,8 @@ def closeness(one: Subject, other: Subject) -> float:
     )
     same_lookup = any(not _PLACEHOLDER.search(call) for call in ours & theirs)
     alike = sum(Indel.normalized_similarity(*map(wording, pair)) for pair in texts)
-    return min(1, (same_mistake + same_lookup / 2 + alike) / 4)
+    shared = same_mistake + same_lookup / 2
+    return min(1, (shared + alike * (1 if shared else 0.75)) / 4)
 
 
 def suggest(s: Subject) -> tuple[Triage, str]:
@@ -243,6 +244,11 @@ def suggest(s: Subject) -> tuple[Triage, str]:
     if then and now and not says(s.old, now, then) and (says(s.new, now, then) or says(s.old, then, now)):
         labels = {"then": then.label, "now": now.label}
         why = _("It was right under {then}, and {now} took effect before it was corrected.", **labels)
+        if not (s.correction and s.correction.time):
+            why = _(
+                "It was right under {then}, and {now} is in force now. The correction states no time.",
+                **labels,
+            )
         return Triage(kind="stale"), why
     for other in s.policy.versions if s.policy else []:
         if now and says(s.new, other, now) and not says(s.new, now, other) and says(s.old, now, other):

@@ -22,6 +22,7 @@ FIELD_TITLES |= {
     "must_pass": N_("Must pass (yes or no)"),
     "label": N_("Label"),
     "trace_id": N_("Trace id"),
+    "time": N_("Time"),
     "new": N_("The right value"),
 }
 
@@ -45,15 +46,18 @@ def sources(files: list[UploadedFile]) -> list[Source]:
 
 
 def column_pickers(files: list[UploadedFile], fields: Fields, *shown: str) -> dict[str, str]:
-    """For a CSV file or a spreadsheet: which column each of these fields is read from. Returns what was changed."""
-    if not files or not files[0].name.lower().endswith((".csv", ".tsv", ".xlsx", ".xls", ".ods")):
+    """For the first CSV file or spreadsheet: which column each of these fields is read from. Returns what was changed."""
+    file = next(
+        (f for f in files if f.name.lower().endswith((".csv", ".tsv", ".xlsx", ".xls", ".ods"))), None
+    )
+    if not file:
         return {}
 
     def read() -> tuple[list[str], dict[str, str]]:
-        table, mapping = next(tables_with(sources(files)[0], fields, {}))
+        table, mapping = next(tables_with(sources([file])[0], fields, {}))
         return table.columns, mapping
 
-    key, grid, changed = files[0].file_id, st.grid(2), dict[str, str]()
+    key, grid, changed = file.file_id, st.grid(2), dict[str, str]()
     with suppress(CasewiseError):  # importing it says what is wrong
         columns, mapping = remembered(key, read)
         for field in shown:

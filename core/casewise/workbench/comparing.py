@@ -98,6 +98,10 @@ class Compared:
         policy = e.policy if own_policy else None
         return compare(ws, old, new, shared_cases=e.shared_cases, policy=policy, proposal=self.proposal)
 
+    @property
+    def is_decided(self) -> bool:
+        return bool(self.decisions) and not self.is_stale(self.decisions[0])
+
     def is_stale(self, decision: Decision) -> bool:
         return list(decision.evidence) != [run.side.summary.evidence for run in self.runs]
 

@@ -113,7 +113,12 @@ def baseline_first(runs: Sequence[ReadRun]) -> list[ReadRun]:
     first, second = (
         set(re.findall(r"[a-z]+|[가-힣]+", one.run.name.lower())) & _LATENESS.keys() for one in runs
     )
-    if (first - second and second - first) or (first ^ second) & {"baseline", "candidate"}:
+    if (first - second and second - first) or (first ^ second) & {
+        "baseline",
+        "candidate",
+        "prod",
+        "production",
+    }:
         early, late = (sum(_LATENESS[word] for word in words) for words in (first, second))
         return list(runs[:: -1 if early > late else 1])
     old, new = (one.run.created_at for one in runs)

@@ -13,6 +13,7 @@ from casewise.i18n import _
 from casewise.model.base import Time, Written
 from casewise.model.event import Event
 from casewise.model.trace import Trace
+from casewise.wording import listing
 
 
 def _value(value: object, _habits: cells.Habits) -> object:
@@ -23,9 +24,13 @@ FIELDS = {
     "trace_id": Column(cells.as_id, "run_id trace 트레이스id"),
     "field": Column(cells.as_id, "step 필드 항목"),
     "old": Column(_value, "old_value before original wrong 이전값 수정전 기존값"),
-    "new": Column(_value, "new_value after corrected correction corrected_value 새값 수정후 수정값"),
+    "new": Column(_value, "new_value after corrected correction corrected_value 새값 수정후 수정값 고친값"),
     "comment": Column(cells.as_stated, "reason note 사유 의견"),
-    "time": Column(cells.as_time, "corrected_at created_at timestamp date 일시"),
+    "time": Column(
+        cells.as_time,
+        "corrected_at created_at timestamp date datetime when 일시 시각 날짜",
+        like="(수정|정정|작성|등록|접수)(일|일자|일시|시각|시간|날짜)",
+    ),
     "source": Column(cells.as_id, "출처"),
     "role": Column(cells.as_id, "user_role 역할"),
     "approved": Column(cells.as_flag, "승인"),
@@ -84,4 +89,10 @@ def read(source: Source, chosen: dict[str, str]) -> tuple[list[Trace], list[str]
     for table, mapping in tables_with(source, FIELDS, chosen, "trace_id", "new"):
         traces += read_rows(table, FIELDS, mapping, lambda values, _others: correction_of(values), ["new"])
         notices += table.notices
+        if "time" not in mapping and (unread := [c for c in table.columns if c not in mapping.values()]):
+            message = _(
+                "No column was read as the time, so these count as made now. Not read: {columns}.",
+                columns=listing(unread),
+            )
+            notices.append(message)
     return traces, notices

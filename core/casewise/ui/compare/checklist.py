@@ -15,7 +15,7 @@ CASES_OFFERED = 1000
 def checklist(compared: Compared) -> None:
     comparison, may = compared.comparison, compared.candidate.ws.user.may("analyse")
     holds = {check.id: check.title for check in comparison.checks.values() if check.acceptable}
-    accepting = may and comparison.verdict == "hold" and bool(holds)
+    accepting = may and comparison.verdict == "hold" and bool(holds) and not compared.is_decided
     left, *middle, right = st.columns([2, 1, 1] if accepting else [7, 4])
     with left:
         view("checklist.html", comparison=comparison, clear=CLEAR)
@@ -56,7 +56,7 @@ def _decide(compared: Compared) -> None:
     comparison, about = compared.comparison, f"{compared.evidence} {len(compared.decisions)}"
     passed, seen = comparison.verdict == "pass", f"{about} {comparison.verdict}"
     may_keep, blocked = passed or compared.candidate.ws.user.may("lead"), comparison.verdict == "block"
-    stands = compared.decisions and not compared.is_stale(compared.decisions[0])
+    stands = compared.is_decided
     with (
         st.expander(_("Decide again")) if stands else st.container(border=True, key="card decide"),
         attempt(),

@@ -24,7 +24,7 @@ def confirm_bar(compared: Compared) -> None:
         reasons[:1] in (["complete"], ["errors"]) and ws.user.may("analyse") and resume_buttons(ws, candidate)
     ):
         return
-    elif offer and offer.callable and ws.user.may("analyse"):
+    elif offer and offer.callable and ws.user.may("analyse") and not compared.is_decided:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             label = _(
                 "Confirm: about {calls:,} calls, cost {cost}",

@@ -27,6 +27,10 @@ def queue(ws: Workspace, counts: Mapping[str, int]) -> None:
             link.update({"item": saved.pop()[0]})
         elif "skip" in action:
             skipped.append(action["skip"])
+            if counts["open"] == 1 + len(
+                action["alike"]
+            ):  # there is no other group, so go on within this one
+                link.update({"item": next((i for i in action["alike"] if i > action["skip"]), None)})
         elif "flag" in action:
             flash(
                 "\n".join(

@@ -40,7 +40,7 @@ def importer(ws: Workspace) -> None:
             _("These traces are"), list(shares), format_func=shares.__getitem__, horizontal=True
         )
         agent = st.text_input(_("Agent"), placeholder=_("As the file says"), width=320)
-        columns = column_pickers(files, FIELDS, "trace_id", "new")
+        columns = column_pickers(files, FIELDS, "trace_id", "new", "time")
         with attempt():
             if st.button(_("Import"), type="primary", disabled=not files):
                 with st.spinner(_("Masking and storing")):
