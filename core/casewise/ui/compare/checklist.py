@@ -15,12 +15,12 @@ CASES_OFFERED = 1000
 def checklist(compared: Compared) -> None:
     comparison, may = compared.comparison, compared.candidate.ws.user.may("analyse")
     holds = {check.id: check.title for check in comparison.checks.values() if check.acceptable}
-    accepting = may and comparison.verdict == "hold" and bool(holds) and not compared.is_decided
+    accepting = may and comparison.verdict == "hold" and bool(holds)
     left, *middle, right = st.columns([2, 1, 1] if accepting else [7, 4])
     with left:
         view("checklist.html", comparison=comparison, clear=CLEAR)
     for column in middle:
-        with column:
+        with column.expander(_("Accept with a reason")) if compared.is_decided else column:
             _accept(compared, holds)
     with right:
         if compared.decisions:

@@ -24,14 +24,14 @@ def confirm_bar(compared: Compared) -> None:
         reasons[:1] in (["complete"], ["errors"]) and ws.user.may("analyse") and resume_buttons(ws, candidate)
     ):
         return
-    elif offer and offer.callable and ws.user.may("analyse") and not compared.is_decided:
+    elif offer and offer.callable and ws.user.may("analyse"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             label = _(
                 "Confirm: about {calls:,} calls, cost {cost}",
                 calls=offer.likely_calls,
                 cost=amount(offer.likely_cost, "$"),
             )
-            if st.button(label.replace("$", r"\$"), type="primary"):
+            if st.button(label.replace("$", r"\$"), type="secondary" if compared.is_decided else "primary"):
                 with attempt():
                     confirming.confirm_in_background(ws, compared)
                     done()
