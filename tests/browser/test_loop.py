@@ -7,7 +7,7 @@ from casewise.agents.python import Python
 from casewise.example import refund_support as support
 from casewise.workbench import agents, datasets, triage
 from tests.browser.driving import add_name, choose, click, drop, fill, main, settle, visit
-from tests.helpers import called, corrected
+from tests.helpers import called, corrected, take_in
 
 
 def start(page, agent, name):
@@ -90,3 +90,22 @@ def test_from_a_correction_to_a_promoted_case_and_back(ws, server, page):
     expect(page.locator("[data-verdict=pass]")).to_contain_text("Kept by mina")
     page.locator("[data-trail]").get_by_role("button", name="Correction").click()
     expect(main(page)).to_contain_text("Corrected by the user")
+
+
+def test_a_reworded_conflict_goes_to_a_ruling_and_skipping_goes_on_within_the_last_group(ws, server, page):
+    said = {"a": ("How long?", 14), "b": ("What is the period?", 30), "c": ("Until when?", 14)}
+    for name, (question, days) in said.items():
+        take_in(ws, corrected(name, question, "Returns take 7 days.", f"Returns take {days} days."))
+    visit(page, server.url + "/triage")
+    expect(main(page)).to_contain_text("Another correction may contradict this one")
+    click(page, "Ask for a ruling")
+    click(page, "Conflicts (2)", "tab")
+    page.get_by_placeholder("Reason, if you like").fill("The terms say so")
+    click(page, "This one is right")
+    click(page, "Queue (2)", "tab")
+    expect(main(page)).to_contain_text("was ruled to stand")
+    settle(page)
+    page.keyboard.press("j")
+    expect(page.locator("[data-item='3']")).to_be_visible()
+    visit(page, server.url + "/triage?tab=traces&trace=b")
+    expect(main(page)).to_contain_text("By a ruling of mina: The terms say so")

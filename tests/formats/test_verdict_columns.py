@@ -232,3 +232,8 @@ def test_a_rating_beside_passes_is_the_score_and_other_figures_are_read_or_named
 @pytest.mark.parametrize("ratings", [(5, 0), ("", ""), (5, "2 - poor")])
 def test_a_rating_that_does_not_fit_its_range_spoils_no_pass_or_failure(ratings):
     assert counts("id,passed,Rating (1-5)\na,true,{}\nb,false,{}\n".format(*ratings)) == (1, 2, 0)
+
+
+def test_a_judges_rating_is_the_score_and_the_default_mark_is_told():
+    found = read("question,Judge Rating (1-5)\na,5\nb,4\n")
+    assert (found.side.summary.passed, found.notices[0][:31]) == (1, "Only the top score, 5, passes. ")

@@ -182,7 +182,8 @@ class Comparison:
     @property
     def next_step(self) -> str:
         if self.reasons:
-            return self.reasons[0].next_step
+            told = self.reasons[: 2 if self.verdict == "hold" else 1]  # each hold has a way out of its own
+            return " ".join(dict.fromkeys(check.next_step for check in told))
         if not self.evidence.baseline:
             return _("Make this run the baseline of the next change.")
         return _("Read the alerts, then record your decision.") if self.alerts else _("Record your decision.")

@@ -18,7 +18,9 @@ OF_THE_ANSWER = set(
 )
 OF_THE_CALL = {"status", "상태", "성공여부"}  # or of the answer, where nothing else is
 _REMARK = re.compile(" [-–(]|:")
-_RATING = re.compile(r"rating|평점|(judge|eval)score|(score|rating|점수|평점)[01](to)?\d+점?")
+_RATING = re.compile(
+    r"rating|평점|(judge|eval)(score|rating)|(judge|eval)?(score|rating|점수|평점)[01](to)?\d+점?"
+)
 PARTLY = {"partial", "partially", "partly", "partially correct", "부분 정답", "부분정답"}
 VERDICTS = PARTLY | set(
     "pass passed fail failed correct incorrect 통과 성공 실패 합격 불합격 정답 오답 ✓ ✔ ✅ ✗ ✖ ❌".split()

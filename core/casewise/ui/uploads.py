@@ -14,6 +14,7 @@ from casewise.memory import remembered
 FIELD_TITLES = {"case_id": N_("Id"), "question": N_("Question"), "reference_answer": N_("Reference answer")}
 FIELD_TITLES |= {"agent_answer": N_("Answer"), "score": N_("Score"), "passed": N_("Passed")}
 FIELD_TITLES |= {
+    "judge_reasoning": N_("Reasoning"),
     "error": N_("Error"),
     "tags": N_("Tags"),
     "latency_seconds": N_("Latency"),

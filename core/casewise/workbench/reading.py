@@ -163,10 +163,8 @@ def _counted(file: RunFile, default_name: str, reading: Reading, several: bool) 
             "No result has a score. Name its column with --map score=COLUMN, or grade with --grade exact."
         )
         file.notices.append(f"{message} " + _("Not read: {columns}.", columns=unused) if unused else message)
-    elif run.evaluator.pass_at is None and _none_reaches_the_top(file):
-        file.notices.append(
-            _("No score reaches the top of the range, so nothing passes. Set the mark with --pass-at.")
-        )
+    elif run.evaluator.pass_at is None and all(result.passed is None for result in file.results):
+        file.notices += _told_of_the_mark(file)
     # A benchmark's expected calls explain its failures, and undo none of its passes.
     for result in file.results:
         if result.assertions and not result.violations and result.score == run.evaluator.score_min:
@@ -177,9 +175,13 @@ def _counted(file: RunFile, default_name: str, reading: Reading, several: bool) 
     return ReadRun(run, file.results, stated_name, reading.name is not None, file.notices, file)
 
 
-def _none_reaches_the_top(file: RunFile) -> bool:
-    scale, scores = file.run.evaluator, [result.score for result in file.results if result.score is not None]
-    return scale.score_min < max(scores) < scale.score_max and all(r.passed is None for r in file.results)
+def _told_of_the_mark(file: RunFile) -> list[str]:
+    """Where nothing states the pass mark, and the top of the range may not be what is meant."""
+    scale, best = file.run.evaluator, max(r.score for r in file.results if r.score is not None)
+    if scale.score_min < best < scale.score_max:
+        return [_("No score reaches the top of the range, so nothing passes. Set the mark with --pass-at.")]
+    message = _("Only the top score, {top:g}, passes. To lower the mark, use --pass-at.", top=scale.score_max)
+    return [message] if scale.score_max > 1 else []
 
 
 def _staged(pieces: Iterator[tuple[int, ReadRun]]) -> ReadRun:

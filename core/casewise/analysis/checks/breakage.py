@@ -155,7 +155,7 @@ def avoidance(e: Evidence) -> Findings:
     old, new = (side.mean(side.outcomes["declined"], side.outcomes.counted) for side in pairs.sides)
     cases = pairs.comparable & ~np.isnan(old + new)
     if not cases.any():
-        yield Finding("skipped", _("The runs do not both record their answers."))
+        yield Finding("skipped", _("No comparable case has its answer recorded in both runs."))
         return
     before, after = float(old[cases].mean()), float(new[cases].mean())
     values = {"before": percent(before), "after": percent(after)}

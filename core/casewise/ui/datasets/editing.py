@@ -93,7 +93,7 @@ def case_fields(
             suggested | own if suggested else own, dataset, f"{key} {bool(suggested)}"
         )
     rest = {name: value for name, value in stated.items() if name not in ON_THE_FORM}
-    with st.expander(_("Earlier turns, environment and labels, in YAML")):
+    with st.expander(_("Tool replies, environment, earlier turns and labels, in YAML")):
         entered[""] = Yaml(
             st.text_area(
                 "history, environment, labels", to_yaml(rest) if rest else "", 200, key=f"{key} more"
