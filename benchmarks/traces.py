@@ -8,7 +8,7 @@ from common import scratch, seconds, words
 
 from casewise.formats.source import Source
 from casewise.model.triage import Triage
-from casewise.workbench import traces, triage
+from casewise.workbench import conflicts, traces, triage
 from casewise.workbench.workspace import local_workspace
 
 
@@ -51,9 +51,9 @@ def measure(count: int) -> None:
 
         def turn() -> None:
             triage.counts(ws)
-            triage.save_triage(
-                ws, [triage.open_item(ws, triage.next_items(ws)[0]).item.id], Triage(kind="failure")
-            )
+            opened = triage.open_item(ws, triage.next_items(ws)[0])
+            conflicts.rivals_of(ws, opened.item, opened.subject)
+            triage.save_triage(ws, [opened.item.id], Triage(kind="failure"))
 
         rate, turn_ms = len(lines) / took, seconds(turn, 7) * 1000
         print(f"{count:>8,} traces: {rate:,.0f} events/s; save an item and load the next {turn_ms:.0f} ms")

@@ -82,7 +82,7 @@ def rivals(db: Session, asked: Sequence[str] | None = None) -> list[list[ItemRow
     return [group for group in grouped((item.asked, item) for item in items).values() if group[1:]]
 
 
-def other_questions(db: Session, item: ItemRow, kinds: Sequence[str], most: int = 5000) -> dict[int, str]:
+def other_questions(db: Session, item: ItemRow, kinds: Sequence[str], most: int = 1000) -> dict[int, str]:
     """The agent's latest corrections that are of these kinds or not classed yet, each with its question."""
     query = select(ItemRow.id, TraceRow.question).join(TraceRow).order_by(col(ItemRow.id).desc()).limit(most)
     query = query.where(ItemRow.agent == item.agent, ItemRow.asked != item.asked, ~col(TraceRow.hidden))

@@ -28,7 +28,7 @@ def importer(ws: Workspace) -> None:
         )
         text(
             _(
-                "Masking is for good. To keep list prices or product names, first list them in Settings, under Masking."
+                "Masking cannot be undone. To keep list prices or product names, first list them in Settings, under Masking."
             ),
             "small muted",
         )
