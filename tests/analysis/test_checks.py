@@ -367,3 +367,9 @@ def test_a_timeout_counts_in_the_mean_latency_and_leaves_the_median():
 def test_a_small_gain_in_the_suite_could_be_chance(suite, doubted):
     old, new = (passing(40) | made(2, "x", suite=suite) for made in (failing, passing))
     assert ("could be chance" in compare(old, new).why) == doubted
+
+
+@pytest.mark.parametrize(("worse", "first"), [(1, "errors"), (2, "explained")])
+def test_a_stray_error_does_not_lead_where_more_cases_got_worse(worse, first):
+    c = compare(OK | passing(worse, "w") | {"e": 1}, OK | failing(worse, "w") | {"e": {"error": "timeout"}})
+    assert [check.id for check in c.reasons][0] == first and len(c.reasons) > 1

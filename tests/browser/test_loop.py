@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 
 from casewise.agents.python import Python
 from casewise.example import refund_support as support
-from casewise.workbench import agents, datasets, triage
+from casewise.formats.source import read_path
+from casewise.workbench import agents, datasets, traces, triage
 from tests.browser.driving import add_name, choose, click, drop, fill, main, settle, visit
 from tests.helpers import called, corrected, take_in
 
@@ -109,3 +110,24 @@ def test_a_reworded_conflict_goes_to_a_ruling_and_skipping_goes_on_within_the_la
     expect(page.locator("[data-item='3']")).to_be_visible()
     visit(page, server.url + "/triage?tab=traces&trace=b")
     expect(main(page)).to_contain_text("By a ruling of mina: The terms say so")
+
+
+def test_a_lead_picks_the_amounts_to_keep_before_importing(ws, server, page):
+    events = corrected("a", "한도는? 잔액은 73,200원", "500만원입니다.", "1,000만원입니다.")
+    events += corrected("b", "Limit?", "500만원", "$20, and 배송비 3,000원")
+    Path("traces.jsonl").write_text("\n".join(map(json.dumps, events)))
+    assert traces.amounts_to_mask(ws, read_path(Path("traces.jsonl")), {}) == {
+        "500만원": 2,
+        "$20": 1,
+        "1,000만원": 1,
+        "73,200원": 1,
+    }
+    visit(page, server.url + "/triage?tab=import")
+    drop(page, "traces.jsonl")
+    page.get_by_label("These amounts will be masked").click()
+    page.get_by_role("option", name="500만원, in 2 traces").click()
+    page.keyboard.press("Escape")
+    settle(page)
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator("[data-item]")).to_contain_text("500만원입니다")
+    expect(page.locator("[data-item]")).to_contain_text("잔액은 90001원")

@@ -169,10 +169,14 @@ def masker(vault=None, key=b"key", **settings):
             "the code you texted is [SECRET_1], d.o.b. [BIRTH_DATE_1]",
         ),
         ("we moved to 18 quill close, swindon zz9 9zz", "we moved to [ADDRESS_1]"),
-        ("성함은 마이클입니다. 이름은 박차오름입니다", "성함은 [NAME_1]입니다. 이름은 [NAME_2]입니다"),
+        ("성함은 마이클입니다. 이름은 박차오름입니다", "성함은 [NAME_1]입니다. 이름은 [NAME_3]입니다"),
         (
             "진달래 고객님, 받는 분: 박꽃님, 오미자/550101",
             "[NAME_1] 고객님, 받는 분: [NAME_2], [NAME_3]/[BIRTH_DATE_1]",
+        ),
+        (
+            "안녕하세요, 김지은입니다. 이름은 제니퍼, 성함은 마이클이요",
+            "안녕하세요, [NAME_1]입니다. 이름은 [NAME_2], 성함은 [NAME_3]이요",
         ),
         ("이미경은 정미경과 왔다", "[NAME_1]은 [NAME_2]과 왔다"),
         ("사물함 번호 K-0048213, 사번은 20000001", "사물함 번호 [ACCOUNT_1], 사번은 [ACCOUNT_2]"),
@@ -432,3 +436,29 @@ def test_a_name_known_only_by_its_capital_is_left_in_lower_case_until_a_key_tell
 def test_a_listed_phrase_is_kept_in_any_case():
     text = "Calvin Klein or calvin klein jeans, 설화수 윤조에센스"
     assert masker(public=["calvin klein", "설화수 윤조에센스"]).mask(text) == text != masker().mask(text)
+
+
+def test_a_listed_word_shields_no_value_that_holds_it():
+    text = (
+        "j@acme.com, password: Acme!2024x, 010-5000-0000, 김하나 고객님, 신한 110000000000, 12 Maple Street"
+    )
+    assert masker(public=["Acme", "5000", "하나", "신한", "Maple"]).mask(text) == masker().mask(text)
+
+
+def test_a_birth_date_after_a_name_is_masked_though_names_are_kept():
+    assert masker(modes={"name": "keep"}).mask("김민수 850101") == "김민수 [BIRTH_DATE_1]"
+    assert masker().mask("Signed by Ada Smith 2018-05-01").endswith("] 2018-05-01")
+
+
+def test_common_korean_names_are_found_with_nothing_to_announce_them():
+    names = [
+        surname + given
+        for surname in "김이박최정"
+        for given in "민준 서연 지은 영희 순자 동현 하은 상철".split()
+    ]
+    texts = [
+        frame.format(name)
+        for name in names
+        for frame in ("오늘 {} 확인 부탁", "어제 {}한테 보냈어요", "{}입니다")
+    ]
+    assert [text for text in texts if "[NAME_1]" not in masker().mask(text)] == []

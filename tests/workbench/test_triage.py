@@ -429,7 +429,7 @@ def test_corrections_that_differ_only_in_a_masked_amount_conflict(any_ws):
     assert (say("a", "3,000"), say("b", "3000")) == ([], [])
     [conflict] = say("c", "5,000")
     assert {subject.new for _item, subject in conflict.sides} == {"90001원입니다."}
-    assert len(conflicts.rule(any_ws, conflict.sides[0][0].id, right="none").views) == 3
+    assert len(conflicts.rule(any_ws, conflict.sides[0][0].id, right="none").items) == 3
     assert triage.counts(any_ws)["done"] == 3
 
 
@@ -540,6 +540,29 @@ def test_a_corrections_time_is_read_or_its_lack_is_told(ws, heading, is_read):
     notices = traces.import_traces(ws, [sheet]).notices
     assert bool(traces.open_trace(ws, "a")[0].trace.corrections[1].time) == is_read
     assert ("Not read: 언제." in str(notices)) != is_read
+
+
+def test_a_ruling_moves_no_other_field_and_its_undo_touches_nothing_later(any_ws):
+    ws = any_ws
+    take_in(ws, corrected("a", "How long?", OLD, "14 days") + corrected("b", "What period?", OLD, "30 days"))
+    traces.type_correction(ws, "a", "x", "state")
+    a, b = (item_of(ws, name).item.id for name in "ab")
+    conflicts.flag(ws, [a, b])
+    ruling = conflicts.rule(ws, a)
+    take_in(ws, corrected("c", "How long?", OLD, "14 days"))
+    assert traces.type_correction(ws, "c", "y", "state").conflicts
+    triage.save_triage(acting(ws, "jun", "reviewer"), [a], FAILURE)
+    with pytest.raises(CasewiseError, match="Someone has labelled"):
+        conflicts.undo_ruling(ws, ruling)
+
+
+def test_a_date_and_a_time_of_day_are_joined_and_neither_is_made_up(ws):
+    take_in(ws, corrected("a", QUESTION, OLD, NEW))
+    for cell in ("14:30", "12/25"):
+        with pytest.raises(CasewiseError, match=r"line 2.*lacks its year or its date"):
+            traces.import_traces(ws, [Source("a.csv", f"trace_id,new,time\na,x,{cell}\n".encode())])
+    traces.import_traces(ws, [Source("a.csv", "trace_id,new,날짜,시각\na,x,2026-12-10,14:30\n".encode())])
+    assert str(traces.open_trace(ws, "a")[0].trace.corrections[1].time) == "2026-12-10 14:30:00+00:00"
 
 
 def test_a_draft_says_that_its_group_has_a_case_already(ws):

@@ -100,9 +100,13 @@ class Comparison:
     @cached_property
     def reasons(self) -> list[Check]:
         """The checks that made the verdict, the most telling first."""
-        return sorted(
+        found = sorted(
             (c for c in self.checks.values() if c.status == self.verdict and not c.provisional), key=_rank
         )
+        errors, worse = self.checks["errors"], self.checks["explained"]
+        if found[1:] and found[0] is errors and worse in found and len(worse.cases) > len(errors.cases):
+            found.insert(found.index(worse), found.pop(0))  # a stray error should not hide many regressions
+        return found
 
     @property
     def alerts(self) -> list[Check]:
@@ -182,8 +186,7 @@ class Comparison:
     @property
     def next_step(self) -> str:
         if self.reasons:
-            told = self.reasons[: 2 if self.verdict == "hold" else 1]  # each hold has a way out of its own
-            return " ".join(dict.fromkeys(check.next_step for check in told))
+            return self.reasons[0].next_step
         if not self.evidence.baseline:
             return _("Make this run the baseline of the next change.")
         return _("Read the alerts, then record your decision.") if self.alerts else _("Record your decision.")

@@ -124,10 +124,9 @@ class Subject:
     # What each stand-in hides, as a hash.
     amounts: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
-    @property
-    def new_facts(self) -> set[str]:
+    def facts(self, value: Any) -> set[str]:
         """Comparable between traces, each of which numbers its own stand-ins."""
-        return {self.amounts.get(fact, fact) for fact in facts_of(self.new)}
+        return {self.amounts.get(fact, fact) for fact in facts_of(value)}
 
     @property
     def question(self) -> str:
@@ -212,7 +211,7 @@ def disagree(one: Subject, other: Subject) -> bool:
     """Two answers to one question, under one version of the policy. Another wording of the same numbers is none."""
     if one.new is None or other.new is None or one.field != other.field:
         return False
-    return one.policy_versions[1] == other.policy_versions[1] and one.new_facts != other.new_facts
+    return one.policy_versions[1] == other.policy_versions[1] and one.facts(one.new) != other.facts(other.new)
 
 
 def closeness(one: Subject, other: Subject) -> float:
@@ -224,15 +223,19 @@ def closeness(one: Subject, other: Subject) -> float:
 
     texts = ((one.question, other.question), (one.old, other.old), (one.new, other.new))
     wrong = facts_of(one.old)  # a bare "no" is said of many things
-    same_mistake = wrong == facts_of(other.old) and (len(wrong) > 3 or any(f[0].isdecimal() for f in wrong))
+    same_mistake = one.facts(one.old) == other.facts(other.old) and (
+        len(wrong) > 3 or any(f[0].isdecimal() for f in wrong)
+    )
     ours, theirs = (
         {canonical([c.name, c.event.input]) for c in calls_of(s.story.events) if c.event.input}
         for s in (one, other)
     )
-    same_lookup = any(not _PLACEHOLDER.search(call) for call in ours & theirs)
+    same_lookup = any(
+        not _PLACEHOLDER.search(call) and not has_masked_amounts(call) for call in ours & theirs
+    )
     alike = sum(Indel.normalized_similarity(*map(wording, pair)) for pair in texts)
     shared = same_mistake + same_lookup / 2
-    return min(1, (shared + alike * (1 if shared else 0.75)) / 4)
+    return min(1, (shared + alike * (1 if shared else 0.6)) / 4)
 
 
 def suggest(s: Subject) -> tuple[Triage, str]:

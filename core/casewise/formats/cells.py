@@ -233,4 +233,9 @@ def _spelled_time(text: str, habits: Habits) -> datetime:
         raise _AmbiguousError(message)
     text = _KOREAN_DATE.sub(r"\1-\2-\3 ", text)
     text = re.sub(r"(오전|오후)\s*([\d:]+)", lambda m: f"{m[2]} {'AM' if m[1] == '오전' else 'PM'}", text)
-    return parse(text, dayfirst=bool(order and habits.day_first), tzinfos=_ZONES)
+    time = parse(text, default=datetime(4, 1, 1), dayfirst=bool(order and habits.day_first), tzinfos=_ZONES)
+    if time.year == 4:  # it would otherwise be taken from today
+        raise _AmbiguousError(
+            _("“{value}” lacks its year or its date. Write it as 2027-01-31.", value=clip(text, 40))
+        )
+    return time

@@ -1,6 +1,7 @@
 """Amounts of money in free text, and which of them are nobody's own."""
 
 import re
+from collections.abc import Collection
 
 UNITS = {"억": 10**8, "만": 10**4, "천": 1000, "백": 100}
 _FIGURE = r"\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,4})?"
@@ -15,6 +16,7 @@ _FEE = re.compile(
     r"(?:(?:배송비|배송료|택배비|수수료|기본 ?요금|가입비|설치비|연회비|단가)[는은가]?(?: 왕복| 편도)?|(?:shipping|delivery|restocking) (?:fee|cost)s?(?: is| of)?|orders (?:over|above)):? ?$",
     re.IGNORECASE,
 )
+_CURRENCY = re.compile(r"^ ?(?:원|달러|€|[A-Za-z]+)")
 _THRESHOLD = re.compile(r" ?원 ?(?:이상(?![하한해합했함])|미만|이하)")
 
 
@@ -38,3 +40,13 @@ def magnitude(spelling: str) -> str:
 
 def amounts_in(text: str) -> set[str]:
     return {magnitude(amount[amount.lastindex or 0]) for amount in AMOUNT.finditer(text)}
+
+
+def priced_in(text: str, public: Collection[str]) -> set[str]:
+    """The amounts with a currency that masking would replace, as they are written."""
+    found = (m for m in AMOUNT.finditer(text) if m.lastindex != 4 and not is_tariff(m))
+    masked = (m for m in found if magnitude(m[m.lastindex or 0]) not in {*public, "0"})
+    return {
+        m[0] + (_CURRENCY.findall(text[m.end() : m.end() + 9]) or ["원"])[0] * (m.lastindex == 3)
+        for m in masked
+    }

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 
+from casewise.model.masking import Masking
 from casewise.privacy import names, patterns
 from casewise.privacy.english import english_names
 from casewise.privacy.keys import kind_of
@@ -12,6 +13,7 @@ from casewise.privacy.korean import korean_names
 from casewise.privacy.names import BORN_AFTER, KOREAN_END, WORD
 from casewise.privacy.patterns import DATE, Rule
 
+Found = tuple[int, str, str]  # a place, a kind and a value
 PROPER_NAME = "proper name"  # known by its capital, so in lower case it may be a word, a table or a host
 _CUES = {"#": r"\d", "가": "[가-힣]", "가#": r"[가-힣][ /,(]{0,3}\d", "######": r"\d{6}"}
 # A telling key inside text that is no JSON: a log line, a Python repr, YAML, SQL or a form.
@@ -27,23 +29,43 @@ def _compiled() -> list[tuple[str, list[tuple[Rule, list[str], re.Pattern[str]]]
     return [(kind, [(r, r.cue.split(), re.compile(r.pattern)) for r in rules]) for kind, rules in kinds]
 
 
-def found_in(text: str, people: bool) -> Iterator[tuple[str, str]]:
-    """Each kind and value, the surest kinds first, and in the order of the text. Looking for `people` takes the longest."""
+def found_in(text: str, settings: Masking) -> Iterator[tuple[str, str]]:
+    """Each kind and value, the surest kinds first, and in the order of the text."""
     lowered, has = text.lower(), {cue: re.search(pattern, text) for cue, pattern in _CUES.items()}
     for name, rules in _compiled():
         found = []
         for rule, cues, pattern in rules:
             if any(has.get(cue) or (cue not in has and cue in lowered) for cue in cues):
-                values = ((m.start(), m[m.lastindex or 0] or m[0]) for m in pattern.finditer(text))
+                values = (
+                    (m.start(m.lastindex or 0), m[m.lastindex or 0] or m[0]) for m in pattern.finditer(text)
+                )
                 found += [(at, name, value.strip()) for at, value in values if rule.fits(value)]
-        for at, person in chain(english_names(text), korean_names(text)) if name == "name" and people else ():
-            found.append((at, PROPER_NAME if person.isascii() and person[0].isupper() else name, person))
-            if born := BORN_AFTER.match(text, at + len(person)):
-                yield "birth_date", born[1]
-        yield from ((kind, value) for _at, kind, value in sorted(found))
+        yield from (
+            (kind, value)
+            for _at, kind, value in sorted(_people(text, found, settings) if name == "name" else found)
+        )
     for key, quoted, bare in _LABELLED.findall(text) if ":" in text or "=" in text else ():
         if (kind := kind_of(key)) and (value := quoted or _first_value(kind, bare)):
             yield kind, value
+
+
+def _people(text: str, announced: list[Found], settings: Masking) -> Iterator[Found]:
+    """Those and the names that nothing announces, but for any inside a listed phrase; and birth dates that follow them."""
+    is_wanted = (
+        settings.mode("name") != "keep" or settings.mode("birth_date") != "keep"
+    )  # this takes the longest
+    guesses = chain(english_names(text), korean_names(text)) if is_wanted else ()
+    guessed = [(at, PROPER_NAME if name[0].isupper() else "name", name) for at, name in guesses]
+    phrases = (m for words in settings.public for m in re.finditer(re.escape(words), text, re.IGNORECASE))
+    listed = {at for match in phrases for at in range(*match.span())}
+    for at, kind, name in announced + guessed:
+        if not listed.issuperset(range(at, at + len(name))):
+            yield at, kind, name
+            born = BORN_AFTER.match(text, at + len(name))
+            if born and (
+                not name.isascii() or born[1].startswith("19")
+            ):  # in English, other dates stand there too
+                yield born.end(), "birth_date", born[1]
 
 
 def _first_value(kind: str, rest: str) -> str | None:

@@ -27,7 +27,9 @@ _START = re.compile(
 )
 _CUE_BEFORE = re.compile(r"(?:이름|성함|성명)[은이]?[: ]{0,3}$")
 _CUE_AFTER = re.compile(rf" ?(?:(?:{TITLE})?님|씨(?![앗름]))|이(?:[가는도를의]|한테|에게)")
-_HINT_BEFORE = re.compile(rf"(?<![가-힣])(?:{ROLE}|{KIN}|우리|저희|저)[은는이가]?[:,( ]{{0,3}}$|\d{{4}} $")
+_HINT_BEFORE = re.compile(
+    rf"(?<![가-힣])(?:{ROLE}|{KIN}|우리|저희|저|안녕하세요)[은는이가]?[:,.( ]{{0,3}}$|\d{{4}} $"
+)
 _DETAILS = re.compile(rf"[ /,(]{{1,3}}(?:{MOBILE}|{BORN})")
 _HINT_AFTER = re.compile(
     rf" ?(?:{TITLE}|드림|올림|앞으로|이름으로|명의|본인)|입니다|이에요|예요|인데|이?[고구]요|이?라[는고]|이 |한테|에게|{_DETAILS.pattern}"
@@ -95,7 +97,7 @@ def _fit(before: str, name: str, after: str) -> tuple[float, float]:
     [(_tokens, as_a_name)] = kiwi.analyze(stand_in, pretokenized=[(start, start + 3, "NNP")])
     [(tokens, as_it_is)] = kiwi.analyze(before + name + after)
     nouns = [token.span for token in tokens if token.tag == "NNG" and not token.oov]
-    is_word = (start, end) in nouns or any(first < end < last for first, last in nouns)
+    is_word = (start, end) in nouns or any(first < end < last and first != start + 1 for first, last in nouns)
     has_ending = any(token.start == end - 1 and token.tag.startswith(("J", "XS", "NNB")) for token in tokens)
     is_stem = has_ending and (start, end - 1) in nouns
     return as_a_name - as_it_is, PLAIN_WORD if is_word else PLAIN_STEM * is_stem

@@ -24,7 +24,7 @@ from casewise.privacy.names import KOREAN_NAME, NOT_NAMES, is_full_name
 
 PATTERN_SECONDS = 2
 _AS_NUMBER = "\0"  # marks a value that is known by its size, not its spelling. No text starts with it
-_CAPITAL = "\1"  # in the vault, marks a name that is masked only where it has its capital
+_CAPITAL = _AS_NUMBER + "^"  # in the vault, marks a name that is masked only where it has its capital
 _NARROW = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)} | dict.fromkeys(
     "\u2010\u2011\u2012\u2013\u2212", "-"
 )
@@ -130,12 +130,7 @@ class Masker:
                 ) from None
         if self._earlier:
             self._recall(_folded(text))
-        text = _narrow(text)
-        if public := "|".join(
-            rf"(?<![a-z\d]){re.escape(words)}(?![a-z\d])" for words in self.settings.public
-        ):
-            text = re.sub(public, "\n", text, flags=re.IGNORECASE)
-        for kind, value in found_in(text, people=self.settings.mode("name") != "keep"):
+        for kind, value in found_in(_narrow(text), self.settings):
             if kind == PROPER_NAME:
                 fresh = [part for part in _folded(value).split() if part not in self._known]
                 self.learn("name", value, is_sure=False)

@@ -86,6 +86,7 @@ def other_questions(db: Session, item: ItemRow, kinds: Sequence[str], most: int 
     """The agent's latest corrections that are of these kinds or not classed yet, each with its question."""
     query = select(ItemRow.id, TraceRow.question).join(TraceRow).order_by(col(ItemRow.id).desc()).limit(most)
     query = query.where(ItemRow.agent == item.agent, ItemRow.asked != item.asked, ~col(TraceRow.hidden))
+    query = query.where(ItemRow.state != "disputed")
     return dict(db.exec(query.where(col(ItemRow.kind).is_(None) | col(ItemRow.kind).in_(kinds))).all())
 
 

@@ -46,10 +46,9 @@ class Rival(NamedTuple):
 
 
 class Ruling(NamedTuple):
-    """What it takes to undo one: the items that it was about, and the views that closed some of them."""
+    """What it takes to undo one."""
 
     items: list[int]
-    views: list[int]
     at: datetime
 
 
@@ -128,9 +127,10 @@ def flag(ws: Workspace, item_ids: Sequence[int]) -> list[str]:
 def _join(db: Session, items: Sequence[ItemRow]) -> list[Conflict]:
     """Until there is a ruling, these and the other corrections of their questions count as of one question."""
     keys = [item.asked or _own_question(db, item) or "" for item in items]
-    for item in [*items, *(rival for group in traces.rivals(db, keys) for rival in group)]:
-        if not _is_ruled_out(item):
-            item.asked, item.ruled = keys[-1], False
+    groups = ([item for item, _subject in sides] for sides in _in_question(db, keys))
+    alike = [other for group in groups if any(item in items for item in group) for other in group]
+    for item in [*items, *alike]:
+        item.asked, item.ruled = keys[-1], False
     return find_conflicts(db, keys[-1:])
 
 
@@ -164,19 +164,17 @@ def rule(
             )
         audit.record(ws, db, "ruled", f"item {winner.id}", right)
         chosen = next(subject for item, subject in sides if item is winner)
-        view, closing = Triage(kind="mistaken", reason=typed_text(ws, db, reason)), []
+        view, at = Triage(kind="mistaken", reason=typed_text(ws, db, reason)), now()
         for item, subject in sides:
             if right == "none" or (right == "this" and disagree(chosen, subject)):
                 item.kind, item.root_cause = "mistaken", None
-                closing.append(TriageRow(item_id=item.id, by=ws.user.name, triage=view))
+                db.add(TriageRow(item_id=item.id, by=ws.user.name, at=at, triage=view))
             elif right == "this" and item.kind == "mistaken":
                 item.kind = None
             item.ruled, item.state = True, "done" if item.kind else "open"
             item.asked = None if right == "all" else _own_question(db, item)
-        db.add_all(closing)
         find_conflicts(db, list({item.asked for item, _subject in sides if item.asked}))
-        db.flush()
-        return Ruling([item.id for item, _subject in sides], [row.id for row in closing], now())
+        return Ruling([item.id for item, _subject in sides], at)
 
 
 def undo_ruling(ws: Workspace, ruling: Ruling) -> None:
@@ -186,13 +184,13 @@ def undo_ruling(ws: Workspace, ruling: Ruling) -> None:
         drafts = (draft for item in items for draft in traces.drafts_of(db, item.id))
         if any(draft.approved_at and draft.approved_at > ruling.at for draft in drafts):
             raise ConflictError(_("A case has been approved from this, so it cannot be undone."))
-        for view in filter(None, (db.get(TriageRow, view_id) for view_id in ruling.views)):
-            item = db.get_one(ItemRow, view.item_id)
+        views = [(item, view) for item in items for view in traces.triages_of(db, item.id)]
+        if any(view.at > ruling.at and view.by != ws.user.name for _item, view in views):
+            raise ConflictError(_("Someone has labelled this or ruled on it since, so it cannot be undone."))
+        for item, view in (pair for pair in views if pair[1].at == ruling.at):
             db.delete(view)
             earlier = [row.triage for row in traces.triages_of(db, item.id)]
             item.kind, item.root_cause = (earlier[0].kind, earlier[0].root_cause) if earlier else (None, None)
             item.state = "done" if item.kind else "open"
-        for item in items:
-            item.ruled = False
         audit.record(ws, db, "undid", ", ".join(f"item {item.id}" for item in items))
         _join(db, items)

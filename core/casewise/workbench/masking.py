@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Literal
 
@@ -57,11 +57,21 @@ def save_masking(ws: Workspace, settings: Masking, reason: str = "") -> int:
 
 
 def maskers(ws: Workspace, db: Session) -> Callable[..., Masker]:
-    """Makes a masker for each trace, from its vault if it has one. A price that a business policy states is public."""
-    settings, key = settings_in(db), masking_key(ws, db)
-    stated = (version.text for policy in policies_in(db).values() for version in policy.versions)
-    public = amounts_in("\n".join([*settings.public, *stated]))
+    """Makes a masker for each trace, from its vault if it has one."""
+    settings, key, public = settings_in(db), masking_key(ws, db), public_amounts(db)
     return lambda vault=None: Masker(settings, key, vault, public)
+
+
+def public_amounts(db: Session) -> set[str]:
+    """Those that a lead has listed, or that a business policy states."""
+    stated = (version.text for policy in policies_in(db).values() for version in policy.versions)
+    return amounts_in("\n".join([*settings_in(db).public, *stated]))
+
+
+def never_mask(ws: Workspace, values: Sequence[str]) -> None:
+    if values:
+        settings = masking_settings(ws)
+        save_masking(ws, settings.model_copy(update={"public": (*settings.public, *values)}))
 
 
 def typed_text(ws: Workspace, db: Session, text: str) -> str:

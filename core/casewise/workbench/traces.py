@@ -1,11 +1,13 @@
 """Taking traces and corrections in, masked; and finding, reading and deleting them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from casewise.analysis.triage import text_of
 from casewise.errors import CasewiseError, ForbiddenError, NotFoundError
 from casewise.formats.source import Source, read_path
 from casewise.formats.traces import read_traces, trace_of
@@ -14,17 +16,20 @@ from casewise.i18n import _
 from casewise.memory import in_bulk
 from casewise.model.base import now
 from casewise.model.trace import Story, Trace
+from casewise.privacy.amounts import priced_in
 from casewise.store import redaction
 from casewise.store import traces as stored
 from casewise.store.database import Session
 from casewise.store.tables import ItemRow, TraceRow
 from casewise.wording import listing, unknown
-from casewise.workbench import audit
+from casewise.workbench import audit, masking
 from casewise.workbench.conflicts import find_conflicts, tell_owners
 from casewise.workbench.intake import WHOLE_TRACE, Arrival, Intake, take_in
 from casewise.workbench.items import subject_of
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
+
+READ_AHEAD_BYTES = 10 * 1024**2
 
 
 @in_bulk()
@@ -51,6 +56,23 @@ def import_traces(
         intake = arrival.store(db)
     intake.notices += notices
     return _settled(ws, intake)
+
+
+def amounts_to_mask(ws: Workspace, sources: Sequence[Source], columns: dict[str, str]) -> dict[str, int]:
+    """The commonest that an import would mask, each with its number of traces. Large files are not read ahead."""
+    with ws.reading("lead") as db:
+        public, is_kept = masking.public_amounts(db), masking.settings_in(db).mode("amount") == "keep"
+    if is_kept or sum(len(source.data) for source in sources) > READ_AHEAD_BYTES:
+        return {}
+    pieces = (piece for file in read_traces(list(sources), columns)[0] for piece in file)
+    texts = (
+        (p.id, text_of(value))
+        for p in pieces
+        for part in (*p.events, *p.spans)
+        for value in (part.input, part.output)
+    )
+    found = {(trace_id, amount) for trace_id, text in texts for amount in priced_in(text, public)}
+    return dict(Counter(sorted(amount for _trace_id, amount in found)).most_common(200))
 
 
 def _check_corrected(unknown: list[Trace]) -> None:

@@ -1,5 +1,6 @@
 """A table of users' corrections."""
 
+import re
 from contextlib import suppress
 from typing import Any, Self
 
@@ -8,7 +9,7 @@ from pydantic import Field, model_validator
 from casewise.formats import cells
 from casewise.formats.columns import Column, read_rows, tables_with
 from casewise.formats.source import Source, parse_json
-from casewise.formats.table import Row
+from casewise.formats.table import Row, Table, key_of
 from casewise.i18n import _
 from casewise.model.base import Time, Written
 from casewise.model.event import Event
@@ -20,6 +21,7 @@ def _value(value: object, _habits: cells.Habits) -> object:
     return value if isinstance(value, int | float | dict | list) else cells.as_text(value) or None
 
 
+_DAY = "date|day|날짜|(수정|정정|작성|등록|접수)?(일|일자|날짜)"
 FIELDS = {
     "trace_id": Column(cells.as_id, "run_id trace 트레이스id"),
     "field": Column(cells.as_id, "step 필드 항목"),
@@ -28,7 +30,7 @@ FIELDS = {
     "comment": Column(cells.as_stated, "reason note 사유 의견"),
     "time": Column(
         cells.as_time,
-        "corrected_at created_at timestamp date datetime when 일시 시각 날짜",
+        "corrected_at created_at timestamp date datetime 일시 시각 날짜",
         like="(수정|정정|작성|등록|접수)(일|일자|일시|시각|시간|날짜)",
     ),
     "source": Column(cells.as_id, "출처"),
@@ -84,9 +86,18 @@ class Posted(Written):
         return trace.model_copy(update={"agent": self.agent})
 
 
+def _join_day(table: Table, column: str) -> None:
+    """Where the time of day has a column of its own, beside the date's."""
+    day = next((c for c in table.columns if c != column and re.fullmatch(_DAY, key_of(c))), "")
+    for row in table.rows.values() if day and column else ():
+        if re.fullmatch(r"(오[전후] ?)?\d\d?:[\d:]+( ?[AaPp][Mm])?", clock := str(row.get(column)).strip()):
+            row[column] = f"{str(row.get(day) or '').removesuffix(' 00:00:00')} {clock}"
+
+
 def read(source: Source, chosen: dict[str, str]) -> tuple[list[Trace], list[str]]:
     traces, notices = list[Trace](), list[str]()
     for table, mapping in tables_with(source, FIELDS, chosen, "trace_id", "new"):
+        _join_day(table, mapping.get("time", ""))
         traces += read_rows(table, FIELDS, mapping, lambda values, _others: correction_of(values), ["new"])
         notices += table.notices
         if "time" not in mapping and (unread := [c for c in table.columns if c not in mapping.values()]):

@@ -99,8 +99,9 @@ def _export(run: runs.OpenRun) -> None:
 def _for_ci(ws: Workspace, run: Run, evaluation: str, workflow: str) -> None:
     text(
         _(
-            "Commit these, with the workflow under .github/workflows. Add casewise to requirements.txt and any key "
-            "as a secret, and start the agent where the workflow says. See docs/ci.md."
+            "Commit these, with the workflow under .github/workflows. Add “casewise @ git+URL” to requirements.txt, "
+            "with the URL that you cloned it from. Add any key as a secret, "
+            "and start the agent where the workflow says. See docs/ci.md."
         )
     )
     with st.container(horizontal=True):

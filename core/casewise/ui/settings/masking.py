@@ -23,7 +23,8 @@ def masking_settings(ws: Workspace) -> None:
     with st.form("masking", enter_to_submit=False), attempt():
         text(
             _(
-                "Traces and corrections are masked before they are stored. A change applies to what comes after it."
+                "Traces and corrections are masked before they are stored. A change applies to what comes after it: "
+                "to redo a trace, delete it and import it again."
             )
         )
         grid, modes = st.grid(4), {}

@@ -3,6 +3,7 @@
 from datetime import datetime, time
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from casewise.formats.traces.corrections import FIELDS
 from casewise.i18n import _, n_
@@ -10,6 +11,7 @@ from casewise.reports.lines import intake_lines
 from casewise.ui import link
 from casewise.ui.uploads import clear_uploads, column_pickers, sources, uploader
 from casewise.ui.widgets import Page, attempt, done, text, view, zone
+from casewise.wording import listing
 from casewise.workbench import drafts, masking, traces, trail, triage
 from casewise.workbench.workspace import Workspace
 
@@ -21,7 +23,7 @@ def importer(ws: Workspace) -> None:
         )
         files = uploader(
             _(
-                "Traces, or a table of corrections with trace_id, old and new. They are masked before they are stored."
+                "Traces, or a table of corrections with trace_id and new. They are masked before they are stored."
             ),
             "traces",
             formats,
@@ -42,12 +44,32 @@ def importer(ws: Workspace) -> None:
         agent = st.text_input(_("Agent"), placeholder=_("As the file says"), width=320)
         columns = column_pickers(files, FIELDS, "trace_id", "new", "time")
         with attempt():
+            public = _public_amounts(ws, files, columns) if files and ws.user.may("lead") else []
             if st.button(_("Import"), type="primary", disabled=not files):
+                masking.never_mask(ws, public)
                 with st.spinner(_("Masking and storing")):
                     intake = traces.import_traces(ws, sources(files), all_traffic, agent or None, columns)
                 clear_uploads()
                 link.update({"tab": None})
                 done("\n".join([*intake_lines(intake), *intake.notices]))
+
+
+def _public_amounts(ws: Workspace, files: list[UploadedFile], columns: dict[str, str]) -> list[str]:
+    key = f"amounts {[file.file_id for file in files]} {columns}"
+    if key not in st.session_state:
+        st.session_state[key] = traces.amounts_to_mask(ws, sources(files), columns)
+    if not (amounts := st.session_state[key]):
+        return []
+    return st.multiselect(
+        _(
+            "These amounts will be masked. Choose the prices, fees and limits, to keep them now and from now on"
+        ),
+        list(amounts),
+        format_func=lambda amount: n_(
+            "{amount}, in {n} trace", "{amount}, in {n} traces", amounts[amount], amount=amount
+        ),
+        placeholder=listing(list(amounts), 6),
+    )
 
 
 def all_traces(ws: Workspace) -> None:
