@@ -372,4 +372,4 @@ def test_a_small_gain_in_the_suite_could_be_chance(suite, doubted):
 @pytest.mark.parametrize(("worse", "first"), [(1, "errors"), (2, "explained")])
 def test_a_stray_error_does_not_lead_where_more_cases_got_worse(worse, first):
     c = compare(OK | passing(worse, "w") | {"e": 1}, OK | failing(worse, "w") | {"e": {"error": "timeout"}})
-    assert [check.id for check in c.reasons][0] == first and len(c.reasons) > 1
+    assert c.reasons[0].id == first and len(c.reasons) > 1
