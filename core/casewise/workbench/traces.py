@@ -65,12 +65,7 @@ def amounts_to_mask(ws: Workspace, sources: Sequence[Source], columns: dict[str,
     if is_kept or sum(len(source.data) for source in sources) > READ_AHEAD_BYTES:
         return {}
     pieces = (piece for file in read_traces(list(sources), columns)[0] for piece in file)
-    texts = (
-        (p.id, text_of(value))
-        for p in pieces
-        for part in (*p.events, *p.spans)
-        for value in (part.input, part.output)
-    )
+    texts = ((p.id, text_of(v)) for p in pieces for event in p.timeline for v in (event.input, event.output))
     found = {(trace_id, amount) for trace_id, text in texts for amount in priced_in(text, public)}
     return dict(Counter(sorted(amount for _trace_id, amount in found)).most_common(200))
 
