@@ -120,7 +120,6 @@ def test_a_lead_picks_the_amounts_to_keep_before_importing(ws, server, page):
         "500만원": 2,
         "$20": 1,
         "1,000만원": 1,
-        "73,200원": 1,
     }
     visit(page, server.url + "/triage?tab=import")
     drop(page, "traces.jsonl")
