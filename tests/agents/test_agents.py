@@ -78,7 +78,7 @@ def test_a_template_and_reply_paths_fit_another_shape(cli, endpoint):
         ([DROP], 3, "cannot be reached"),
         ([Reply("", 404)], 1, "404"),
         (["<html>"], 1, "not JSON"),
-        ([{"text": "done"}], 1, "It is: {'text': 'done'}"),
+        ([{"text": "done"}], 1, 'It is: {"text": "done"}'),
         ([{"answer": "done", "token_input": -1}], 1, "token_input"),
     ],
 )

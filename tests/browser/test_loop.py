@@ -123,7 +123,7 @@ def test_a_lead_picks_the_amounts_to_keep_before_importing(ws, server, page):
     }
     visit(page, server.url + "/triage?tab=import")
     drop(page, "traces.jsonl")
-    page.get_by_label("These amounts will be masked").click()
+    page.get_by_role("combobox", name="These amounts will be masked").click()
     page.get_by_role("option", name="500만원, in 2 traces").click()
     page.keyboard.press("Escape")
     settle(page)

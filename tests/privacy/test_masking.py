@@ -434,8 +434,12 @@ def test_a_name_known_only_by_its_capital_is_left_in_lower_case_until_a_key_tell
 
 
 def test_a_listed_phrase_is_kept_in_any_case():
-    text = "Calvin Klein or calvin klein jeans, 설화수 윤조에센스"
-    assert masker(public=["calvin klein", "설화수 윤조에센스"]).mask(text) == text != masker().mask(text)
+    text = "Calvin Klein Chino or calvin klein jeans, 설화수 윤조에센스, help@example.com"
+    assert (
+        masker(public=["calvin klein", "설화수 윤조에센스", "help@example.com"]).mask(text)
+        == text
+        != masker().mask(text)
+    )
 
 
 def test_a_listed_word_shields_no_value_that_holds_it():
@@ -447,6 +451,7 @@ def test_a_listed_word_shields_no_value_that_holds_it():
 
 def test_a_birth_date_after_a_name_is_masked_though_names_are_kept():
     assert masker(modes={"name": "keep"}).mask("김민수 850101") == "김민수 [BIRTH_DATE_1]"
+    assert "85" not in masker().mask("Ada Smith 850101, Ada Smith (85-01-01)")
     assert masker().mask("Signed by Ada Smith 2018-05-01").endswith("] 2018-05-01")
 
 

@@ -549,6 +549,8 @@ def test_a_ruling_moves_no_other_field_and_its_undo_touches_nothing_later(any_ws
     a, b = (item_of(ws, name).item.id for name in "ab")
     conflicts.flag(ws, [a, b])
     ruling = conflicts.rule(ws, a)
+    with pytest.raises(CasewiseError, match="ruled on already"):
+        conflicts.flag(ws, [a, b])
     take_in(ws, corrected("c", "How long?", OLD, "14 days"))
     assert traces.type_correction(ws, "c", "y", "state").conflicts
     triage.save_triage(acting(ws, "jun", "reviewer"), [a], FAILURE)
@@ -561,8 +563,29 @@ def test_a_date_and_a_time_of_day_are_joined_and_neither_is_made_up(ws):
     for cell in ("14:30", "12/25"):
         with pytest.raises(CasewiseError, match=r"line 2.*lacks its year or its date"):
             traces.import_traces(ws, [Source("a.csv", f"trace_id,new,time\na,x,{cell}\n".encode())])
-    traces.import_traces(ws, [Source("a.csv", "trace_id,new,날짜,시각\na,x,2026-12-10,14:30\n".encode())])
+    traces.import_traces(
+        ws,
+        [Source("a.csv", "trace_id,new,접수일,수정일,시각\na,x,2026-11-01,2026-12-10,23:30 KST\n".encode())],
+    )
     assert str(traces.open_trace(ws, "a")[0].trace.corrections[1].time) == "2026-12-10 14:30:00+00:00"
+
+
+def test_a_refused_import_makes_no_amount_public(any_ws):
+    sheet = [Source("a.csv", b"trace_id,new\nnope,It is $20 and the password: ab$12345xy\n")]
+    assert traces.amounts_to_mask(any_ws, sheet, {}) == {"$20": 1}
+    with pytest.raises(CasewiseError, match="not stored"):
+        traces.import_traces(any_ws, sheet, public=["$20"])
+    assert masking.masking_settings(any_ws).public == ()
+
+
+def test_a_draft_can_take_the_correction_into_its_tool_replies(ws):
+    take_in(ws, corrected("a", QUESTION, OLD, NEW, steps=SEARCH))
+    item_id = item_of(ws, "a").item.id
+    triage.save_triage(ws, [item_id], FAILURE)
+    drafts.correct_replies(ws, item_id)
+    after = drafts.pending(ws, item_id)
+    assert after.drafts[0].case.environment.tool_replies[0].reply == "Refunds are accepted within 14 days."
+    assert (after.corrected, list(after.warnings.values())) == (None, [[]])
 
 
 def test_a_draft_says_that_its_group_has_a_case_already(ws):

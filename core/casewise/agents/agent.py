@@ -9,7 +9,7 @@ from casewise.errors import CallError
 from casewise.formats.cells import as_error, as_text
 from casewise.formats.messages import events_of, final_answer
 from casewise.i18n import N_, _
-from casewise.model.base import Model, Runnable, faults_of, storable
+from casewise.model.base import Model, Runnable, canonical, faults_of, storable
 from casewise.model.case import Case
 from casewise.model.event import Event
 from casewise.model.result import Count, Measure
@@ -41,7 +41,7 @@ def reply_from(value: Any) -> Reply:
     if not isinstance(fields, dict) or not fields.keys() & {"answer", "messages", "error"}:
         told = _(
             "The reply has no “answer”. Set where it is, as a path such as data.text (the agent's `reply`). It is: {text}",
-            text=clip(repr(value), 300),
+            text=clip(storable(canonical(value)), 300),
         )
         raise CallError(told)
     try:

@@ -82,9 +82,7 @@ def twin_cases(s: Subject, case_id: str) -> list[Case]:
     before, after = (
         (then.text, now.text) if then and now and then != now else (text_of(s.old), text_of(s.new))
     )
-    for reply in newer.environment.tool_replies if newer.environment and before and after else ():
-        reply.reply = _updated(reply.reply, before, after)
-    return [newer, older]
+    return [with_corrected_replies(newer, before, after), older]
 
 
 def _updated(value: Any, before: str, after: str) -> Any:
@@ -111,6 +109,21 @@ def has_conditions(case: Case) -> bool:
     return bool(case.reference_answer or case.expected_tools or (case.assertions and case.assertions.stated))
 
 
+def replies_back_the_old(case: Case, s: Subject) -> bool:
+    replies = (
+        set(words_of([reply.reply for reply in case.environment.tool_replies])) if case.environment else set()
+    )
+    old, new = facts_of(s.old), facts_of(case.reference_answer)
+    return s.field == "answer" and bool((old - new) & replies and new - old and not (new - old) & replies)
+
+
+def with_corrected_replies(case: Case, before: str, after: str) -> Case:
+    case = case.model_copy(deep=True)
+    for reply in case.environment.tool_replies if case.environment and before and after else ():
+        reply.reply = _updated(reply.reply, before, after)
+    return case
+
+
 def warnings_for(case: Case, s: Subject | None) -> Iterator[str]:
     """Ways in which the case could not fail, or could not pass, as masking left it."""
     if not has_conditions(case):
@@ -123,13 +136,10 @@ def warnings_for(case: Case, s: Subject | None) -> Iterator[str]:
             "The reference query holds a masked value, so it may return no rows and match any empty result."
         )
     given = canonical(case.model_dump(mode="json", include={"question", "history", "environment"}))
-    if s and s.field == "answer" and reference and case.environment:
-        replies = set(words_of([reply.reply for reply in case.environment.tool_replies]))
-        wrong, right = facts_of(s.old) - facts_of(reference), facts_of(reference) - facts_of(s.old)
-        if wrong & replies and right and not right & replies:
-            yield _(
-                "The pinned tool replies back the old answer, not the new one. Edit them, or borrow a good trace's."
-            )
+    if s and replies_back_the_old(case, s):
+        yield _(
+            "The pinned tool replies back the old answer, not the new one. Edit them, or borrow a good trace's."
+        )
     expected = STAND_IN.findall(reference + canonical([call.arguments for call in case.expected_tools]))
     if any(stand_in not in given for stand_in in expected):
         yield _(

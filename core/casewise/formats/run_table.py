@@ -102,7 +102,7 @@ FIELDS = CASE_FIELDS | {
     "scores": Column(cells.as_structure),
     "judge_reasoning": Column(
         cells.as_stated,
-        "reasoning reason explanation rationale judge_rationale judge_reason 평가근거 근거 사유",
+        "reasoning reason explanation rationale judge_rationale judge_reason judge_notes 평가근거 근거 사유",
         like="(judge|grader|evaluator)(notes?|comments?|feedback|reason(ing)?)",
     ),
     "error": Column(cells.as_error, "error_message exception 오류 에러"),

@@ -19,7 +19,7 @@ OF_THE_ANSWER = set(
 OF_THE_CALL = {"status", "상태", "성공여부"}  # or of the answer, where nothing else is
 _REMARK = re.compile(" [-–(]|:")
 _RATING = re.compile(
-    r"rating|평점|(judge|eval)(score|rating)|(judge|eval)?(score|rating|점수|평점)[01](to)?\d+점?"
+    r"rating|평점|(judge|eval)(score|rating)|(judge|eval)?(score|rating|correctness|accuracy|quality|점수|평점)[01](to)?\d+점?"
 )
 PARTLY = {"partial", "partially", "partly", "partially correct", "부분 정답", "부분정답"}
 VERDICTS = PARTLY | set(

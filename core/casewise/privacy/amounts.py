@@ -45,6 +45,9 @@ def amounts_in(text: str) -> set[str]:
 def priced_in(text: str, public: Collection[str]) -> set[str]:
     """The amounts with a currency that masking would replace, as they are written."""
     found = (m for m in AMOUNT.finditer(text) if m.lastindex != 4 and not is_tariff(m))
+    found = (
+        m for m in found if not re.search(r"[!-~]\Z", text[max(0, m.start() - 1) : m.start()].strip("(\"'"))
+    )  # a password's
     masked = (m for m in found if magnitude(m[m.lastindex or 0]) not in {*public, "0"})
     return {
         m[0] + (_CURRENCY.findall(text[m.end() : m.end() + 9]) or ["원"])[0] * (m.lastindex == 3)

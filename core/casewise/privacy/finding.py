@@ -59,12 +59,10 @@ def _people(text: str, announced: list[Found], settings: Masking) -> Iterator[Fo
     phrases = (m for words in settings.public for m in re.finditer(re.escape(words), text, re.IGNORECASE))
     listed = {at for match in phrases for at in range(*match.span())}
     for at, kind, name in announced + guessed:
-        if not listed.issuperset(range(at, at + len(name))):
+        if not listed.issuperset(range(at, at + len(" ".join(name.split()[:2])))):
             yield at, kind, name
             born = BORN_AFTER.match(text, at + len(name))
-            if born and (
-                not name.isascii() or born[1].startswith("19")
-            ):  # in English, other dates stand there too
+            if born and not (name.isascii() and re.match(r"201\d\D", born[1])):  # more likely a signing's
                 yield born.end(), "birth_date", born[1]
 
 

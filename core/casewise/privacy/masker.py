@@ -95,7 +95,7 @@ class Masker:
         self._numbered = Counter(entry.partition(" ")[0] for entry in set(self.vault.values()))
         self._made_up_numbers = {entry[7:] for entry in self.vault.values() if entry.startswith("amount ")}
         self._with_currency: list[str] = []
-        self._kept: set[str] = set()
+        self._kept = set(settings.public)
         self._known: dict[str, tuple[str, str]] = {}  # by folded value: its kind and stand-in
         # The lengths of the values to look for in free text, by their first token.
         self._lengths: dict[str, set[int]] = {}

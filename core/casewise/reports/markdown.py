@@ -68,7 +68,11 @@ def markdown_report(compared: Compared) -> str:
     is_over = (
         comparison.verdict == "pass" and e.baseline and not compared.candidate.ws.remote
     )  # nowhere to decide
-    option = " (`--shared-cases`)" if comparison.offers_shared_cases else ""
+    option = (
+        " " + _("For that, add `--shared-cases` to `confirm` and `gate`.")
+        if comparison.offers_shared_cases
+        else ""
+    )
     blocks = [
         f"## {SYMBOLS[comparison.verdict]} casewise: {comparison.title} (`{comparison.verdict}`)",
         inert(f"{comparison.why} {comparison.alerts_line}"),

@@ -117,6 +117,8 @@ def flag(ws: Workspace, item_ids: Sequence[int]) -> list[str]:
     """A reviewer finds that these answer one question, so they go to its owner. Returns the deliveries that failed."""
     with ws.writing("review") as db:
         items = [find_item(ws, db, item_id) for item_id in item_ids]
+        if any(map(_is_ruled_out, items)):
+            raise ConflictError(_("This has been ruled on already."))
         fresh = _join(db, items)
         if any(item.state != "conflict" for item in items):
             raise ConflictError(_("These no longer give different answers under one version of the policy."))

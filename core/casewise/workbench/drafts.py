@@ -56,6 +56,15 @@ class Pending:
     warnings: dict[int, list[str]]
 
     @property
+    def corrected(self) -> Case | None:
+        """The main case with the correction put into its tool replies, where they back the old answer and that mends it."""
+        case, s = self.drafts[0].case, self.subject
+        if not pinning.replies_back_the_old(case, s):
+            return None
+        mended = pinning.with_corrected_replies(case, text_of(s.old), case.reference_answer or "")
+        return None if pinning.replies_back_the_old(mended, s) else mended
+
+    @property
     def lacks(self) -> list[Companion]:
         cases = [draft.case for draft in self.drafts]
         has: dict[Companion, bool] = {
@@ -127,6 +136,13 @@ def edit_draft(ws: Workspace, item_id: int, draft_id: int, fields: dict[str, Any
             draft.case = typed_case(ws, db, item.trace_id, case) if mask else case
             return draft.case != case
     return False
+
+
+def correct_replies(ws: Workspace, item_id: int) -> None:
+    mended = pending(ws, item_id).corrected
+    with _changing(ws, item_id) as (_db, _item, drafts):
+        if mended and not drafts[0].dataset:
+            drafts[0].case = mended
 
 
 def discard(ws: Workspace, item_id: int, draft_id: int) -> None:

@@ -69,9 +69,8 @@ def public_amounts(db: Session) -> set[str]:
 
 
 def never_mask(ws: Workspace, values: Sequence[str]) -> None:
-    if values:
-        settings = masking_settings(ws)
-        save_masking(ws, settings.model_copy(update={"public": (*settings.public, *values)}))
+    settings = masking_settings(ws)
+    save_masking(ws, settings.model_copy(update={"public": (*settings.public, *values)}))
 
 
 def typed_text(ws: Workspace, db: Session, text: str) -> str:

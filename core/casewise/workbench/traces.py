@@ -39,8 +39,18 @@ def import_traces(
     all_traffic: bool = False,
     agent: str | None = None,
     columns: dict[str, str] | None = None,
+    public: Sequence[str] = (),
 ) -> Intake:
-    """All of it or none. Only traces that are all of their agent's traffic give rates."""
+    """All of it or none, with the values that are `public` from now on. Only all of an agent's traffic gives rates."""
+    if public:
+        with ws.database.as_one():
+            masking.never_mask(ws, public)
+            intake = import_traces(ws, files, all_traffic, agent, columns)
+        if intake.traces < len(intake.ids):
+            intake.notices.append(
+                _("Traces that were stored before stay as they were masked. To redo one, delete it first.")
+            )
+        return intake
     ws.require("send_traces")
     sources = read_path(files) if isinstance(files, Path) else list(files)
     pieces, notices = read_traces(list(map(replace, sources)), columns)  # copies, so that their text is freed

@@ -20,6 +20,8 @@ def budget(e: Evidence) -> Findings:
     risen = [figure for key, figure in watched.items() if _has_risen(figure, UNFELT_SECONDS.get(key, 0))]
     if risen := sorted(risen, key=lambda figure: -(figure.rise or 0)):
         message = _("Up by a fifth or more: {figures}.", figures=", ".join(figure.text for figure in risen))
+        if e.pairs.new.errors.sum() > e.pairs.old.errors.sum():
+            message += " " + _("That counts the results with errors, such as timeouts.")
         yield Finding(
             "alert", message, _("Decide whether the gain is worth it, or set a limit in the policy.")
         )

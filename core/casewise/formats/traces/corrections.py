@@ -21,7 +21,7 @@ def _value(value: object, _habits: cells.Habits) -> object:
     return value if isinstance(value, int | float | dict | list) else cells.as_text(value) or None
 
 
-_DAY = "date|day|날짜|(수정|정정|작성|등록|접수)?(일|일자|날짜)"
+_DAYS = "수정일 수정일자 수정날짜 정정일 date 날짜 일자 작성일 등록일 접수일".split()  # the likeliest first
 FIELDS = {
     "trace_id": Column(cells.as_id, "run_id trace 트레이스id"),
     "field": Column(cells.as_id, "step 필드 항목"),
@@ -30,7 +30,7 @@ FIELDS = {
     "comment": Column(cells.as_stated, "reason note 사유 의견"),
     "time": Column(
         cells.as_time,
-        "corrected_at created_at timestamp date datetime 일시 시각 날짜",
+        "corrected_at created_at timestamp date datetime 일시 시각 시간 날짜",
         like="(수정|정정|작성|등록|접수)(일|일자|일시|시각|시간|날짜)",
     ),
     "source": Column(cells.as_id, "출처"),
@@ -88,9 +88,12 @@ class Posted(Written):
 
 def _join_day(table: Table, column: str) -> None:
     """Where the time of day has a column of its own, beside the date's."""
-    day = next((c for c in table.columns if c != column and re.fullmatch(_DAY, key_of(c))), "")
+    others = {key_of(heading): heading for heading in table.columns if heading != column}
+    day = next((others[key] for key in _DAYS if key in others), "")
     for row in table.rows.values() if day and column else ():
-        if re.fullmatch(r"(오[전후] ?)?\d\d?:[\d:]+( ?[AaPp][Mm])?", clock := str(row.get(column)).strip()):
+        if re.fullmatch(
+            r"(오[전후] ?)?\d\d?:[\d:.+-]+( ?[A-Za-z]{1,4})?", clock := str(row.get(column)).strip()
+        ):
             row[column] = f"{str(row.get(day) or '').removesuffix(' 00:00:00')} {clock}"
 
 

@@ -51,7 +51,11 @@ def draft_cases(ws: Workspace) -> None:
         )
         view(
             "drafts.html",
-            act=lambda a: drafts.discard(ws, a["item"], a["discard"]),
+            act=lambda a: (
+                drafts.discard(ws, a["item"], a["discard"])
+                if "discard" in a
+                else drafts.correct_replies(ws, a["item"])
+            ),
             pending=pending,
             waiting=list(waiting),
         )

@@ -46,9 +46,10 @@ def importer(ws: Workspace) -> None:
         with attempt():
             public = _public_amounts(ws, files, columns) if files and ws.user.may("lead") else []
             if st.button(_("Import"), type="primary", disabled=not files):
-                masking.never_mask(ws, public)
                 with st.spinner(_("Masking and storing")):
-                    intake = traces.import_traces(ws, sources(files), all_traffic, agent or None, columns)
+                    intake = traces.import_traces(
+                        ws, sources(files), all_traffic, agent or None, columns, public
+                    )
                 clear_uploads()
                 link.update({"tab": None})
                 done("\n".join([*intake_lines(intake), *intake.notices]))
@@ -62,13 +63,14 @@ def _public_amounts(ws: Workspace, files: list[UploadedFile], columns: dict[str,
         return []
     return st.multiselect(
         _(
-            "These amounts will be masked. Choose the prices, fees and limits, to keep them now and from now on"
-        ),
+            "These amounts will be masked: {amounts}. Keep any that is a price, fee or limit",
+            amounts=listing(list(amounts), 6),
+        ).replace("$", r"\$"),
         list(amounts),
         format_func=lambda amount: n_(
             "{amount}, in {n} trace", "{amount}, in {n} traces", amounts[amount], amount=amount
         ),
-        placeholder=listing(list(amounts), 6),
+        placeholder=_("Choose"),
     )
 
 
