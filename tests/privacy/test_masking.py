@@ -178,6 +178,15 @@ def masker(vault=None, key=b"key", **settings):
             "안녕하세요, 김지은입니다. 이름은 제니퍼, 성함은 마이클이요",
             "안녕하세요, [NAME_1]입니다. 이름은 [NAME_2], 성함은 [NAME_3]이요",
         ),
+        ("My loyalty no 6000 0000 0001", "My loyalty no [ACCOUNT_1]"),
+        (
+            "Return RMA-209477, sort code 20-00-00, pw Rovers1995!",
+            "Return [ORDER_1], sort code [ACCOUNT_1], pw [SECRET_1]",
+        ),
+        (
+            "mrs quill said Dr Al-Quill and my wife Esperanza left",
+            "mrs [NAME_1] said Dr [NAME_2] and my wife [NAME_3] left",
+        ),
         ("이미경은 정미경과 왔다", "[NAME_1]은 [NAME_2]과 왔다"),
         ("사물함 번호 K-0048213, 사번은 20000001", "사물함 번호 [ACCOUNT_1], 사번은 [ACCOUNT_2]"),
         ("5만3천원, 53,000원, 1억 2천만 원, 7만8천씩", "90001원, 90001원, 90002 원, 90003씩"),
@@ -216,6 +225,7 @@ def test_values_are_masked_and_what_is_around_them_is_kept(text, masked):
         "Tomorrow morning, Monday. Json Schema. 지연이 발생했습니다",
         "backup-20240115-093000.tar.gz, order tracking STATUS, discard 1700000000000000, top 10 wall street banks",
         "The password reset link is https://example.com/v2/reset. 기업 2020 2021 2022 매출, Q4 2023 Financial Close",
+        "Part number 8800001, the number 3628800, SKU-1234567, error no 5000301",
         "the key idea is 2 tokens",
         "Version 1.2.3 at 10.0.0.1",
         "Your password is incorrect.",

@@ -17,7 +17,7 @@ THINGS = """april june august summer autumn austin charlotte dallas denver orlan
     max mercedes sierra kia dell amber jade ivory olive ruby pearl ginger crystal sage hazel violet basil jasmine""".split()
 PERSON = (
     "wife|husband|partner|son|daughter|mother|father|mum|mom|dad|brother|sister|friend|colleague|neighbou?r|patient|nurse|tenant|owner|"
-    "caller|passenger|contact|beneficiary|cardholder|recipient|employee|student|name of|named|call me|regards|sincerely|(?:payable|addressed|spoke) to"
+    "caller|passenger|contact|beneficiary|cardholder|recipient|employee|student|carer|name of|(?:first |last |sur)name|call me|regards|sincerely|(?:payable|addressed|spoke) to"
 )
 JOINS = ("van", "von", "de", "der", "da", "del", "bin", "al")
 _RUN = re.compile(
@@ -81,7 +81,7 @@ def _name_size(run: list[str], before: str, after: str) -> int:
     )
     words = words[: next(plain, None)]
     first, last, is_thing = words[0], words[-1], bool(_OF_A_THING.search(before))
-    if " ".join(words) in known.places:
+    if " ".join(words) in known.places and not _BEFORE.search(before):
         return 0
     if _BEFORE.search(before) or _AFTER.match(after):
         is_name = (

@@ -27,7 +27,8 @@ BORN_AFTER = re.compile(
 RULES = {
     "name": [
         # English: introduced, addressed or greeted.
-        Rule("name mr ms miss dr. dear", rf"(?:(?i:my name is|name's|full name is|name is)|{L}(?:Mrs?|Ms|Miss|Dr)\.?|Dear(?! (?:Mrs?|Ms|Miss|Dr)\b)) ({WORD}(?: {WORD}){{0,2}})"),
+        Rule("name mr ms miss dr dear", rf"(?:(?i:my name is|name's|full name is|name is)|{L}(?:Mrs?|Ms|Miss|Dr)\.?|Dear(?! (?:Mrs?|Ms|Miss|Dr)\b)) ({WORD}(?: {WORD}){{0,2}})"),
+        Rule("mr", r"\bmrs? (?!and\b)([a-z]{3,20})\b"),
         Rule("i'm i’m am this", rf"(?:I['’]m|I am|[Tt]his is) ({WORD} {WORD})(?=[.,!]| and| from)"),
         Rule("this", rf"{L}(?:Hi|Hello|Hey)[,!.]? [Tt]his is ({WORD})"),
         Rule("hi hello thank welcome good", rf"{L}(?:Hi|Hello|Thanks|Thank you|Welcome back|Good (?:morning|afternoon|evening)),? ({WORD}(?: {WORD})?)(?=[.,!])"),

@@ -12,6 +12,7 @@ L, R = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 NUM_L, NUM_R = r"(?<![A-Za-z0-9])(?<![\d][-.:])", r"(?![A-Za-z0-9]|[-.:]\d)"
 DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
 THINGS = "상품|제품|품목|모델|부품|버전|오류|에러|문서|문제|법령|특허|포트|당첨|빌드|정책|공고|전화|대표|센터|안내"  # whose numbers are nobody's
+THINGS_IN_ENGLISH = "product|item|part|model|version|build|error|document|patent|port|flight|page|line|phone|helpline|the|a|an|this|that|any|each|every|is|was|has|have|and|or|prime|random|largest|smallest|whole|natural|decimal|binary|reynolds"
 NUMBERED = r"(?: (?i:number|no\.?))?(?: is)?[:# ]{1,3}((?=[A-Z -]{0,5}\d)[A-Z0-9]{1,12}(?:[ -][A-Z0-9]{2,8}){0,3})(?![A-Za-z0-9])"
 MONTH = r"(?i:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 DATE = (
@@ -50,8 +51,9 @@ RULES = {
              r"[:= ]{1,3}[\"'`]?([!-~]{3,200}?)(?=[\"'`]?[.,;]?(?:[^!-~]|$)|[\"'`][,}])", lambda value: not re.fullmatch(r"[A-Za-z-]+[?!.:*]*|\d\d?[~-]\d\d", value) and any(map(str.isalnum, value))),
         Rule("pass pw", r"(?i:password|\bpw)(?: (?:on|for|you|I) [a-z ]{1,24}?)? (?:is|was) ([!-~]{5,100}?)[.,]?(?!\S)|(?<!\S)([!-~]{6,100}) as my (?:password|pw)",
              lambda value: _digits(value) and re.search("[A-Za-z]", value)),
-        Rule("code", r"(?i:(?:pass|gate |door |entry |access |verification |time )code|code (?:you|they) (?:sent|texted)(?: me)?)(?: is| was)?[: ]{1,3}([#*]?\d{3,8}(?: \d{3})?#?)(?![\w-])"),
-        Rule("answer memorable", r"(?i:security answer|memorable word)[A-Za-z ]{0,12}? (?:is|was) ([A-Za-z\d]{3,40})(?=[.,!]|$|\n)", lambda value: value not in ("wrong", "incorrect", "required")),
+        Rule("code safe", r"(?i:(?:pass|gate |door |entry |access |verification |time )code|key ?safe|code (?:you|u|they) (?:sent|texted)(?: me)?)(?: is| was)?[: ]{1,3}([#*]?\d{3,8}(?: \d{3})?#?)(?![\w-])"),
+        Rule("backup recovery pw", r"(?i:(?:backup|recovery) code|\bpw)(?: is)?[: ]{1,3}([!-~]{6,60}?)[.,]?(?!\S)", _digits),
+        Rule("answer memorable", r"(?i:security answer|memorable word)[A-Za-z ]{0,12}? (?:is|was) ([A-Za-z\d]{3,40})(?=[.,!]|$|\n| i )", lambda value: value not in ("wrong", "incorrect", "required")),
         Rule("key token secret 키 토큰 시크릿", r"(?:(?i:key|token|secret)(?: is)?|(?:키|토큰|시크릿)(?:값)?[는은가이를을]?)[:= ]{1,3}[\"'`]?([A-Za-z0-9_+/=-]{20,500})",
              lambda value: _digits(value) >= 3 and not value.isdecimal() and re.search("[A-Za-z0-9]{16}", value)),
         Rule("cvc cvv security", r"(?i:cv[vc]2?|security code)(?: ?번호| is)?[는은]?[:= ]{0,3}\d{3,4}(?!\d)"),
@@ -65,7 +67,7 @@ RULES = {
     "national_id": [
         Rule("#", rf"{NUM_L}(?:\d\d(?:0\d|1[0-2])[0-3]\d ?[-–]? ?[1-8](?:\d{{6}}|\*{{6}})|\d{{3}}-\d\d-\d{{4}}){NUM_R}"),
         Rule("passport 여권", r"(?:(?i:passport)|여권)[^\d\n]{0,16}?([A-Z]{1,2}\d[A-Z\d]{6,8}|\d{9}(?!\d))"),
-        Rule("ssn social", r"(?i:\bSSN|social security|my social)[^\d\n]{0,16}(\d{3} ?\d\d ?\d{4})(?!\d)"),
+        Rule("ssn social", r"(?i:\bSSN|social security|(?:my )?social is|my social)[^\d\n]{0,16}(\d{3} ?\d\d ?\d{4})(?!\d)"),
         Rule("#", rf"{L}[A-CEGHJ-PR-TW-Z]{{2}}( ?)\d\d\1\d\d\1\d\d\1[A-D]{R}()"),  # National Insurance
         Rule("licen", rf"(?i:driver'?s licen[cs]e){NUMBERED}"),
         Rule("면허", rf"{NUM_L}\d\d-\d\d-\d{{6}}-\d\d{NUM_R}"),
@@ -89,13 +91,14 @@ RULES = {
         Rule("#", rf"{NUM_L}(?:\+\d{{1,3}}[ .-]?(?:\(\d{{1,4}}\)[ .-]?)?\d(?:[ .-]?\d){{6,11}}|01[016-9][ .-]?\d{{3,4}}[ .-]?\d{{4}}"
              rf"|\(?0(?:2|[3-8]\d)[ .)-] ?\d{{3,4}}[ .-]\d{{4}}|(?:1[ -])?(?:\(\d{{3}}\) ?|\d{{3}}[ .-])\d{{3}}[ .-]\d{{4}}){NUM_R}"),
         Rule("######", rf"(?i:phone|mobile|\bcell|call me|text me|(?:my|new) number|전화|연락처)[^\d\n]{{0,16}}(\d{{10,11}}){NUM_R}|{NUM_L}07\d{{3}} ?\d{{6}}{NUM_R}"),
-        Rule("#", rf"{NUM_L}0[1-3]\d{{1,2}} \d{{3,4}} \d{{4}}{NUM_R}"),
+        Rule("#", rf"{NUM_L}0[1-3](?:\d{{1,2}} \d{{3,4}} \d{{4}}|\d{{3}} \d{{6}}){NUM_R}"),
         Rule("뒷 뒤", r"(?:뒷|뒤) ?(?:번호|자리|[4네] ?자리)[는은가]?[: ]{0,3}(\d{4})(?!\d)"),
     ],
     "order": [
         Rule("order reservation booking confirmation invoice 주문 예약 송장 오더", r"(?:(?i:order|reservation|booking|confirmation|invoice)(?: (?i:number|no\.?|id|code|ref|reference))?(?: is)?|(?:주문|예약|송장|오더)(?: ?번호| ?넘버)?[는은가]?)"
              rf"[:#*\s\"'`]{{0,4}}(?<![A-Za-z0-9_])((?=[A-Z-]{{0,12}}\d)[A-Z0-9][A-Z0-9-]{{3,30}}[A-Z0-9]|[A-Z]{{6}}){R}(?![,.]\d|원|건|개)", lambda value: not re.fullmatch(r"\d{4}-\d\d-\d\d", value)),
         Rule("ord- #", rf"{L}ORD-[A-Z0-9-]{{3,30}}|(?<![\w/.-])20\d\d[01]\d[0-3]\d-\d{{7,10}}{NUM_R}|(?<=#)(?:[A-Z]{{0,3}}\d|[A-Z]{{2,3}}-)\d{{5,19}}{R}"),
+        Rule("######", rf"(?<![\w/.-])(?<!번호 )(?!CVE|SKU|ISO|RFC|ERR|UPC|EAN)[A-Z]{{2,4}}-(?:20\d\d-)?\d{{6,12}}{NUM_R}"),
         Rule("tracking", r"(?i:tracking(?: number| no\.?| id)?(?: is)?)[:# ]{1,3}([A-Z\d]{0,6}\d[A-Z\d]{7,28})\b"),
         Rule("######", rf"{NUM_L}\d{{3}}-\d{{7}}-\d{{7}}{NUM_R}"),
     ],
@@ -108,6 +111,9 @@ RULES = {
         Rule("아이디 계정 닉네임 id user handle", r"(?:아이디|계정|닉네임|카톡 ?(?i:id)|(?i:\b(?:user ?name|handle|(?:login|user|kakao) id))(?: is)?)[는은가이]?[: ]{1,3}@?((?=[A-Za-z]{0,30}[\d_.][A-Za-z\d])[A-Za-z][A-Za-z\d_.]{2,30}[A-Za-z\d])(?![A-Za-z\d_.]{0,30}@)"),
         Rule("번호 사번 학번 number no. 사업자", rf"(?:(?:(?<!{THINGS})(?<!(?:{THINGS}) )번호|사번|학번)[는은가]?|(?i:(?:contract|member(?:ship)?|customer|claim|policy|patient) (?:number|no\.))(?: is)?)[:# ]{{0,3}}([A-Z0-9][A-Z0-9-]{{3,30}}[0-9]){R}|{NUM_L}(\d{{3}}-\d\d-\d{{5}}){NUM_R}",
              lambda value: _digits(value) >= 5),
+        Rule("number no # id", rf"(?i:\b(?!(?:{THINGS_IN_ENGLISH})s? )[a-z]{{2,20}} (?:number|no\.?|#)(?: is)?)[: ]{{1,3}}([A-Z\d][A-Z\d/-]{{2,24}}(?: \d{{3,4}}){{0,3}})(?![\w.,]\d|[a-z])",
+             lambda value: _digits(value) >= 6 and not re.fullmatch(r"\d{4}-\d\d-\d\d", value)),
+        Rule("sort routing", r"(?i:sort code|routing)(?: is)?[: ]{1,3}(\d\d-\d\d-\d\d|\d{9})(?!\d)"),
         Rule("사물함 락커 라커", r"(?:사물함|[락라]커) ?(?:번호)?[는은가]? ?(\d{1,5}번(?!째)|\d{4,5}(?=[ .,입이]))"),
         Rule("_", r"(?<![A-Za-z0-9_])[a-z]{2,20}_[a-z]{2,20}_\d{3,8}(?![A-Za-z0-9_])"),
     ],
