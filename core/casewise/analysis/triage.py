@@ -274,9 +274,8 @@ def _is_rewording(old: Any, new: Any) -> bool:
         return stems, set(_FIGURE.findall(text)), bool(_DENIAL.search(text))
 
     (before, figures, denies), (after, *others) = parts(old), parts(new)
-    if others != [figures, denies] or set(_PLACEHOLDER.findall(text_of(new))) - set(
-        _PLACEHOLDER.findall(text_of(old))
-    ):
+    known, named = (set(_PLACEHOLDER.findall(text_of(value))) for value in (old, new))
+    if others != [figures, denies] or named - known:
         return False
     is_swap = len(before - after) == len(after - before) == 1
     return before == after or (not is_swap and any(figure[0].isdecimal() for figure in figures))
@@ -301,7 +300,6 @@ def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
         if broke := next((event for event in s.story.events if event.error), None):
             return failure("tool_call", "tool"), _("It ran into: {error}", error=clip(broke.error, 120))
         return failure("final_answer", None), _("No right answer was given. Read the trace.")
-    old, new = (facts_of(value) for value in (s.old, s.new))
     if _is_rewording(s.old, s.new):
         return Triage(kind="preference"), _(
             "It seems to be in other words only: no figure, time or denial differs."
@@ -310,6 +308,7 @@ def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
         return failure("final_answer", None), _(
             "The answer was corrected, and the trace holds no tool's reply."
         )
+    old, new = facts_of(s.old), facts_of(s.new)
     seen = {word for call in calls_of(s.story.events) for word in words_of(call.output)}
     if new - old and new - old <= seen:
         return failure("final_answer", "judgment"), _("The right facts were in a tool's reply.")

@@ -16,7 +16,7 @@ _FEE = re.compile(
     r"(?:(?:배송비|배송료|택배비|수수료|기본 ?요금|가입비|설치비|연회비|단가)[는은가]?(?: 왕복| 편도)?|(?:shipping|delivery|restocking) (?:fee|cost)s?(?: is| of)?|orders (?:over|above)):? ?$",
     re.IGNORECASE,
 )
-_CURRENCY = re.compile(r"^ ?(?:원|달러|€|[A-Za-z]+)")
+_CURRENCY, _WORD_END = re.compile(r" ?(?:원|달러|€|[A-Za-z]+)"), re.compile(r"(?![(\"'])[!-~]")
 _THRESHOLD = re.compile(r" ?원 ?(?:이상(?![하한해합했함])|미만|이하)")
 
 
@@ -44,12 +44,13 @@ def amounts_in(text: str) -> set[str]:
 
 def priced_in(text: str, public: Collection[str]) -> set[str]:
     """The amounts with a currency that masking would replace, as they are written."""
-    found = (m for m in AMOUNT.finditer(text) if m.lastindex != 4 and not is_tariff(m))
-    found = (
-        m for m in found if not re.search(r"[!-~]\Z", text[max(0, m.start() - 1) : m.start()].strip("(\"'"))
-    )  # a password's
-    masked = (m for m in found if magnitude(m[m.lastindex or 0]) not in {*public, "0"})
-    return {
-        m[0] + (_CURRENCY.findall(text[m.end() : m.end() + 9]) or ["원"])[0] * (m.lastindex == 3)
-        for m in masked
-    }
+    priced = set()
+    for match in AMOUNT.finditer(text):
+        figure, (start, end) = match[match.lastindex or 0], match.span()
+        is_inside_a_word = _WORD_END.search(text, max(0, start - 1), start)  # such as a password
+        if match.lastindex != 4 and not (
+            is_tariff(match) or is_inside_a_word or magnitude(figure) in {*public, "0"}
+        ):
+            currency = _CURRENCY.match(text, end)
+            priced.add(match[0] + (currency[0] if currency else "원") if match.lastindex == 3 else match[0])
+    return priced
