@@ -660,9 +660,10 @@ def test_what_a_reviewer_types_into_a_draft_is_masked_as_its_trace_was(any_ws):
     )
 
 
-def test_a_name_that_a_later_piece_gives_away_leaves_no_copy_in_the_log(ws):
+@pytest.mark.parametrize("public", [(), ("$20",)])
+def test_a_name_that_a_later_piece_gives_away_leaves_no_copy_in_the_log(ws, public):
     take_in(ws, corrected("t", "Ask Zorblax", "a", None))
-    take_in(ws, [{"trace_id": "t", "type": "user_corrected", "output": "Dear Zorblax, no."}])
+    take_in(ws, [{"trace_id": "t", "type": "user_corrected", "output": "Dear Zorblax, no."}], public=public)
     assert b"Zorblax" not in stored_bytes(ws)
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -42,16 +43,25 @@ def import_traces(
     public: Sequence[str] = (),
 ) -> Intake:
     """All of it or none, with the values that are `public` from now on. Only all of an agent's traffic gives rates."""
-    if public:
-        with ws.database.as_one():
-            masking.never_mask(ws, public)
-            intake = import_traces(ws, files, all_traffic, agent, columns)
-        if intake.traces < len(intake.ids):
-            intake.notices.append(
-                _("Traces that were stored before stay as they were masked. To redo one, delete it first.")
-            )
-        return intake
     ws.require("send_traces")
+    with ws.database.as_one() if public else nullcontext():
+        if public:
+            masking.never_mask(ws, public)
+        intake = _store(ws, files, all_traffic, agent, columns)
+    if public and intake.traces < len(intake.ids):
+        intake.notices.append(
+            _("Traces that were stored before stay as they were masked. To redo one, delete it first.")
+        )
+    return _settled(ws, intake)
+
+
+def _store(
+    ws: Workspace,
+    files: Path | Sequence[Source],
+    all_traffic: bool,
+    agent: str | None,
+    columns: dict[str, str] | None,
+) -> Intake:
     sources = read_path(files) if isinstance(files, Path) else list(files)
     pieces, notices = read_traces(list(map(replace, sources)), columns)  # copies, so that their text is freed
     with ws.writing("send_traces") as db:
@@ -65,7 +75,7 @@ def import_traces(
             arrival = Arrival(ws, db, read_traces(sources, columns)[0], all_traffic, agent)
         intake = arrival.store(db)
     intake.notices += notices
-    return _settled(ws, intake)
+    return intake
 
 
 def amounts_to_mask(ws: Workspace, sources: Sequence[Source], columns: dict[str, str]) -> dict[str, int]:
