@@ -104,7 +104,7 @@ class Comparison:
             (c for c in self.checks.values() if c.status == self.verdict and not c.provisional), key=_rank
         )
         errors, worse = self.checks["errors"], self.checks["explained"]
-        if found[1:] and found[0] is errors and worse in found and len(worse.cases) > len(errors.cases):
+        if worse in found and found[0] is errors and len(worse.cases) > len(errors.cases):
             found.insert(found.index(worse), found.pop(0))  # a stray error should not hide many regressions
         return found
 

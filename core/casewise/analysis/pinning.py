@@ -124,6 +124,14 @@ def with_corrected_replies(case: Case, before: str, after: str) -> Case:
     return case
 
 
+def mended(case: Case, s: Subject) -> Case | None:
+    """With the correction put into its tool replies, where they back the old answer and that mends it."""
+    if not replies_back_the_old(case, s):
+        return None
+    case = with_corrected_replies(case, text_of(s.old), case.reference_answer or "")
+    return None if replies_back_the_old(case, s) else case
+
+
 def warnings_for(case: Case, s: Subject | None) -> Iterator[str]:
     """Ways in which the case could not fail, or could not pass, as masking left it."""
     if not has_conditions(case):

@@ -256,10 +256,9 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
     mapping |= (usual := usual_paths(paths, mapping, reading.map))
     follow(table, paths, usual.values())
     table.columns = list(dict.fromkeys([*table.columns, *paths]))
-    unread = [
-        c for c in table.columns if c not in mapping.values() and _A_FIGURE.search(c) and numbers_in(table, c)
-    ]
-    if unread and mapping.keys() & {"score", "passed"} and "casewise" not in table.envelope:
+    is_foreign_and_graded = mapping.keys() & {"score", "passed"} and "casewise" not in table.envelope
+    figures = (c for c in table.columns if c not in mapping.values() and _A_FIGURE.search(c))
+    if is_foreign_and_graded and (unread := [c for c in figures if numbers_in(table, c)]):
         message = _(
             "Not compared: {columns}. To read one, say what it holds with --map FIELD=COLUMN.",
             columns=listing(unread),

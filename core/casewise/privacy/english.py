@@ -81,9 +81,10 @@ def _name_size(run: list[str], before: str, after: str) -> int:
     )
     words = words[: next(plain, None)]
     first, last, is_thing = words[0], words[-1], bool(_OF_A_THING.search(before))
-    if " ".join(words) in known.places and not _BEFORE.search(before):
+    is_announced = _BEFORE.search(before)
+    if " ".join(words) in known.places and not is_announced:
         return 0
-    if _BEFORE.search(before) or _AFTER.match(after):
+    if is_announced or _AFTER.match(after):
         is_name = (
             first in known.usual or not known.is_plain(first) or (len(words) > 1 and first in known.given)
         )

@@ -109,13 +109,8 @@ def confirm(
                 _("Errors remain. To run them again: casewise resume {name}", name=name) for name in erring
             ]
             return compared, calls, told
-        return (
-            compared,
-            calls,
-            []
-            if calls or compared.comparison.verdict != "hold"
-            else [_("More trials would settle nothing here.")],
-        )
+        is_stuck = not calls and compared.comparison.verdict == "hold"
+        return compared, calls, [_("More trials would settle nothing here.")] if is_stuck else []
     if not offered.callable:
         message = _(
             "casewise cannot call this agent. Run these cases again, and add the results with import --into: {ids}.",

@@ -57,12 +57,7 @@ class Pending:
 
     @property
     def corrected(self) -> Case | None:
-        """The main case with the correction put into its tool replies, where they back the old answer and that mends it."""
-        case, s = self.drafts[0].case, self.subject
-        if not pinning.replies_back_the_old(case, s):
-            return None
-        mended = pinning.with_corrected_replies(case, text_of(s.old), case.reference_answer or "")
-        return None if pinning.replies_back_the_old(mended, s) else mended
+        return pinning.mended(self.drafts[0].case, self.subject)
 
     @property
     def lacks(self) -> list[Companion]:
@@ -139,10 +134,10 @@ def edit_draft(ws: Workspace, item_id: int, draft_id: int, fields: dict[str, Any
 
 
 def correct_replies(ws: Workspace, item_id: int) -> None:
-    mended = pending(ws, item_id).corrected
-    with _changing(ws, item_id) as (_db, _item, drafts):
-        if mended and not drafts[0].dataset:
-            drafts[0].case = mended
+    with _changing(ws, item_id) as (db, item, drafts):
+        [subject], main = subjects_of(db, [item]), drafts[0]
+        if not main.dataset:
+            main.case = pinning.mended(main.case, subject) or main.case
 
 
 def discard(ws: Workspace, item_id: int, draft_id: int) -> None:

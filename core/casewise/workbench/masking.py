@@ -58,14 +58,15 @@ def save_masking(ws: Workspace, settings: Masking, reason: str = "") -> int:
 
 def maskers(ws: Workspace, db: Session) -> Callable[..., Masker]:
     """Makes a masker for each trace, from its vault if it has one."""
-    settings, key, public = settings_in(db), masking_key(ws, db), public_amounts(db)
+    settings, key = settings_in(db), masking_key(ws, db)
+    public = public_amounts(db, settings)
     return lambda vault=None: Masker(settings, key, vault, public)
 
 
-def public_amounts(db: Session) -> set[str]:
+def public_amounts(db: Session, settings: Masking) -> set[str]:
     """Those that a lead has listed, or that a business policy states."""
     stated = (version.text for policy in policies_in(db).values() for version in policy.versions)
-    return amounts_in("\n".join([*settings_in(db).public, *stated]))
+    return amounts_in("\n".join([*settings.public, *stated]))
 
 
 def never_mask(ws: Workspace, values: Sequence[str]) -> None:

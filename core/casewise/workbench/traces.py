@@ -81,8 +81,9 @@ def _store(
 def amounts_to_mask(ws: Workspace, sources: Sequence[Source], columns: dict[str, str]) -> dict[str, int]:
     """The commonest that an import would mask, each with its number of traces. Large files are not read ahead."""
     with ws.reading("lead") as db:
-        public, is_kept = masking.public_amounts(db), masking.settings_in(db).mode("amount") == "keep"
-    if is_kept or sum(len(source.data) for source in sources) > READ_AHEAD_BYTES:
+        settings = masking.settings_in(db)
+        public = masking.public_amounts(db, settings)
+    if settings.mode("amount") == "keep" or sum(len(source.data) for source in sources) > READ_AHEAD_BYTES:
         return {}
     pieces = (piece for file in read_traces(list(sources), columns)[0] for piece in file)
     texts = ((p.id, text_of(v)) for p in pieces for event in p.timeline for v in (event.input, event.output))

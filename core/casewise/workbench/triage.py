@@ -48,6 +48,11 @@ def open_item(ws: Workspace, item_id: int) -> Opened:
         return _opened(db, [find_item(ws, db, item_id)])[0]
 
 
+def views_of(ws: Workspace, items: Sequence[ItemRow]) -> dict[int, list[TriageRow]]:
+    with ws.reading("review") as db:
+        return {item.id: traces.triages_of(db, item.id) for item in items}
+
+
 def items_in(ws: Workspace, state: str) -> list[Opened]:
     with ws.reading("lead" if state == "security" else "review") as db:
         return _opened(db, traces.items_in(db, state, most=50))

@@ -47,12 +47,14 @@ def example_button(ws: Workspace, present: bool) -> None:
 
 def one_run(ws: Workspace, name: str) -> None:
     run = runs.open_run(ws, name)
+    again = ws.user.may("analyse") and run.run.agent in library.names(ws, "agent")
     view(
         "run.html",
         run=run.run,
         summary=run.side.summary,
-        again=ws.user.may("analyse") and run.run.agent in library.names(ws, "agent"),
-        is_first=not any(
+        again=again,
+        is_first=again
+        and not any(
             row.run.agent == run.run.agent and row.name != run.run.name for row in runs.list_runs(ws)
         ),
         builder=builder_counts(run.side.outcomes, run.run.evaluator),

@@ -7,6 +7,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from casewise.formats.traces.corrections import FIELDS
 from casewise.i18n import _, n_
+from casewise.memory import remembered
 from casewise.reports.lines import intake_lines
 from casewise.ui import link
 from casewise.ui.uploads import clear_uploads, column_pickers, sources, uploader
@@ -56,10 +57,8 @@ def importer(ws: Workspace) -> None:
 
 
 def _public_amounts(ws: Workspace, files: list[UploadedFile], columns: dict[str, str]) -> list[str]:
-    key = f"amounts {[file.file_id for file in files]} {columns}"
-    if key not in st.session_state:
-        st.session_state[key] = traces.amounts_to_mask(ws, sources(files), columns)
-    if not (amounts := st.session_state[key]):
+    key = ("amounts", *(file.file_id for file in files), *columns.items())
+    if not (amounts := remembered(key, lambda: traces.amounts_to_mask(ws, sources(files), columns))):
         return []
     return st.multiselect(
         _(
@@ -97,7 +96,7 @@ def one_trace(ws: Workspace, trace_id: str) -> None:
         with st.container(horizontal=True), attempt():
             st.button(_("‹ All traces"), on_click=link.update, args=[{"trace": None}])
             _actions(ws, trace_id)
-    views = {item.id: triage.open_item(ws, item.id).triages for item in items if ws.user.may("review")}
+    views = triage.views_of(ws, items) if ws.user.may("review") else {}
     view("trace.html", story=story, items=items, views=views, trails=trail.trails_of_trace(ws, items))
 
 
