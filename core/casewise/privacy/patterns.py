@@ -12,7 +12,7 @@ L, R = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 NUM_L, NUM_R = r"(?<![A-Za-z0-9])(?<![\d][-.:])", r"(?![A-Za-z0-9]|[-.:]\d)"
 DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
 THINGS = "상품|제품|품목|모델|부품|버전|오류|에러|문서|문제|법령|특허|포트|당첨|빌드|정책|공고|전화|대표|센터|안내"  # whose numbers are nobody's
-THINGS_IN_ENGLISH = "product|item|part|model|version|build|error|document|patent|port|flight|page|line|phone|helpline|the|a|an|this|that|any|each|every|is|was|has|have|and|or|prime|random|largest|smallest|whole|natural|decimal|binary|reynolds"
+THINGS_IN_ENGLISH = "product|item|sku|barcode|isbn|part|model|version|build|error|document|patent|port|flight|page|line|phone|helpline|the|a|an|this|that|any|each|every|is|was|has|have|and|or|prime|random|largest|smallest|whole|natural|decimal|binary|reynolds"
 NUMBERED = r"(?: (?i:number|no\.?))?(?: is)?[:# ]{1,3}((?=[A-Z -]{0,5}\d)[A-Z0-9]{1,12}(?:[ -][A-Z0-9]{2,8}){0,3})(?![A-Za-z0-9])"
 MONTH = r"(?i:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 DATE = (
@@ -68,7 +68,7 @@ RULES = {
         Rule("#", rf"{NUM_L}(?:\d\d(?:0\d|1[0-2])[0-3]\d ?[-–]? ?[1-8](?:\d{{6}}|\*{{6}})|\d{{3}}-\d\d-\d{{4}}){NUM_R}"),
         Rule("passport 여권", r"(?:(?i:passport)|여권)[^\d\n]{0,16}?([A-Z]{1,2}\d[A-Z\d]{6,8}|\d{9}(?!\d))"),
         Rule("ssn social", r"(?i:\bSSN|social security|(?:my )?social is|my social)[^\d\n]{0,16}(\d{3} ?\d\d ?\d{4})(?!\d)"),
-        Rule("#", rf"{L}[A-CEGHJ-PR-TW-Z]{{2}}( ?)\d\d\1\d\d\1\d\d\1[A-D]{R}()"),  # National Insurance
+        Rule("#", rf"{L}(?i:[A-CEGHJ-PR-TW-Z]{{2}}( ?)\d\d\1\d\d\1\d\d\1[A-D]){R}()"),  # National Insurance
         Rule("licen", rf"(?i:driver'?s licen[cs]e){NUMBERED}"),
         Rule("면허", rf"{NUM_L}\d\d-\d\d-\d{{6}}-\d\d{NUM_R}"),
         Rule("통관", rf"{L}[Pp]\d{{12}}{R}"),
@@ -99,14 +99,16 @@ RULES = {
              rf"[:#*\s\"'`]{{0,4}}(?<![A-Za-z0-9_])((?=[A-Z-]{{0,12}}\d)[A-Z0-9][A-Z0-9-]{{3,30}}[A-Z0-9]|[A-Z]{{6}}){R}(?![,.]\d|원|건|개)", lambda value: not re.fullmatch(r"\d{4}-\d\d-\d\d", value)),
         Rule("ord- #", rf"{L}ORD-[A-Z0-9-]{{3,30}}|(?<![\w/.-])20\d\d[01]\d[0-3]\d-\d{{7,10}}{NUM_R}|(?<=#)(?:[A-Z]{{0,3}}\d|[A-Z]{{2,3}}-)\d{{5,19}}{R}"),
         Rule("######", rf"(?<![\w/.-])(?<!번호 )(?!CVE|SKU|ISO|RFC|ERR|UPC|EAN)[A-Z]{{2,4}}-(?:20\d\d-)?\d{{6,12}}{NUM_R}"),
-        Rule("tracking", r"(?i:tracking(?: number| no\.?| id)?(?: is)?)[:# ]{1,3}([A-Z\d]{0,6}\d[A-Z\d]{7,28})\b"),
+        Rule("tracking", r"(?i:tracking(?: number| no\.?| id)?(?: is| on| for)?)[:# ]{1,3}([A-Z\d]{0,6}\d[A-Z\d]{7,28})\b"),
         Rule("######", rf"{NUM_L}\d{{3}}-\d{{7}}-\d{{7}}{NUM_R}"),
     ],
     "account": [
         Rule("#", rf"{L}[A-Z]{{2}}\d\d(?: ?[A-Z0-9]{{4}}){{3,7}}(?: ?[A-Z0-9]{{1,3}})?{R}", lambda value: _digits(value) >= 12),
         Rule("#", rf"{NUM_L}\d{{2,6}}-\d{{2,6}}-\d{{2,8}}(?:-\d{{1,5}})?{NUM_R}", lambda value: _digits(value) >= 11),
-        Rule("account 계좌", r"(?:(?i:account)(?: number| no\.?)?(?: is)?|계좌(?: ?번호)?[는은]?)[:#\s]{0,3}(\d{8,16})(?!\d)"),
-        Rule("acc member subscriber checking savings", r"(?i:\b(?:acct|account|member(?:ship)?|subscriber|checking|savings)(?: number| no\.?| id)?(?: is)?)[:# ]{1,3}(?!20\d\d )([A-Z]{0,3}\d(?: ?\d){7,15})(?![\w,.-]\d)"),
+        Rule("계좌", r"계좌(?: ?번호)?[는은]?[:#\s]{0,3}(\d{8,16})(?!\d)"),
+        Rule("acc member subscriber checking savings", r"(?i:\b(?:acct|account|member(?:ship)?|subscriber|checking|savings)(?: number| no\.?| id)?(?: is)?)[:#\s]{0,3}(?!20\d\d )([A-Z]{0,3}\d(?: ?\d){6,15})(?![\w,.-]\d)"),
+        # In a sentence, a long number that is no thing's, date or round figure is likely someone's.
+        Rule("######", rf"(?:(?:^|\0)(?=\w{{8,23}} [a-z])|(?i:\b(?!(?:{THINGS_IN_ENGLISH}|at|number|id|code|timestamp)s? )[a-z]{{2,20}} ))(?!(?:19|20)\d\d[01]\d[0-3]\d|SKU|UPC|EAN|KB)([A-Z]{{1,4}}\d{{7,19}}|\d{{8,19}})(?<!000)(?= [a-z]|[,.!?]*(?:\n|$)|[,.!?] )"),
         Rule("가#", r"(?:은행|뱅크|국민|신한|우리|하나|농협|기업|카뱅|토스) ?(?!20\d\d )(\d(?: ?\d){9,13})(?![\d원])"),
         Rule("아이디 계정 닉네임 id user handle", r"(?:아이디|계정|닉네임|카톡 ?(?i:id)|(?i:\b(?:user ?name|handle|(?:login|user|kakao) id))(?: is)?)[는은가이]?[: ]{1,3}@?((?=[A-Za-z]{0,30}[\d_.][A-Za-z\d])[A-Za-z][A-Za-z\d_.]{2,30}[A-Za-z\d])(?![A-Za-z\d_.]{0,30}@)"),
         Rule("번호 사번 학번 number no. 사업자", rf"(?:(?:(?<!{THINGS})(?<!(?:{THINGS}) )번호|사번|학번)[는은가]?|(?i:(?:contract|member(?:ship)?|customer|claim|policy|patient) (?:number|no\.))(?: is)?)[:# ]{{0,3}}([A-Z0-9][A-Z0-9-]{{3,30}}[0-9]){R}|{NUM_L}(\d{{3}}-\d\d-\d{{5}}){NUM_R}",
