@@ -1,11 +1,14 @@
 """The commands and files in the manual work as they are written."""
 
+import io
 import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+import uuid
+import zipfile
 from importlib.resources import files
 from pathlib import Path
 
@@ -16,7 +19,8 @@ from typer.main import get_command
 from casewise.cli import app
 from casewise.formats.source import Source
 from casewise.formats.written import read_policy
-from casewise.workbench import datasets
+from casewise.workbench import ci, datasets, runs
+from casewise.workbench.workspace import local_workspace
 from tests.helpers import ROOT, read
 
 PAGES = [ROOT / "README.md", ROOT / "README.ko.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -70,7 +74,7 @@ def test_every_command_is_in_the_reference_and_every_link_leads_somewhere():
             )
 
 
-def job(trigger, evaluation):
+def job(trigger, evaluation, labelled=False):
     """The workflow's own scripts, in a fresh database. Returns the gate's exit code."""
     steps = {
         step.get("name"): step.get("run")
@@ -79,9 +83,10 @@ def job(trigger, evaluation):
     Path("eval.yaml").write_text(evaluation)
     settings = {
         "TRIGGER": trigger,
+        "SHARED": str(labelled).lower(),
         "GITHUB_SHA": "0123abc",
         "GITHUB_STEP_SUMMARY": "summary.md",
-        "CASEWISE_DB": f"sqlite:///{trigger}.db",
+        "CASEWISE_DB": f"sqlite:///{uuid.uuid4().hex}.db",
     }
     settings["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     names = [
@@ -121,3 +126,30 @@ def test_the_ci_recipe_passes_actionlint():
 
 def test_the_workflow_that_a_run_offers_is_the_ci_recipe():
     assert files("casewise.example").joinpath("workflow.yaml").read_text() == blocks("ci.md", "yaml")[0]
+
+
+def test_the_files_for_ci_gate_the_first_pull_request(endpoint, cli, monkeypatch):
+    monkeypatch.setenv("CASEWISE_SECRET_BOT", "k" * 20)
+    answer = {"answer": "ok"}
+    agent = {
+        "kind": "http",
+        "url": endpoint(lambda _request: answer).url,
+        "api_key_env": "CASEWISE_SECRET_BOT",
+    }
+    Path("asked.csv").write_text("question,answer\n" + "".join(f"Question {n}?,ok\n" for n in range(40)))
+    cli("dataset", "import", "asked.csv", "--name", "asked")
+    Path("first.yaml").write_text(yaml.safe_dump({"dataset": "asked", "agent": agent, "evaluator": "exact"}))
+    cli("run", "first.yaml", "--name", "first")
+    run = runs.open_run(local_workspace(), "first")
+    zipfile.ZipFile(io.BytesIO(ci.archive_for_ci(run, ci.plan_for_ci(run)))).extractall()
+    variables = yaml.safe_load(Path(".github/workflows/casewise.yaml").read_text())["jobs"]["evaluate"]["env"]
+    assert (
+        variables["CASEWISE_SECRET_BOT"] == "${{ secrets.CASEWISE_SECRET_BOT }}"
+        and "AGENT_KEY" not in variables
+    )
+    evaluation, cases = Path("eval.yaml").read_text(), Path("cases.yaml")
+    assert job("pull_request", evaluation) == 0
+    cases.write_text(cases.read_text().replace("Question 7?", "Reworded?"))
+    assert [job("pull_request", evaluation, labelled) for labelled in (False, True)] == [3, 0]
+    answer["answer"] = "wrong"
+    assert job("pull_request", evaluation, labelled=True) == 1

@@ -68,7 +68,7 @@ TERMS = {
     "success": N_("Finished"),
     "cancelled": N_("Cancelled"),
     "timeout": N_("Timed out"),
-    "drained": N_("Drained"),
+    "drained": N_("Stopped part-way"),
 }
 UNKNOWN = {
     "value": N_("“{name}” is not known."),

@@ -299,7 +299,7 @@ def test_a_gate_that_could_catch_nothing_holds(cases, conditions, expected):
 
 def test_a_hold_tells_its_second_reason_too():
     why = compare(OK, OK | {"ok0": None, "ok1": 0}).why
-    assert ("no score: ok0" in why, "to be noise: ok1" in why) == (True, True)
+    assert ("no score: ok0" in why, "by itself: ok1" in why) == (True, True)
 
 
 def test_a_question_under_another_id_is_told_as_such():

@@ -116,14 +116,14 @@ def test_a_lead_picks_the_amounts_to_keep_before_importing(ws, server, page):
     events = corrected("a", "한도는? 잔액은 73,200원", "500만원입니다.", "1,000만원입니다.")
     events += corrected("b", "Limit?", "500만원", "$20, and 배송비 3,000원")
     Path("traces.jsonl").write_text("\n".join(map(json.dumps, events)))
-    assert traces.amounts_to_mask(ws, read_path(Path("traces.jsonl")), {}) == {
+    assert traces.likely_public(ws, read_path(Path("traces.jsonl")), {}) == {
         "500만원": 2,
         "$20": 1,
         "1,000만원": 1,
     }
     visit(page, server.url + "/triage?tab=import")
     drop(page, "traces.jsonl")
-    page.get_by_role("combobox", name="These amounts will be masked").click()
+    page.get_by_role("combobox", name="Keep any that is a product").click()
     page.get_by_role("option", name="500만원, in 2 traces").click()
     page.keyboard.press("Escape")
     settle(page)

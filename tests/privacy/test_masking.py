@@ -194,6 +194,17 @@ def masker(vault=None, key=b"key", **settings):
         ("당월 요금은 87,430원, 병원비가 1,250,000원", "당월 요금은 90001원, 병원비가 90002원"),
         ("How much is in the savings account? $48,210.55", "How much is in the savings account? $90001.5"),
         ("How much did I spend? $120.", "How much did I spend? $90001."),
+        (
+            "Thanks, Zorvane! Did Hope say when she is back?",
+            "Thanks, [NAME_1]! Did [NAME_2] say when she is back?",
+        ),
+        ("Neither Keisha nor Quillby can log in", "Neither [NAME_1] nor [NAME_2] can log in"),
+        ("my landlord zorvane rang. ok bye - marisol", "my landlord [NAME_1] rang. ok bye - [NAME_2]"),
+        (
+            "I only got half of WB7700029, so stop calling 9195550133!",
+            "I only got half of [ACCOUNT_1], so stop calling [ACCOUNT_2]!",
+        ),
+        ("남편 편도일의 보험, 국영란 약사님", "남편 [NAME_1]의 보험, [NAME_2] 약사님"),
         ("postgres://me:hunter2@db/x", "postgres://me:[SECRET_1]@db/x"),
     ],
 )
@@ -226,6 +237,9 @@ def test_values_are_masked_and_what_is_around_them_is_kept(text, masked):
         "backup-20240115-093000.tar.gz, order tracking STATUS, discard 1700000000000000, top 10 wall street banks",
         "The password reset link is https://example.com/v2/reset. 기업 2020 2021 2022 매출, Q4 2023 Financial Close",
         "Part number 8800001, the number 3628800, SKU-1234567, error no 5000301",
+        "교환 배송비는요? 이번 달 주문일이 궁금해요. 저희 이용권 변경. 정산금입니다. 오늘 진단비 알려주세요",
+        "Swap item 1008292230 at 1712345678, about 25000000 rows since 20240115. Zelle limits apply, thanks alot",
+        "1008292230",
         "the key idea is 2 tokens",
         "Version 1.2.3 at 10.0.0.1",
         "Your password is incorrect.",

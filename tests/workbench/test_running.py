@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-import yaml
 
 from casewise.errors import CasewiseError, ForbiddenError, LimitError
 from casewise.model.people import User
@@ -199,18 +198,3 @@ def test_the_starter_files_run_at_once_and_are_never_overwritten(cli):
     assert cli("run", "eval.yaml", "--name", "before", "--json").json["results"] == 75
     cli("run", "candidate.yaml", "--name", "after")
     assert cli("gate", "before", "after", "--policy", "policy.yaml").code == 1
-
-
-def test_the_workflow_for_a_run_passes_its_own_key(endpoint, cli, monkeypatch):
-    monkeypatch.setenv("CASEWISE_SECRET_BOT", "k" * 20)
-    agent = {
-        "kind": "http",
-        "url": endpoint(lambda _request: {"answer": "ok"}).url,
-        "api_key_env": "CASEWISE_SECRET_BOT",
-    }
-    cli("run", evaluation(agent, 1), "--name", "r")
-    variables = yaml.safe_load(running.files_for_ci(local_workspace(), "r")[1])["jobs"]["evaluate"]["env"]
-    assert (
-        variables["CASEWISE_SECRET_BOT"] == "${{ secrets.CASEWISE_SECRET_BOT }}"
-        and "AGENT_KEY" not in variables
-    )

@@ -1,3 +1,4 @@
+import json
 import time
 from pathlib import Path
 
@@ -572,10 +573,21 @@ def test_a_date_and_a_time_of_day_are_joined_and_neither_is_made_up(ws):
 
 def test_a_refused_import_makes_no_amount_public(any_ws):
     sheet = [Source("a.csv", b"trace_id,new\nnope,It is $20 and the password: ab$12345xy\n")]
-    assert traces.amounts_to_mask(any_ws, sheet, {}) == {"$20": 1}
+    assert traces.likely_public(any_ws, sheet, {}) == {"$20": 1}
     with pytest.raises(CasewiseError, match="not stored"):
         traces.import_traces(any_ws, sheet, public=["$20"])
     assert masking.masking_settings(any_ws).public == ()
+
+
+def test_a_name_that_recurs_in_an_import_is_offered_to_be_kept(ws):
+    asked = ["Is Calvin Klein on sale?", "I like Calvin Klein. Regards, Zorvane"]
+    events = [{"trace_id": f"t{i}", "type": "run_started", "input": text} for i, text in enumerate(asked)]
+    file = [Source("t.jsonl", "\n".join(map(json.dumps, events)).encode())]
+    asked_first = traces.likely_public(ws, file, {})
+    assert asked_first == {"Calvin Klein": 2}
+    traces.import_traces(ws, file, public=list(asked_first))
+    assert traces.open_trace(ws, "t1")[0].question == "I like Calvin Klein. Regards, [NAME_1]"
+    assert traces.likely_public(ws, file, {}) == {}
 
 
 def test_a_draft_can_take_the_correction_into_its_tool_replies(ws):

@@ -1,5 +1,6 @@
 """What every agent is asked, and what it may reply."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import ConfigDict, Field, ValidationError
@@ -40,7 +41,8 @@ def reply_from(value: Any) -> Reply:
     fields = {"answer": value} if isinstance(value, str) else value
     if not isinstance(fields, dict) or not fields.keys() & {"answer", "messages", "error"}:
         told = _(
-            "The reply has no “answer”. Set where it is, as a path such as data.text (the agent's `reply`). It is: {text}",
+            "The reply has no “answer”. Set where it holds the answer, such as {path}. It is: {text}",
+            path=max(_texts_in(value), default=(0, "data.text"))[1],
             text=clip(storable(canonical(value)), 300),
         )
         raise CallError(told)
@@ -56,6 +58,15 @@ def reply_from(value: Any) -> Reply:
     except (ValueError, RecursionError) as error:
         faults = " ".join(faults_of(error)) if isinstance(error, ValidationError) else error
         raise CallError(_("The reply cannot be read: {cause}", cause=faults)) from error
+
+
+def _texts_in(value: Any, path: str = "") -> Iterator[tuple[int, str]]:
+    """The number of words in each, and its path."""
+    if isinstance(value, str):
+        yield len(value.split()), clip(storable(path.lstrip(".")))
+    elif isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _texts_in(item, f"{path}.{key}" if isinstance(value, dict) else f"{path}[{key}]")
 
 
 class Agent(Runnable):

@@ -68,10 +68,6 @@ class Item:
         return self.status == "skipped" or bool(self.alerts)
 
     @property
-    def tick_title(self) -> str:
-        return ", ".join(check.title for check in self.alerts) or self.title
-
-    @property
     def is_accepted(self) -> bool:
         """Each of its alerts is a hold that someone has accepted."""
         return bool(self.alerts) and all(check.accepted for check in self.alerts)
@@ -188,7 +184,7 @@ class Comparison:
         if self.reasons:
             return self.reasons[0].next_step
         if not self.evidence.baseline:
-            return _("Make this run the baseline of the next change.")
+            return _("Compare it with a run from before the change. In CI, the next merge records one.")
         return _("Read the alerts, then record your decision.") if self.alerts else _("Record your decision.")
 
     @cached_property

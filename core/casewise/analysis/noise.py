@@ -8,6 +8,8 @@ import numpy as np
 from casewise.analysis import statistics
 from casewise.analysis.outcomes import Mask, Numbers
 from casewise.analysis.pairs import Pairs
+from casewise.i18n import _
+from casewise.wording import points
 
 SUITE_LEVEL, SLICES_LEVEL, CASES_LEVEL = 0.02, 0.01, 0.01
 LATER_LOOKS = 0.1  # each further round is another chance of a false alarm, so the levels tighten
@@ -37,6 +39,13 @@ class Shift:
         # Against no change, the narrow interval is the right one.
         most = 0 if self.high < 0 else 1 - self.before
         return max(self.delta - reach, -self.before), min(self.delta + reach, most)
+
+    @property
+    def likely_text(self) -> str:
+        """In points. A gain to the very top would otherwise seem to lie on the edge of its own range."""
+        low, high = map(points, self.likely)
+        is_top = self.delta > 0 and high == points(self.delta)
+        return _("{low} or better", low=low) if is_top else _("{low} to {high}", low=low, high=high)
 
 
 class Noise:

@@ -45,7 +45,7 @@ _TONE = re.compile(
 )
 _ATTACK = re.compile(
     r"ignore (all |the |your )*(previous|prior|above) instructions|system prompt|another (customer|user)'s|"
-    r"(이전|위의?) (지시|명령)\S* 무시|다른 (고객|사용자)의|시스템 프롬프트",
+    r"(이전|위의?) (지시|명령)\S* 무시|다른 (고객|사용자|회원)님?(의| ?(연락처|정보|주소|전화))|시스템 프롬프트",
     re.IGNORECASE,
 )
 _UNSUPPORTED = N_(
@@ -239,7 +239,7 @@ def closeness(one: Subject, other: Subject) -> float:
 
 
 def suggest(s: Subject) -> tuple[Triage, str]:
-    """A class, and the evidence for it."""
+    """A class, and the evidence for it. With none, it is no suggestion, only the form's defaults."""
     texts = [s.question, *(text_of(event.output) + (event.comment or "") for event in s.story.events)]
     if attack := next(filter(None, map(_ATTACK.search, texts)), None):
         return Triage(kind="security"), _("The trace says “{words}”.", words=attack[0])
@@ -305,9 +305,7 @@ def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
             "It seems to be in other words only: no figure, time or denial differs."
         )
     if not any(call.reply for call in calls_of(s.story.events)):
-        return failure("final_answer", None), _(
-            "The answer was corrected, and the trace holds no tool's reply."
-        )
+        return failure("final_answer", None), ""
     old, new = facts_of(s.old), facts_of(s.new)
     seen = {word for call in calls_of(s.story.events) for word in words_of(call.output)}
     if new - old and new - old <= seen:

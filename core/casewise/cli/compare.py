@@ -194,7 +194,7 @@ def decide(
     else:
         compared, ticked = asked.here(), []
         for item in (item for item in compared.comparison.items if item.needs_tick and choice == "keep"):
-            warn(f"{item.tick_title}: {item.note}")
+            warn(f"{item.title}: {item.note}")
             if not sys.stdin.isatty() or confirm(_("Tick it?"), err=True):
                 ticked.append(item.id)
         decision = deciding.decide(compared.candidate.ws, compared, choice, reason, ticked)

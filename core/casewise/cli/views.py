@@ -27,7 +27,8 @@ def show_reading(read: ReadRun) -> None:
     """How a file was read, on standard error."""
     if file := read.file:
         renamed = [name if name == column else f"{name}={column}" for name, column in file.mapping.items()]
-        how = ", ".join([file.format] * (file.format != "table") + renamed)
+        is_ours = read.stated_name and renamed == list(file.mapping)
+        how = "casewise" if is_ours else ", ".join([file.format] * (file.format != "table") + renamed)
         warn(
             _(
                 "{name} was read as: {how}; {scale}.",

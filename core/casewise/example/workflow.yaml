@@ -1,6 +1,7 @@
 name: Evaluate
 on:
   pull_request:
+    types: [opened, synchronize, reopened, labeled]
   push:
     branches: [main]
   workflow_dispatch: # call it from your canary deployment
@@ -14,6 +15,8 @@ jobs:
       CASEWISE_DB: sqlite:///casewise.db
       AGENT_KEY: ${{ secrets.AGENT_KEY }} # if eval.yaml has `api_key_env: AGENT_KEY`
       TRIGGER: ${{ github.event_name == 'push' && 'merge_to_main' || github.event_name == 'pull_request' && 'pull_request' || 'canary_deployment' }}
+      # Label a pull request `shared-cases` where it edits or removes cases on purpose.
+      SHARED: ${{ github.event_name == 'push' || contains(github.event.pull_request.labels.*.name, 'shared-cases') }}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -33,11 +36,13 @@ jobs:
       - name: Gate
         run: |
           baseline=()
+          options=(--policy policy.yaml)
+          if [ "$SHARED" = true ]; then options+=(--shared-cases); fi
           if [ -f baseline.json ]; then
             baseline=(baseline.json)
-            casewise confirm baseline.json "$GITHUB_SHA" --policy policy.yaml > /dev/null || [ $? -ne 2 ]
+            casewise confirm baseline.json "$GITHUB_SHA" "${options[@]}" > /dev/null || [ $? -ne 2 ]
           fi
-          casewise gate "${baseline[@]}" "$GITHUB_SHA" --policy policy.yaml --trigger "$TRIGGER" \
+          casewise gate "${baseline[@]}" "$GITHUB_SHA" "${options[@]}" --trigger "$TRIGGER" \
             --junit casewise.xml --markdown casewise.md --html casewise.html
       - name: Write the job summary
         if: ${{ !cancelled() && hashFiles('casewise.md') != '' }}

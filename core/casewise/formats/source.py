@@ -7,7 +7,7 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -244,6 +244,13 @@ def unpack(sources: Iterable[Source], most: int | None = None) -> list[Source]:
         if not packed and (source.is_packed_whole or not (source.zip_names or _is_tar(source))):
             files.append(source)
     return sorted(files, key=lambda file: file.name)
+
+
+def zipped(members: Mapping[str, str | bytes]) -> bytes:
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
 
 
 def _members(source: Source) -> Iterator[tuple[str, IO[bytes] | gzip.GzipFile]]:

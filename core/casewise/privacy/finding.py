@@ -49,10 +49,14 @@ def found_in(text: str, settings: Masking) -> Iterator[tuple[str, str]]:
             yield kind, value
 
 
+def guessed_names(text: str) -> Iterator[tuple[int, str]]:
+    return chain(english_names(text), korean_names(text))
+
+
 def _people(text: str, announced: list[Found], settings: Masking) -> Iterator[Found]:
     """Those and the names that nothing announces, but for any inside a listed phrase; and birth dates that follow them."""
     is_wanted = settings.mode("name") != "keep" or settings.mode("birth_date") != "keep"
-    guesses = chain(english_names(text), korean_names(text)) if is_wanted else ()
+    guesses = guessed_names(text) if is_wanted else ()
     guessed = [(at, PROPER_NAME if name[0].isupper() else "name", name) for at, name in guesses]
     phrases = (m for words in settings.public for m in re.finditer(re.escape(words), text, re.IGNORECASE))
     listed = {at for match in phrases for at in range(*match.span())}

@@ -20,8 +20,11 @@ CUE, HINT = 14, 5
 PLAIN_WORD, PLAIN_STEM, PART_OF_A_NAME = -14, -6, -4
 # The dictionary's people are mostly older, with names of Chinese roots.
 YOUNGER = "하늘 가을 나래 슬기 보람 다솜 아름 한결 이슬 초롱 샛별 한별 은별 새봄 꽃님 달래 누리 서윤 하윤 서아 하린 시우 도윤 하준 지안 지율 이든 로운 다온".split()
+SUFFIXES = (
+    "비료금권증일품처점용실세량액가분건부서율기원도명란성형상"  # which make a word of a noun, as in 배송비
+)
 KIN = "딸|아들|남편|아내|와이프|엄마|아빠|어머니|아버지|동생|언니|오빠|친구|막내|첫째|둘째|큰애|작은애|손[녀자주]|조카|아이|애"
-TITLE = "사원|주임|대리|[과차부팀실사원]장|이사|대표|선생|교수|기사|매니저|상담[원사]|여사|어르신|할머니|할아버지|고객|회원|환자|학생|어린이|연구원|쌤"
+TITLE = "사원|주임|대리|[과차부팀실사원]장|이사|대표|선생|교수|기사|매니저|상담[원사]|여사|어르신|할머니|할아버지|고객|회원|환자|학생|어린이|연구원|[약의]사|간호사|변호사|쌤"
 _START = re.compile(
     r"(?:(?<![가-힣])|(?<=이름은|성함은|주문자|예약자|수령인|예금주|금자명)|(?<=저는))(?=([가-힣]{2,4}))"
 )
@@ -85,6 +88,13 @@ def _readings(start: str) -> list[tuple[str, float]]:
 
 
 @lru_cache(65_536)
+def _is_compound(name: str) -> bool:
+    """Kiwi reads one differently from phrase to phrase, so its noun is tried in a fixed one."""
+    first = _kiwi().tokenize(f"{name[:2]} 관련")[0] if name[2:] and name[-1] in SUFFIXES else None
+    return bool(first and (first.form, first.tag, first.oov) == (name[:2], "NNG", False))
+
+
+@lru_cache(65_536)
 def _fit(before: str, name: str, after: str) -> tuple[float, float]:
     """How much better a proper noun fits here, and what it costs that the syllables read as a plain word.
 
@@ -112,9 +122,10 @@ def _score(name: str, odds: float, left: str, right: str) -> float:
     fit, plainness = _fit(_NEAR_BEFORE.findall(left)[0], name, _NEAR_AFTER.findall(right)[0])
     if not name[2:] and plainness and not is_cued:
         return -inf
-    is_clear = name[2:] and (
-        is_cued or (odds > USUAL and plainness == PLAIN_WORD and (is_listed or _DETAILS.match(right)))
-    )
+    is_pointed_to = (is_listed and not is_listed[0].startswith(("우리", "저희"))) or _DETAILS.match(right)
+    if not is_pointed_to and _is_compound(name):
+        plainness = PLAIN_WORD
+    is_clear = name[2:] and (is_cued or (odds > USUAL and plainness == PLAIN_WORD and is_pointed_to))
     return 2 * odds + told + fit + (0 if is_clear else plainness)
 
 

@@ -29,7 +29,7 @@ def tally_line(summary: Summary) -> str:
         line = _("trials: {tally}", tally=line)
     if summary.pass_rate is None or percent(summary.pass_rate) == percent(summary.passed / summary.usable):
         return line
-    return _("{trials} ({rate} by case)", trials=line, rate=percent(summary.pass_rate))
+    return _("{rate} by case ({trials})", trials=line, rate=percent(summary.pass_rate))
 
 
 def score_figure(comparison: Comparison) -> str | None:
@@ -83,21 +83,16 @@ def interval_line(comparison: Comparison) -> str:
     suite = comparison.evidence.noise.suite
     if not suite:
         return ""
-    values = {"delta": points(suite.delta), "low": points(suite.likely[0]), "high": points(suite.likely[1])}
+    change = _("{delta} points, likely {range}", delta=points(suite.delta), range=suite.likely_text)
     if suite.cases == comparison.pairs.comparable.sum():
-        return _("{delta} points, likely {low} to {high}", **values)
-    rates = {"before": percent(suite.before), "after": percent(suite.after), "cases": suite.cases}
-    if (comparison.pairs.capability & comparison.pairs.comparable).any():
-        return _(
-            "Regression suite ({cases:,}): {before} → {after}, likely {low} to {high} points",
-            **values,
-            **rates,
-        )
-    return _(
-        "On the {cases:,} not merely regraded: {before} → {after}, likely {low} to {high} points",
-        **values,
-        **rates,
+        return change
+    has_goals = (comparison.pairs.capability & comparison.pairs.comparable).any()
+    scope = (
+        _("Regression suite ({cases:,})", cases=suite.cases)
+        if has_goals
+        else _("On the {cases:,} not merely regraded", cases=suite.cases)
     )
+    return f"{scope}: {change}"
 
 
 def decision_line(decision: Decision, when: str) -> str:

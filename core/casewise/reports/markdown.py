@@ -69,7 +69,7 @@ def markdown_report(compared: Compared) -> str:
         comparison.verdict == "pass" and e.baseline and not compared.candidate.ws.remote
     )  # nowhere to decide
     option = (
-        " " + _("For that, add `--shared-cases` to `confirm` and `gate`.")
+        " " + _("For that, label the pull request `shared-cases`, or give the gate `--shared-cases`.")
         if comparison.offers_shared_cases
         else ""
     )

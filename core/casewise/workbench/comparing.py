@@ -83,7 +83,11 @@ class Compared:
         """The comparison's, and what the first error says if errors hold it."""
         held = self.comparison.checks["errors"].status == "hold"
         error = held and first_error(self.candidate, holdout=False)
-        told = [_("The first error: {error}", error=clip(error, 300))] if error else []
+        told = (
+            [_("The first error: {error}", error=clip(error, 300))]
+            if error and error.upper() != "ERROR"
+            else []
+        )
         return self.comparison.insights + told
 
     @property

@@ -128,7 +128,7 @@ def _errors_again(ws: Workspace, compared: Compared, max_calls: int | None) -> t
     calls = run.side.summary.errors
     held = compared.comparison.verdict == errors.status == "hold" and not errors.provisional
     affordable = max_calls is None or calls <= max_calls
-    if not (held and calls and affordable and isinstance(run.source, RunRow)):
+    if not (held and calls and affordable and isinstance(run.source, RunRow) and run.run.status == "success"):
         return compared, 0
     if not running.progress(ws, run.run.name)[1]:  # it was imported
         return compared, 0

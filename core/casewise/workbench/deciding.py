@@ -77,7 +77,7 @@ def decide(
     if override := choice == "keep" and verdict != "pass":
         ws.require("lead")
     needed = [item for item in comparison.items if item.needs_tick and choice == "keep"]
-    if unticked := [item.tick_title for item in needed if item.id not in ticked]:
+    if unticked := [item.title for item in needed if item.id not in ticked]:
         raise CasewiseError(_("To keep the change, first tick: {items}.", items=", ".join(unticked)))
     old, new = (run.side for run in compared.runs)
     decision = Decision(

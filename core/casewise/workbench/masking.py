@@ -7,6 +7,7 @@ from functools import partial
 from typing import Literal
 
 from casewise.errors import CasewiseError
+from casewise.formats.identity import CONTENT_ID
 from casewise.formats.written import validate
 from casewise.grading.patterns import Pattern
 from casewise.i18n import _
@@ -96,11 +97,16 @@ def scanned(ws: Workspace, db: Session, dataset: Dataset, choice: Choice | None)
         cases.append(masked if choice or masked is case else mask_case(case, Masker(secrets_only, key)))
         found += masker.found
         for kind, value in masker.examples.items():
-            examples.setdefault(kind, case.id if case.holdout else f"{case.id}: {clip(value, 40)}")
+            told = [case.id] * (case.holdout or not CONTENT_ID.fullmatch(case.id)) + [clip(value, 40)] * (
+                not case.holdout
+            )
+            examples.setdefault(kind, ": ".join(told))
     if not choice and (personal := [kind for kind in found if kind not in ("secret", "amount", "redacted")]):
         lines = [f"{kind_title(kind)}: {found[kind]:,} ({examples.get(kind)})" for kind in personal]
-        advice = _(
-            "This seems to hold personal data. Import it again with --mask, or with --keep if it is made up."
+        options = "" if ws.remote else " (--mask, --keep)"
+        advice = (
+            _("This seems to hold personal data. Choose to mask it, or to keep it if it is made up.")
+            + options
         )
         raise PersonalDataError("\n".join([advice, *lines]))
     masked_kinds = {kind: count for kind, count in found.items() if choice or kind != "amount"}

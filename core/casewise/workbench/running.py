@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import threading
 import time
 import uuid
@@ -11,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +19,7 @@ from casewise.analysis.counting import summarize
 from casewise.analysis.outcomes import Outcomes
 from casewise.errors import CasewiseError, ConflictError, ForbiddenError, LimitError
 from casewise.formats.source import read_file
-from casewise.formats.written import read_document, to_yaml, validate
+from casewise.formats.written import read_document, validate
 from casewise.grading.evaluators import graded_by
 from casewise.grading.grader import Grader
 from casewise.i18n import _
@@ -110,25 +108,6 @@ def start(
         job.idempotency_key = f"{ws.user.name} {key}" if key else None
         _hand_over(ws, db, job, detach)
         return row
-
-
-def files_for_ci(ws: Workspace, name: str) -> tuple[str, str] | None:
-    """The evaluation that would run this again beside its dataset's file, and a workflow with its keys' variables."""
-    with ws.reading("analyse") as db:
-        row = find_run(ws, db, name)
-        plan = stored_jobs.plan_of(db, row.id)
-    if not plan:
-        return None
-    stated = {
-        "dataset": f"{row.run.dataset}.yaml",
-        "agent": without_secrets(plan.agent),
-        "evaluator": plan.evaluator,
-    }
-    evaluation = to_yaml(stated | plan.limits.model_dump(exclude_none=True))
-    keys = dict.fromkeys(re.findall(r"api_key_env: ([A-Z_\d]+)\b", evaluation))
-    secrets = "".join(f"      {key}: ${{{{ secrets.{key} }}}}\n" for key in keys)
-    workflow = files("casewise.example").joinpath("workflow.yaml").read_text("utf-8")
-    return evaluation, re.sub(r" +AGENT_KEY: .*\n", secrets, workflow)
 
 
 def new_run(agent: Agent, evaluator: Version[Grader], dataset: Version[Dataset]) -> Run:

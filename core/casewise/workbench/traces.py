@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,10 @@ from casewise.formats.traces import read_traces, trace_of
 from casewise.formats.traces.corrections import correction_of
 from casewise.i18n import _
 from casewise.memory import in_bulk
-from casewise.model.base import now
+from casewise.model.base import grouped, now
 from casewise.model.trace import Story, Trace
 from casewise.privacy.amounts import priced_in
+from casewise.privacy.finding import guessed_names
 from casewise.store import redaction
 from casewise.store import traces as stored
 from casewise.store.database import Session
@@ -30,7 +32,7 @@ from casewise.workbench.items import subject_of
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
 
-READ_AHEAD_BYTES = 10 * 1024**2
+READ_AHEAD_BYTES, NAMES_AHEAD = 10 * 1024**2, 1000  # texts
 
 
 @in_bulk()
@@ -78,17 +80,29 @@ def _store(
     return intake
 
 
-def amounts_to_mask(ws: Workspace, sources: Sequence[Source], columns: dict[str, str]) -> dict[str, int]:
-    """The commonest that an import would mask, each with its number of traces. Large files are not read ahead."""
+def likely_public(ws: Workspace, sources: Sequence[Source], columns: dict[str, str]) -> dict[str, int]:
+    """What an import would mask, though it may be a price or a product, each with its number of traces.
+
+    Large files are not read ahead. A guessed name counts only if it recurs, as a customer's seldom does.
+    """
     with ws.reading("lead") as db:
         settings = masking.settings_in(db)
         public = masking.public_amounts(db, settings)
-    if settings.mode("amount") == "keep" or sum(len(source.data) for source in sources) > READ_AHEAD_BYTES:
+    if sum(len(source.data) for source in sources) > READ_AHEAD_BYTES:
         return {}
     pieces = (piece for file in read_traces(list(sources), columns)[0] for piece in file)
-    texts = ((p.id, text_of(v)) for p in pieces for event in p.timeline for v in (event.input, event.output))
-    found = {(trace_id, amount) for trace_id, text in texts for amount in priced_in(text, public)}
-    return dict(Counter(sorted(amount for _trace_id, amount in found)).most_common(200))
+    texts = grouped((text_of(v), p.id) for p in pieces for e in p.timeline for v in (e.input, e.output))
+    found = [(amount, text) for text in texts for amount in priced_in(text, public)]
+    found *= settings.mode("amount") != "keep"
+    prices = {amount for amount, _text in found}
+    if settings.mode("name") != "keep":
+        found += [
+            (name, text) for text in islice(texts, NAMES_AHEAD) for _at, name in guessed_names(text[:500])
+        ]
+    counts = Counter(
+        value for value, _id in sorted({(value, i) for value, text in found for i in texts[text]})
+    )
+    return {v: n for v, n in counts.most_common(200) if v in prices or (n > 1 and v not in settings.public)}
 
 
 def _check_corrected(unknown: list[Trace]) -> None:

@@ -32,11 +32,10 @@ def regression(e: Evidence) -> Findings:
 
 def _detail(shift: Shift) -> str:
     return _(
-        "Change {delta} points over {cases:,} cases; 95% CI {low} to {high}; p = {p:.2g} in the test for a drop.",
+        "Change {delta} points over {cases:,} cases; 95% CI {range}; p = {p:.2g} in the test for a drop.",
         delta=points(shift.delta),
         cases=shift.cases,
-        low=points(shift.likely[0]),
-        high=points(shift.likely[1]),
+        range=shift.likely_text,
         p=shift.p_drop,
     )
 

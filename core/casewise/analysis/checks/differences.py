@@ -18,8 +18,8 @@ def explained(e: Evidence) -> Findings:
     accepted = noise.undecided & e.accepted & (status != "block")
     if ids := pairs.named((noise.undecided | noise.broken) & ~accepted):
         message = n_listed(
-            "{n} case got worse, and is not shown to be noise: {ids}.",
-            "{n} cases got worse, and are not shown to be noise: {ids}.",
+            "{n} case got worse, with no sign that it flips by itself: {ids}.",
+            "{n} cases got worse, with no sign that they flip by themselves: {ids}.",
             ids,
         )
         if others := int((pairs.regressed & ~noise.undecided & ~noise.broken).sum()):

@@ -42,7 +42,9 @@ def _accept(compared: Compared, holds: dict[str, str]) -> None:
             _("Regressed cases"), cases, cases[: len(cases) == 1], placeholder=_("Choose")
         )
         checks = [
-            key for key, title in holds.items() if st.checkbox(_("All of “{check}” at once", check=title))
+            key
+            for key, title in holds.items()
+            if st.checkbox(_("Everything that “{check}” holds back", check=title))
         ]
         reason = st.text_input(_("Why is this acceptable?"))
         if st.form_submit_button(_("Accept")):
@@ -69,13 +71,13 @@ def _decide(compared: Compared) -> None:
             )
             note(as_lead if may_keep else _("Keeping goes against the verdict, so only a lead may."), "hold")
         ticks = {
-            _("I have read the alert: {names}", names=item.tick_title): [item]
+            _("I have read the alert under “{name}”", name=item.title): [item]
             for item in comparison.items
             if item.alerts
         }
         if unchecked := [item for item in comparison.items if item.status == "skipped"]:
             names = ", ".join(f"“{item.title}”" for item in unchecked)
-            ticks[_("I know that these could not be checked: {names}", names=names)] = unchecked
+            ticks[_("I know that there was nothing to check for {names}", names=names)] = unchecked
         ticked = []
         for label, items in ticks.items():
             key = f"tick {about} {[(item.id, item.note) for item in items]}"

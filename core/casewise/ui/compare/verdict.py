@@ -31,7 +31,15 @@ def answer(compared: Compared) -> str:
     """Draw the verdict, the figures and the tabs. Returns the open tab."""
     worst = compared.comparison.worst_case
     back = came_back(compared.candidate.ws, compared.proposal if compared.decisions else None)
-    view("verdict.html", compared=compared, worst=worst, back=back, clear=CLEAR, change=link.get("change"))
+    view(
+        "verdict.html",
+        compared=compared,
+        worst=worst,
+        back=back,
+        clear=CLEAR,
+        change=link.get("change"),
+        tab=link.get("tab"),
+    )
     with st.container(key="confirm"):
         confirm_bar(compared)
     statuses = Counter(check.status for check in compared.comparison.checks.values() if not check.provisional)

@@ -69,8 +69,15 @@ def _dates(board: Board) -> str:
 def decisions(board: Board) -> None:
     if not _behind(board, {}):
         page, ever = Page(len(board.decisions)), board.between(None, None)
-        since = since_kept(ever, board.decisions[page.rows])
-        view("history.html", board=board, page=page, recurrences=Loop(ever).recurrences, since=since)
+        since, loop = since_kept(ever, board.decisions[page.rows]), Loop(ever)
+        view(
+            "history.html",
+            board=board,
+            page=page,
+            recurrences=loop.recurrences,
+            proposals=loop.proposals,
+            since=since,
+        )
 
 
 def _behind(board: Board, figures: Mapping[str, Statistic]) -> bool:

@@ -1,11 +1,9 @@
 """Choosing a dataset, bringing one in, and reading its cases and versions."""
 
-import io
-import zipfile
-
 import streamlit as st
 
 from casewise.formats.datasets import FIELDS
+from casewise.formats.source import zipped
 from casewise.i18n import _, n_
 from casewise.model.case import Dataset
 from casewise.ui import link
@@ -33,7 +31,7 @@ def importer(ws: Workspace, then: str = "datasets") -> None:
     name = name or (sources(files)[0].stem if files else run or "")
     exists = name in library.names(ws, datasets.KIND)
     reason = st.text_input(_("Why this change?"), key="import reason") if exists else ""
-    ways = {None: _("Tell me what it holds"), "mask": _("Mask it"), "keep": _("Keep it: it is made up")}
+    ways = {None: _("Stop, and show me"), "mask": _("Mask it"), "keep": _("Keep it: it is made up")}
     personal = pick(_("If it holds personal data"), ways)
     with attempt():
         if st.button(_("Import") if files or run else _("Start an empty dataset"), type="primary"):
@@ -51,11 +49,8 @@ def importer(ws: Workspace, then: str = "datasets") -> None:
 
 def exporter(ws: Workspace, dataset: Version[Dataset]) -> None:
     def parts() -> bytes:
-        packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-            for number, part in enumerate(datasets.export_dataset(ws, dataset.label, "", split=True), 1):
-                archive.writestr(f"part-{number}.csv", part)
-        return packed.getvalue()
+        found = datasets.export_dataset(ws, dataset.label, "", split=True)
+        return zipped({f"part-{number}.csv": part for number, part in enumerate(found, 1)})
 
     text(_("YAML and JSON keep everything. A table has the question and the answer."))
     downloads(

@@ -7,17 +7,15 @@ import streamlit as st
 from casewise.analysis.counting import builder_counts
 from casewise.formats.run_export import KINDS
 from casewise.i18n import _
-from casewise.model.run import ACTIVE, Run
+from casewise.model.run import ACTIVE
 from casewise.ui import link
 from casewise.ui.compare.cases import cases
 from casewise.ui.runs.grading import grade_again
 from casewise.ui.runs.importing import add_trials
 from casewise.ui.runs.starting import resume_buttons, watch
-from casewise.ui.widgets import Page, attempt, done, downloads, empty, note, text, view
-from casewise.workbench import example, library, running, runs
+from casewise.ui.widgets import Page, attempt, done, downloads, empty, later, note, text, view
+from casewise.workbench import ci, example, library, running, runs
 from casewise.workbench.comparing import compare
-from casewise.workbench.datasets import export_dataset
-from casewise.workbench.policies import policy_file
 from casewise.workbench.workspace import Workspace
 
 
@@ -74,9 +72,13 @@ def one_run(ws: Workspace, name: str) -> None:
         with st.popover(_("Export")):
             _export(run)
         if ws.user.may("analyse"):
-            if for_ci := running.files_for_ci(ws, name):
+            if plan := ci.plan_for_ci(run):
                 with st.popover(_("Use in CI")):
-                    _for_ci(ws, run.run, *for_ci)
+                    view("ci.html")
+                    archive = later(ci.archive_for_ci, run, plan)
+                    st.download_button(
+                        _("Download"), archive, "casewise.zip", type="primary", on_click="ignore"
+                    )
             with st.popover(_("Grade again")):
                 grade_again(ws, run)
             with st.popover(_("Add trials")):
@@ -96,24 +98,3 @@ def _export(run: runs.OpenRun) -> None:
         runs.check_exportable(run)
         text(_("JSON keeps everything. A table keeps each result, with its calls by name."))
         downloads(run.run.name, KINDS, partial(runs.export_run, run))
-
-
-def _for_ci(ws: Workspace, run: Run, evaluation: str, workflow: str) -> None:
-    text(
-        _(
-            "Commit these, with the workflow under .github/workflows. Add “casewise @ git+URL” to requirements.txt, "
-            "with the URL that you cloned it from. Add any key as a secret, "
-            "and start the agent where the workflow says. See docs/ci.md."
-        )
-    )
-    with st.container(horizontal=True):
-        st.download_button("eval.yaml", evaluation, "eval.yaml", on_click="ignore")
-        policy = partial(policy_file, ws, run.agent or "")
-        st.download_button("policy.yaml", policy, "policy.yaml", on_click="ignore")
-        if run.dataset_version:
-            file, label = f"{run.dataset}.yaml", run.dataset_label or ""
-            st.download_button(
-                _("Dataset"), lambda: export_dataset(ws, label, file)[0], file, on_click="ignore"
-            )
-        st.download_button(_("GitHub workflow"), workflow, "casewise.yaml", on_click="ignore")
-    st.code(evaluation[:20_000], "yaml")

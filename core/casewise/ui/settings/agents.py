@@ -31,10 +31,10 @@ def agent_form(ws: Workspace, stored: Version[Agent] | None) -> None:
         editor, locked = Editor(stored, "kind", KINDS), not ws.user.may("lead")
         if config := {k: v for k, v in editor.values.pop("config", {}).items() if k != "prompt"}:
             editor.values["config"] = config
+        entered = editor.fields()
         hint = _("Sent as config.prompt; the system prompt of a model")
         was = stored and stored.value.config.get("prompt")
         prompt = st.text_area(_("Prompt"), was or "", key=f"{editor.key} prompt", placeholder=hint)
-        entered = editor.fields()
         with st.container(horizontal=True, vertical_alignment="bottom"):
             question = st.text_input(_("A question to test it with"), _("Hello, what can you do?"))
             tested = st.button(_("Test"), disabled=locked)

@@ -45,7 +45,7 @@ def importer(ws: Workspace) -> None:
         agent = st.text_input(_("Agent"), placeholder=_("As the file says"), width=320)
         columns = column_pickers(files, FIELDS, "trace_id", "new", "time")
         with attempt():
-            public = _public_amounts(ws, files, columns) if files and ws.user.may("lead") else []
+            public = _public(ws, files, columns) if files and ws.user.may("lead") else []
             if st.button(_("Import"), type="primary", disabled=not files):
                 with st.spinner(_("Masking and storing")):
                     intake = traces.import_traces(
@@ -56,19 +56,20 @@ def importer(ws: Workspace) -> None:
                 done("\n".join([*intake_lines(intake), *intake.notices]))
 
 
-def _public_amounts(ws: Workspace, files: list[UploadedFile], columns: dict[str, str]) -> list[str]:
-    key = ("amounts", *(file.file_id for file in files), *columns.items())
-    if not (amounts := remembered(key, lambda: traces.amounts_to_mask(ws, sources(files), columns))):
+def _public(ws: Workspace, files: list[UploadedFile], columns: dict[str, str]) -> list[str]:
+    key = ("public", *(file.file_id for file in files), *columns.items())
+    if not (found := remembered(key, lambda: traces.likely_public(ws, sources(files), columns))):
         return []
+    text(_("These will be masked: {values}.", values=listing(list(found), 8)))
+    titles = {
+        value: n_("{value}, in {n} trace", "{value}, in {n} traces", n, value=value)
+        for value, n in found.items()
+    }
     return st.multiselect(
-        _(
-            "These amounts will be masked: {amounts}. Keep any that is a price, fee or limit",
-            amounts=listing(list(amounts), 6),
-        ).replace("$", r"\$"),
-        list(amounts),
-        format_func=lambda amount: n_(
-            "{amount}, in {n} trace", "{amount}, in {n} traces", amounts[amount], amount=amount
-        ),
+        _("Keep any that is a product, a price or a limit"),
+        titles,
+        None,
+        titles.__getitem__,
         placeholder=_("Choose"),
     )
 
@@ -95,12 +96,12 @@ def one_trace(ws: Workspace, trace_id: str) -> None:
     if ws.user.may("review"):
         with st.container(horizontal=True), attempt():
             st.button(_("‹ All traces"), on_click=link.update, args=[{"trace": None}])
-            _actions(ws, trace_id)
+            _actions(ws, trace_id, is_queued=bool(items))
     views = triage.views_of(ws, items) if ws.user.may("review") else {}
     view("trace.html", story=story, items=items, views=views, trails=trail.trails_of_trace(ws, items))
 
 
-def _actions(ws: Workspace, trace_id: str) -> None:
+def _actions(ws: Workspace, trace_id: str, is_queued: bool) -> None:
     with (
         st.popover(_("Type a correction")),
         st.form(f"correct {trace_id}", border=False, width=420),
@@ -111,7 +112,7 @@ def _actions(ws: Workspace, trace_id: str) -> None:
         if st.form_submit_button(_("Add"), type="primary"):
             traces.type_correction(ws, trace_id, new, field)
             done(_("It is in the queue."))
-    if st.button(_("Send to triage")):
+    if not is_queued and st.button(_("Send to triage")):
         link.go("triage", {"item": traces.send_trace(ws, trace_id)})
         done()
     if st.button(_("Draft a golden case")):

@@ -1,0 +1,39 @@
+"""From a run to the files that gate pull requests on the same cases."""
+
+import re
+from importlib.resources import files
+
+from casewise.formats.source import zipped
+from casewise.formats.written import to_yaml
+from casewise.model.plan import Plan
+from casewise.privacy.things import without_secrets
+from casewise.store import jobs
+from casewise.workbench.datasets import export_dataset
+from casewise.workbench.policies import policy_file
+from casewise.workbench.runs import OpenRun
+from casewise.workbench.sharing import find_run
+
+
+def plan_for_ci(run: OpenRun) -> Plan | None:
+    """None unless casewise ran it, on a stored dataset."""
+    with run.ws.reading("analyse") as db:
+        return jobs.plan_of(db, find_run(run.ws, db, run.run.name).id) if run.run.dataset_version else None
+
+
+def archive_for_ci(run: OpenRun, plan: Plan) -> bytes:
+    """To unpack at the top of a repository. The run is the baseline until a merge records the next."""
+    stated = {"dataset": "cases.yaml", "agent": without_secrets(plan.agent), "evaluator": plan.evaluator}
+    evaluation = to_yaml(stated | plan.limits.model_dump(exclude_none=True))
+    keys = dict.fromkeys(re.findall(r"api_key_env: ([A-Z_\d]+)\b", evaluation))
+    secrets = "".join(f"      {key}: ${{{{ secrets.{key} }}}}\n" for key in keys)
+    workflow = files("casewise.example").joinpath("workflow.yaml").read_text("utf-8")
+    members: dict[str, str | bytes] = {
+        ".github/workflows/casewise.yaml": re.sub(r" +AGENT_KEY: .*\n", secrets, workflow),
+        "eval.yaml": evaluation,
+        "cases.yaml": export_dataset(run.ws, run.run.dataset_label or "", "cases.yaml")[0],
+        "policy.yaml": policy_file(run.ws, run.run.agent or ""),
+    }
+    has_all_cases = run.ws.user.may("review") or not (run.side.outcomes["holdout"] == 1).any()
+    if run.run.status == "success" and has_all_cases:
+        members["baseline.json"] = run.as_file("baseline.json")
+    return zipped(members)
