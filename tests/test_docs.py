@@ -137,8 +137,9 @@ def test_the_files_for_ci_gate_the_first_pull_request(endpoint, cli, monkeypatch
         "api_key_env": "CASEWISE_SECRET_BOT",
     }
     Path("asked.csv").write_text("question,answer\n" + "".join(f"Question {n}?,ok\n" for n in range(40)))
-    cli("dataset", "import", "asked.csv", "--name", "asked")
-    Path("first.yaml").write_text(yaml.safe_dump({"dataset": "asked", "agent": agent, "evaluator": "exact"}))
+    Path("first.yaml").write_text(
+        yaml.safe_dump({"dataset": "asked.csv", "agent": agent, "evaluator": "exact"})
+    )
     cli("run", "first.yaml", "--name", "first")
     run = runs.open_run(local_workspace(), "first")
     zipfile.ZipFile(io.BytesIO(ci.archive_for_ci(run, ci.plan_for_ci(run)))).extractall()

@@ -240,6 +240,7 @@ def test_values_are_masked_and_what_is_around_them_is_kept(text, masked):
         "교환 배송비는요? 이번 달 주문일이 궁금해요. 저희 이용권 변경. 정산금입니다. 오늘 진단비 알려주세요",
         "Swap item 1008292230 at 1712345678, about 25000000 rows since 20240115. Zelle limits apply, thanks alot",
         "1008292230",
+        "A strain of E. coli takes 18 cal deg^-1. On Sunday he said that it ends in June, and she agreed",
         "the key idea is 2 tokens",
         "Version 1.2.3 at 10.0.0.1",
         "Your password is incorrect.",

@@ -703,3 +703,21 @@ def test_one_change_of_a_number_is_one_kind_only_where_it_is_of_one_thing(ws):
     ):
         take_in(ws, corrected(name, question, f"{thing} 12개월", f"{thing} 4개월"))
     assert [len(item_of(ws, name).alike) for name in "abc"] == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("reply", "new", "cause"),
+    [
+        ("만기 전 앱에서 연장 가능", "만기 전 앱에서 연장할 수 있습니다.", "judgment"),
+        ("6시간 이상 지연", "6시간부터 보상됩니다.", "judgment"),
+        ("약관 참조", "6시간부터 보상됩니다.", "perception"),
+        ("약관 참조", "전액 보상됩니다.", None),
+    ],
+)
+def test_a_root_cause_is_suggested_only_on_evidence(ws, reply, new, cause):
+    take_in(ws, corrected("a", "어떻게 되나요?", "안 됩니다.", new, steps=called("search", reply=reply)))
+    opened = item_of(ws, "a")
+    assert (opened.suggested.root_cause, bool(opened.evidence)) == (cause, bool(cause))
+    triage.save_triage(ws, [opened.item.id], FAILURE)
+    assert ("needs “6”" in str(drafts.pending(ws, opened.item.id).warnings)) == (cause == "perception")
+    assert traces.find_traces(ws, "", False, slice(0, 9))[0][0][-1] == "failure"

@@ -149,7 +149,7 @@ class Comparison:
         if sum(flips.values()) < counts["improved"] + counts["regressed"]:
             told.append(
                 _(
-                    "Of those, {up:,} pass more and {down:,} pass less; the rest moved in score alone.",
+                    "Passes were won in {up:,} and lost in {down:,}; the rest moved in score alone.",
                     **flips,
                 )
             )

@@ -12,6 +12,7 @@ from casewise.model.case import Assertions, CannedReply, Case, CaseLabel, Enviro
 from casewise.model.event import Event, calls_of
 from casewise.model.masking import MASKED_AMOUNT, PLACEHOLDER
 from casewise.model.triage import BusinessPolicy, PolicyVersion, Triage
+from casewise.wording import listing
 
 JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
 STAND_IN = re.compile(f"{PLACEHOLDER}|{MASKED_AMOUNT}")
@@ -148,6 +149,13 @@ def warnings_for(case: Case, s: Subject | None) -> Iterator[str]:
         yield _(
             "The pinned tool replies back the old answer, not the new one. Edit them, or borrow a good trace's."
         )
+    elif s and case.environment and case.environment.tool_replies and not is_query(reference):
+        figures = {word for word in facts_of(reference) - facts_of(s.old) if word[0].isdecimal()}
+        if unseen := sorted(figures - set(words_of(given))):
+            yield _(
+                "The answer needs {figures}, which nothing in the case tells the agent.",
+                figures=listing(unseen),
+            )
     expected = STAND_IN.findall(reference + canonical([call.arguments for call in case.expected_tools]))
     if any(stand_in not in given for stand_in in expected):
         yield _(

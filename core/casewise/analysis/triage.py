@@ -81,6 +81,11 @@ def words_of(value: Any) -> list[str]:
     return _WORDS.findall(text_of(value).casefold())
 
 
+def stems_of(value: Any) -> set[str]:
+    """Its words without their endings, roughly."""
+    return {re.sub("(s|ed|ing)$", "", word) if word.isascii() else word[:2] for word in words_of(value)}
+
+
 def facts_of(value: Any) -> set[str]:
     """Its numbers; or its words, where it has none."""
     words = words_of(_PLACEHOLDER.sub("", text_of(value)))
@@ -270,8 +275,7 @@ def _is_rewording(old: Any, new: Any) -> bool:
 
     def parts(value: Any) -> tuple[set[str], set[str], bool]:
         text = _PLACEHOLDER.sub("", text_of(value)).casefold()
-        stems = {re.sub("(s|ed|ing)$", "", word) if word.isascii() else word[:2] for word in words_of(text)}
-        return stems, set(_FIGURE.findall(text)), bool(_DENIAL.search(text))
+        return stems_of(text), set(_FIGURE.findall(text)), bool(_DENIAL.search(text))
 
     (before, figures, denies), (after, *others) = parts(old), parts(new)
     known, named = (set(_PLACEHOLDER.findall(text_of(value))) for value in (old, new))
@@ -304,10 +308,11 @@ def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
         return Triage(kind="preference"), _(
             "It seems to be in other words only: no figure, time or denial differs."
         )
-    if not any(call.reply for call in calls_of(s.story.events)):
+    if not (replies := [call.output for call in calls_of(s.story.events) if call.reply]):
         return failure("final_answer", None), ""
-    old, new = facts_of(s.old), facts_of(s.new)
-    seen = {word for call in calls_of(s.story.events) for word in words_of(call.output)}
-    if new - old and new - old <= seen:
-        return failure("final_answer", "judgment"), _("The right facts were in a tool's reply.")
-    return failure("final_answer", "perception"), _("The right facts were in no tool's reply.")
+    figures, words = numbers[1] - numbers[0], stems_of(s.new) - stems_of(s.old)
+    if figures <= stems_of(replies) if figures else 2 * len(words & stems_of(replies)) >= max(1, len(words)):
+        return failure("final_answer", "judgment"), _("What the correction says was in a tool's reply.")
+    if figures:
+        return failure("final_answer", "perception"), _("The correction's figure is in no tool's reply.")
+    return failure("final_answer", None), ""

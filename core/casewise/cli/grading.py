@@ -37,7 +37,7 @@ def grade(
 
     ws = workspace()
     grader = grading.open_evaluator(ws, evaluator) if evaluator else None
-    cases = datasets.dataset_to_use(ws, dataset) if dataset else None
+    cases = datasets.dataset_to_use(ws, dataset, tell=warn_of) if dataset else None
     source = opened(run, reading)
     with progress(_("Grading")) as advance:
         graded = grading.grade_again(ws, source, name, grader, cases, advance)

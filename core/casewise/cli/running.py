@@ -102,7 +102,12 @@ def run(
     with redirect_stdout(sys.stderr):
         evaluation = running.evaluation_in(file, name=name, trials=trials, proposal=proposal)
         row = running.start(
-            workspace(even_with_a_server=not detach), evaluation, key, file.resolve().parent, detach
+            workspace(even_with_a_server=not detach),
+            evaluation,
+            key,
+            file.resolve().parent,
+            detach,
+            tell=warn_of,
         )
     if detach:
         report_runs([(row.run, row.summary)], as_json)

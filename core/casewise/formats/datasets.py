@@ -60,6 +60,9 @@ def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> tuple[
             unread = [column for column in table.columns if column not in mapping.values()]
             if unread and "reference_answer" in mapping:
                 notices.append(_("Kept as other columns: {columns}.", columns=listing(unread, 12)))
+                notices += [_("To mark golden cases, add a column must_pass.")] * mapping.keys().isdisjoint(
+                    ["tier", "must_pass"]
+                )
             elif unread:
                 notices.append(
                     _(

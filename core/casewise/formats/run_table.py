@@ -1,6 +1,7 @@
 """casewise's own run file, and any table of results that can be mapped onto it."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
@@ -196,6 +197,8 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
 def columns_of(source: Source, reading: Reading) -> tuple[list[str], dict[str, str]]:
     table = _tables(source, reading)[0]
     mapping, paths = _matched(table, reading.map)
+    with suppress(FileError):  # several could say what passed, which is for the person to pick
+        mapping |= graded_in(table, mapping, reading)
     return list(dict.fromkeys([*table.columns, *paths])), mapping | usual_paths(paths, mapping, reading.map)
 
 

@@ -29,11 +29,12 @@ _RUN = re.compile(
 )
 _ONE_CASE = r"(?:[a-z]'|[A-Z]')?(?:[a-z]{3,20}|[A-Z]{3,20})"
 _UNCASED = re.compile(rf"(?<![\w'’/.@-])(?=({_ONE_CASE})(?:[ /]({_ONE_CASE}))?(?![\w@/'’-]|\.\w))")
-# What stands beside a person's name and seldom beside a thing's; and what stands beside either, but no common word.
+# These three announce a name. The next three only point to one, so the word itself must be likely too.
 _BEFORE = re.compile(
-    rf"\b(?:{PERSON})(?: is| was| will be| should be| (?:has )?changed (?:from|to))?(?: spel\w+)?[,:]?\s\Z|[a-z,] (?-i:(?:[A-Z]\. |[A-Z] [A-Z] )(?:[A-Z]\. )?)\Z",
+    rf"\b(?:{PERSON})(?: is| was| will be| should be| (?:has )?changed (?:from|to))?(?: spel\w+)?[,:]?\s\Z",
     re.IGNORECASE,
 )
+_INITIALS = re.compile(r"[a-z,] (?:[A-Z]\. |[A-Z] [A-Z] )(?:[A-Z]\. )?\Z")
 _AFTER = re.compile(
     r" (?:here|speaking|again,|told me|said (?:to|that|s?he|it|I|i|you)|and I\b)"
     r"|[,/( ]{1,3}(?:DOB|born|[+(]?\d[\d ()./-]{7}|[\w.+-]{1,64}@)"
@@ -46,10 +47,8 @@ _INTRODUCED = re.compile(
 _SPOKEN_OF = re.compile(
     r"[^\n\0]{0,60}?\b(?i:s?he|his|her|him)\b|[ \w]{0,16}, who\b| (?:from \w+ )?(?:said|asked|told|sent|picked)\b"
 )
-_AND_BEFORE, _AND_AFTER = (
-    re.compile(rf"\b({WORD}) (?:and|&|n?or) \Z"),
-    re.compile(rf" (?:and|&|n?or) ({WORD})\b"),
-)
+_ADDRESSED = re.compile(r"\b[a-z]+, \Z|\b(?:Thanks|Sorry|Yes|No|Sure|Okay), \Z")  # with a stop after the name
+_PAIRED = re.compile(rf"(?=\b({WORD}) (?:and|&|n?or) ({WORD})\b)")
 _OF_A_THING = re.compile(
     r"\b(?:San|Santa|L[aeo]s?|El|St\.?|Saint|Fort|Lake|Mount|Port|New|[Tt]he|[Aa]n?|[Mm]y|[Yy]our|[Oo]ur|in|at|near) \Z"
 )
@@ -84,17 +83,16 @@ class _Words:
             w for w, count in counts.items() if count >= (PLAIN_THOUGH_A_NAME if w in self.names else PLAIN)
         }
         self.plain |= {word.lower() for word in NOT_NAMES}
+        self.things |= self.places | set(THINGS)
         rarer = {name for name in people(OTHERS, "first") if name[3:] and counts.get(name, 0) < PLAIN}
-        self.usual = (
-            {name for name in self.given | rarer if name[2:]} - self.plain - self.places - set(THINGS)
-        )
+        self.usual = {name for name in self.given | rarer if name[2:]} - self.plain - self.things
 
     def is_plain(self, word: str) -> bool:
         return word.rpartition("-")[2] in self.plain
 
     def could_be(self, word: str) -> bool:
         """On a list of names, or in no dictionary."""
-        return not self.is_plain(word) and word not in self.things and word not in self.places
+        return not self.is_plain(word) and word not in self.things
 
 
 def _name_size(run: list[str], before: str, after: str) -> int:
@@ -108,73 +106,69 @@ def _name_size(run: list[str], before: str, after: str) -> int:
     # A given name and one more word are a full name, whatever that word means.
     words = words if len(words) == 2 and words[0] in known.usual else words[: next(plain, None)]
     first, last, is_thing = words[0], words[-1], bool(_OF_A_THING.search(before))
-    is_announced, is_inside = _BEFORE.search(before), re.search(r"[a-z,] \Z", before)
+    is_announced = _BEFORE.search(before) or _INITIALS.search(before)
     if " ".join(words) in known.places and not is_announced:
         return 0
     is_given = first in known.given and first.title() not in NOT_NAMES
-    is_addressed = (
-        before.endswith(", ") and after[:1] in ".,!?" and not re.search(r"(?:[A-Z]\w+|\d\w*|\]), \Z", before)
-    )
+    # A plain word such as Hope can be a name only where its capital is not the sentence's.
+    is_marked = is_given and re.search(r"[a-z,] \Z", before)
+    is_addressed = _ADDRESSED.search(before) and after[:1] in ".,!?\n"
+    is_name: object
     if is_announced or (_AFTER.match(after) and not is_thing):
-        is_name = not known.is_plain(first) or (is_given and bool(is_inside or words[1:]))
-    elif len(run) == 1 and (
-        is_addressed or _INTRODUCED.search(before) or (_SPOKEN_OF.match(after) and not is_thing)
-    ):
-        is_name = (is_given and bool(is_inside)) or known.could_be(first)
+        is_name = not known.is_plain(first) or is_marked or (is_given and words[1:])
+    elif len(run) == 1 and (is_addressed or _INTRODUCED.search(before)):
+        is_name = known.could_be(first) or is_marked
+    elif len(run) == 1 and _SPOKEN_OF.match(after):
+        is_name = not is_thing and (known.could_be(first) or (is_marked and first not in known.things))
     elif len(words) == 1:
         is_name = first in known.usual and len(run) == 1 and not is_thing
     else:
         is_thing = is_thing or (first not in known.names and not known.things.isdisjoint([first, last]))
-        could_be = is_given or not known.is_plain(first)
+        is_surname = last in known.family or not known.is_plain(last)
         is_name = not is_thing and (
-            first in known.usual or (could_be and (last in known.family or not known.is_plain(last)))
+            first in known.usual or ((is_given or not known.is_plain(first)) and is_surname)
         )
     return len(words) if is_name else 0
 
 
-def _uncased_size(first: str, second: str | None, before: str, after: str) -> int:
-    """With no capitals to go by, it takes two words that could each be a name, or one and a cue."""
-    known = _Words()
-    is_cued = _BEFORE.search(before) or _INTRODUCED.search(before)
-    if (
-        second
-        and not known.is_plain(second)
-        and (first in known.usual or (is_cued and known.could_be(second)))
-    ):
-        return 2
+def _uncased_size(first: str, second: str, before: str, after: str) -> int:
+    """With no capitals to go by, a word that could be a name needs a cue, or to be a usual one before a rare word."""
+    known, is_announced = _Words(), _BEFORE.search(before)
+    is_cued = is_announced or _INTRODUCED.search(before)
     if first in known.usual:
-        return int(
-            bool(
-                is_cued
-                or _AFTER.match(after)
-                or _SPOKEN_OF.match(after)
-                or before.endswith(("with ", "from ", "and "))
-            )
+        is_told_of = (
+            _AFTER.match(after) or _SPOKEN_OF.match(after) or before.endswith(("with ", "from ", "and "))
         )
-    return int(bool(_BEFORE.search(before) or (is_cued and first in known.names)) and first not in THINGS)
+        is_full = second and not known.is_plain(second) and (first[3:] or is_cued)
+        return 2 if is_full else int(bool(is_cued or is_told_of))
+    if is_cued and second and known.could_be(second):
+        return 2
+    return int(bool(is_announced or (is_cued and first in known.names)))
+
+
+def _capitalised(text: str) -> Iterator[tuple[int, str]]:
+    for match in _RUN.finditer(text):
+        run, at = match[0].split(" "), match.start()
+        while run:
+            if size := _name_size(run, *_around(text, at, match.end())):
+                yield at, " ".join(run[:size]).removesuffix("'s")
+            at += len(" ".join(run[: size or 1])) + 1
+            del run[: size or 1]
+
+
+def _around(text: str, start: int, end: int) -> tuple[str, str]:
+    return text[max(0, start - 30) : start], text[end : end + 80]
 
 
 def english_names(text: str) -> Iterator[tuple[int, str]]:
     """Each with its place."""
-
-    def around(start: int, end: int) -> tuple[str, str]:
-        return text[max(0, start - 30) : start], text[end : end + 80]
-
-    for match in _RUN.finditer(text):
-        run, at = match[0].split(" "), match.start()
-        while run:
-            if size := _name_size(run, *around(at, match.end())):
-                yield at, (name := " ".join(run[:size]).removesuffix("'s"))
-                before, after = around(at, at + len(name))
-                for other, start in (
-                    (_AND_BEFORE.search(before), at - len(before)),
-                    (_AND_AFTER.match(after), at + len(name)),
-                ):
-                    if other and _Words().could_be(other[1].lower()):
-                        yield start + other.start(1), other[1]
-            at += len(" ".join(run[: size or 1])) + 1
-            del run[: size or 1]
+    yield from (found := list(_capitalised(text)))
+    parts = {part for _at, name in found for part in name.split()}
+    for pair in _PAIRED.finditer(text) if parts else ():
+        for known, other in ((1, 2), (2, 1)):
+            if pair[known] in parts and pair[other] not in parts and _Words().could_be(pair[other].lower()):
+                yield pair.start(other), pair[other]
     for match in _UNCASED.finditer(text):
         if _Words().could_be(first := match[1].lower()):
-            size = _uncased_size(first, match[2] and match[2].lower(), *around(*match.span(1)))
+            size = _uncased_size(first, (match[2] or "").lower(), *_around(text, *match.span(1)))
             yield from ((match.start(n), match[n]) for n in range(1, size + 1))

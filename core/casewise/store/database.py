@@ -29,6 +29,8 @@ class Database:
     """Nothing is created until the first transaction, so work on files alone leaves nothing behind."""
 
     def __init__(self, url: str) -> None:
+        if "://" not in url and url.endswith((".db", ".sqlite", ".sqlite3")):
+            url = f"sqlite:///{url}"
         try:
             self.url: URL = make_url(url.replace("postgres://", "postgresql://", 1))
             self.is_sqlite = self.url.get_backend_name() == "sqlite"

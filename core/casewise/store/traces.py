@@ -28,14 +28,17 @@ def add_traces(db: Session, traces: Sequence[dict[str, Any]], items: Sequence[di
 
 
 def find_traces(db: Session, words: str, failed: bool, hidden: bool, rows: slice) -> tuple[list[Any], int]:
-    """The id, agent, time, failure and question of a page of traces, the latest first; and how many there are."""
+    """The id, agent, time, failure, question and triage of a page of traces, the latest first; and how many there are."""
     wanted = [
         or_(holds(db, words, TraceRow.body), col(TraceRow.id) == words) if words else true(),
         col(TraceRow.failed) if failed else true(),
         true() if hidden else ~col(TraceRow.hidden),
     ]
+    triage = select(func.max(func.coalesce(ItemRow.kind, ItemRow.state))).where(
+        ItemRow.trace_id == TraceRow.id
+    )
     query = select(TraceRow.id, TraceRow.agent, TraceRow.time, TraceRow.failed).add_columns(
-        col(TraceRow.question)
+        col(TraceRow.question), triage.scalar_subquery()
     )
     page = query.where(*wanted).order_by(col(TraceRow.time).desc()).slice(rows.start, rows.stop)
     total = db.exec(select(func.count()).select_from(TraceRow).where(*wanted)).one()

@@ -64,7 +64,10 @@ def _work(draining: Event) -> None:
     from casewise.workbench.workspace import local_workspace
 
     language.set(process_language())
-    keep_working(local_workspace().database, draining)
+    try:
+        keep_working(local_workspace().database, draining)
+    except CasewiseError as error:  # the screens say so too
+        print(error, file=sys.stderr)
 
 
 def check_settings(host: str | None) -> None:

@@ -11,19 +11,24 @@ from casewise.formats.source import Source
 from casewise.i18n import N_, _
 from casewise.memory import remembered
 
-FIELD_TITLES = {"case_id": N_("Id"), "question": N_("Question"), "reference_answer": N_("Reference answer")}
-FIELD_TITLES |= {"agent_answer": N_("Answer"), "score": N_("Score"), "passed": N_("Passed")}
-FIELD_TITLES |= {
+FIELD_TITLES = {
+    "case_id": N_("Id"),
+    "question": N_("Question"),
+    "reference_answer": N_("Reference answer"),
+    "agent_answer": N_("Answer"),
+    "score": N_("Score"),
+    "passed": N_("Passed"),
     "judge_reasoning": N_("Reasoning"),
     "error": N_("Error"),
     "tags": N_("Tags"),
     "latency_seconds": N_("Latency"),
     "estimated_cost": N_("Cost"),
+    "token_total": N_("Tokens"),
     "tier": N_("Tier"),
     "must_pass": N_("Must pass (yes or no)"),
     "label": N_("Label"),
     "trace_id": N_("Trace id"),
-    "time": N_("Time"),
+    "time": N_("Time (UTC, unless it names a zone)"),
     "new": N_("The right value"),
 }
 

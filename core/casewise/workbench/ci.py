@@ -3,26 +3,37 @@
 import re
 from importlib.resources import files
 
+from casewise.formats.datasets import write_dataset
 from casewise.formats.source import zipped
 from casewise.formats.written import to_yaml
 from casewise.model.plan import Plan
 from casewise.privacy.things import without_secrets
 from casewise.store import jobs
-from casewise.workbench.datasets import export_dataset
+from casewise.workbench.datasets import assemble
 from casewise.workbench.policies import policy_file
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.sharing import find_run
 
 
 def plan_for_ci(run: OpenRun) -> Plan | None:
-    """None unless casewise ran it, on a stored dataset."""
+    """None unless casewise ran it to its end."""
+    if run.run.status != "success":
+        return None
     with run.ws.reading("analyse") as db:
-        return jobs.plan_of(db, find_run(run.ws, db, run.run.name).id) if run.run.dataset_version else None
+        return jobs.plan_of(db, find_run(run.ws, db, run.run.name).id)
 
 
 def archive_for_ci(run: OpenRun, plan: Plan) -> bytes:
     """To unpack at the top of a repository. The run is the baseline until a merge records the next."""
-    stated = {"dataset": "cases.yaml", "agent": without_secrets(plan.agent), "evaluator": plan.evaluator}
+    with run.ws.reading("analyse") as db:
+        dataset = assemble(db, plan.dataset)
+    # A holdout that is kept from this user comes with no question.
+    seen = {result.case_id for result in run.results() if result.question}
+    cases = [case for case in dataset.cases if case.id in seen]
+    agent, evaluator = (
+        {k: v for k, v in part.items() if k != "folder"} for part in (plan.agent, plan.evaluator)
+    )
+    stated = {"dataset": "cases.yaml", "agent": without_secrets(agent), "evaluator": evaluator}
     evaluation = to_yaml(stated | plan.limits.model_dump(exclude_none=True))
     keys = dict.fromkeys(re.findall(r"api_key_env: ([A-Z_\d]+)\b", evaluation))
     secrets = "".join(f"      {key}: ${{{{ secrets.{key} }}}}\n" for key in keys)
@@ -30,10 +41,9 @@ def archive_for_ci(run: OpenRun, plan: Plan) -> bytes:
     members: dict[str, str | bytes] = {
         ".github/workflows/casewise.yaml": re.sub(r" +AGENT_KEY: .*\n", secrets, workflow),
         "eval.yaml": evaluation,
-        "cases.yaml": export_dataset(run.ws, run.run.dataset_label or "", "cases.yaml")[0],
+        "cases.yaml": write_dataset(dataset.model_copy(update={"cases": cases}), "cases.yaml"),
         "policy.yaml": policy_file(run.ws, run.run.agent or ""),
     }
-    has_all_cases = run.ws.user.may("review") or not (run.side.outcomes["holdout"] == 1).any()
-    if run.run.status == "success" and has_all_cases:
+    if len(cases) == len(dataset.cases):
         members["baseline.json"] = run.as_file("baseline.json")
     return zipped(members)

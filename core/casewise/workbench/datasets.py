@@ -67,10 +67,16 @@ def assemble(db: Session, body: str) -> Dataset:
     return remembered((redactions and redactions.at, body), read)
 
 
-def dataset_to_use(ws: Workspace, reference: str, folder: Path = Path()) -> Version[Dataset]:
+def dataset_to_use(
+    ws: Workspace,
+    reference: str,
+    folder: Path = Path(),
+    tell: Callable[[list[str]], None] = lambda _notices: None,
+) -> Version[Dataset]:
     """A stored `NAME[@VERSION]` or, on this machine's own command line, a file."""
     if source := ws.own_file(folder / reference):
-        dataset, _notices = files.read_dataset(source)
+        dataset, notices = files.read_dataset(source)
+        tell(notices)
         return Version(dataset.name or source.stem, None, _checked(dataset))
     with ws.reading("analyse") as db:
         return whole_dataset(ws, db, reference)

@@ -60,10 +60,11 @@ def start(
     folder: Path | None = None,
     detach: bool = False,
     only: Collection[str] | None = None,
+    tell: Callable[[list[str]], None] = lambda _notices: None,
 ) -> RunRow:
     """A pending run. The same `key` gives the same run again. Unless detached, a command must then `follow` it."""
     ws.require("analyse")
-    dataset = datasets.dataset_to_use(ws, evaluation.dataset, folder or Path())
+    dataset = datasets.dataset_to_use(ws, evaluation.dataset, folder or Path(), tell)
     total_cases = len(dataset.value.cases)  # a run of only some is no complete one
     if only is not None:
         cases = [case for case in dataset.value.cases if case.id in only]

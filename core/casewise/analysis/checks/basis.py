@@ -7,6 +7,7 @@ import numpy as np
 
 from casewise.analysis.checks.finding import Finding, Findings
 from casewise.analysis.evidence import Evidence, Side
+from casewise.analysis.outcomes import Mask
 from casewise.i18n import _, n_
 from casewise.wording import clip, listing, n_listed, percent, term
 
@@ -28,12 +29,19 @@ def same_basis(e: Evidence) -> Findings:
     yield Finding("ok", _("Both runs have the same cases, and state no difference in grading."))
 
 
+def _moved(e: Evidence) -> tuple[Mask, Mask]:
+    """The cases of each run whose question the other has under another id."""
+    pairs = e.pairs
+    before, after = (side.stated("question_hash") for side in pairs.sides)
+    return pairs.removed & np.isin(before, after[pairs.added]), pairs.added & np.isin(
+        after, before[pairs.removed]
+    )
+
+
 def _different_cases(e: Evidence) -> Findings:
     pairs = e.pairs
     way_out = _("Run both on the same cases, or compare the shared cases only.")
-    before, after = (side.stated("question_hash") for side in pairs.sides)
-    moved_from = pairs.removed & np.isin(before, after[pairs.added])
-    moved_to = pairs.added & np.isin(after, before[pairs.removed])
+    moved_from, moved_to = _moved(e)
     if ids := pairs.named(moved_from):
         yield Finding(
             "hold",
@@ -71,7 +79,7 @@ def _different_cases(e: Evidence) -> Findings:
 
 def _left_out(e: Evidence) -> Findings:
     pairs = e.pairs
-    if count := int((~pairs.shared).sum()):
+    if count := int((~pairs.shared & ~_moved(e)[1]).sum()):
         message = n_(
             "By choice, {n} case that the runs do not share was left out.",
             "By choice, {n} cases that the runs do not share were left out.",

@@ -22,9 +22,10 @@ def explained(e: Evidence) -> Findings:
             "{n} cases got worse, with no sign that they flip by themselves: {ids}.",
             ids,
         )
-        if others := int((pairs.regressed & ~noise.undecided & ~noise.broken).sum()):
-            told = _("{count:,} more got worse by noise or grading alone.", count=others)
-            message = f"{message} {told}"
+        if (others := pairs.regressed & ~noise.undecided & ~noise.broken).any():
+            lower = _("{count:,} more scored lower, and lost no pass.", count=others.sum())
+            by_noise = _("{count:,} more got worse by noise or grading alone.", count=others.sum())
+            message += " " + (by_noise if pairs.share_change[others].any() else lower)
         fix = _("Fix these cases: the policy allows no flips.")
         review = _("Look at what got worse, then confirm it with more trials, or accept it with a reason.")
         open_cases = noise.undecided & ~accepted

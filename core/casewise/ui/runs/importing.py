@@ -140,6 +140,11 @@ def _on_screen(message: str) -> str:
 def _options(key: str, files: list[UploadedFile], reading: Reading, found: list[ReadRun]) -> None:
     file = found[0].file if found else None
     columns, mapping = (file.columns, file.mapping) if file else columns_of(sources(files), reading)
+    with st.grid(4):
+        scale = {"score_min": _("Lowest score"), "score_max": _("Highest score"), "pass_at": _("Pass mark")}
+        for name, title in scale.items():
+            st.number_input(title, value=None, format="%g", key=f"{key} {name}")
+        _grader(key=f"{key} grade")
     if columns and (file and file.format != "table"):
         _column_picker(key, "score", columns, mapping.get("score"))
     elif columns:
@@ -150,10 +155,6 @@ def _options(key: str, files: list[UploadedFile], reading: Reading, found: list[
     text(_("What the file does not say"), "strong")
     with st.grid(4):
         st.text_input(_("Name"), key=f"{key} name")
-        _grader(key=f"{key} grade")
-        scale = {"score_min": _("Lowest score"), "score_max": _("Highest score"), "pass_at": _("Pass mark")}
-        for name, title in scale.items():
-            st.number_input(title, value=None, format="%g", key=f"{key} {name}")
         facts = {
             "agent": _("Agent"),
             "model": _("Model"),

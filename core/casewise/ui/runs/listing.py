@@ -74,7 +74,7 @@ def one_run(ws: Workspace, name: str) -> None:
         if ws.user.may("analyse"):
             if plan := ci.plan_for_ci(run):
                 with st.popover(_("Use in CI")):
-                    view("ci.html")
+                    view("ci.html", trials=plan.limits.trials)
                     archive = later(ci.archive_for_ci, run, plan)
                     st.download_button(
                         _("Download"), archive, "casewise.zip", type="primary", on_click="ignore"

@@ -45,7 +45,7 @@ def draft_cases(ws: Workspace) -> None:
         st.selectbox(
             _("Draft"),
             waiting,
-            format_func=lambda i: f"{i} · {clip(waiting[i])}",
+            format_func=lambda i: f"{clip(waiting[i])} (#{i})",
             label_visibility="collapsed",
             **link.bound("item", item_id),
         )

@@ -60,7 +60,7 @@ def _public(ws: Workspace, files: list[UploadedFile], columns: dict[str, str]) -
     key = ("public", *(file.file_id for file in files), *columns.items())
     if not (found := remembered(key, lambda: traces.likely_public(ws, sources(files), columns))):
         return []
-    text(_("These will be masked: {values}.", values=listing(list(found), 8)))
+    text(_("Besides people's own data, these will be masked: {values}.", values=listing(list(found), 8)))
     titles = {
         value: n_("{value}, in {n} trace", "{value}, in {n} traces", n, value=value)
         for value, n in found.items()
