@@ -21,7 +21,7 @@ from casewise.formats.source import Source
 from casewise.formats.written import read_policy
 from casewise.workbench import ci, datasets, runs
 from casewise.workbench.workspace import local_workspace
-from tests.helpers import ROOT, read
+from tests.helpers import ROOT, acting, read
 
 PAGES = [ROOT / "README.md", ROOT / "README.ko.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -154,3 +154,16 @@ def test_the_files_for_ci_gate_the_first_pull_request(endpoint, cli, monkeypatch
     assert [job("pull_request", evaluation, labelled) for labelled in (False, True)] == [3, 0]
     answer["answer"] = "wrong"
     assert job("pull_request", evaluation, labelled=True) == 1
+
+
+def test_an_analysts_files_for_ci_have_a_baseline_and_no_holdout(endpoint, cli):
+    cases = [{"id": "a", "question": "Open?"}, {"id": "b", "question": "Hidden?", "holdout": True}]
+    Path("held.yaml").write_text(yaml.safe_dump([case | {"answer": "ok"} for case in cases]))
+    agent = {"kind": "http", "url": endpoint(lambda _request: {"answer": "ok"}).url}
+    Path("first.yaml").write_text(yaml.safe_dump({"dataset": "held.yaml", "agent": agent}))
+    cli("run", "first.yaml", "--name", "first")
+    run = runs.open_run(acting(local_workspace(), "ana", "analyst"), "first")
+    archive = zipfile.ZipFile(io.BytesIO(ci.archive_for_ci(run, ci.plan_for_ci(run))))
+    assert not any(b"Hidden" in archive.read(name) for name in archive.namelist())
+    baseline = read(archive.read("baseline.json"), "baseline.json")
+    assert (baseline.run.total_cases, baseline.side.summary.passed) == (1, 1)

@@ -237,3 +237,53 @@ def test_a_rating_that_does_not_fit_its_range_spoils_no_pass_or_failure(ratings)
 def test_a_judges_rating_is_the_score_and_the_default_mark_is_told():
     found = read("question,Judge Rating (1-5)\na,5\nb,4\n")
     assert (found.side.summary.passed, found.notices[0][:31]) == (1, "Only the top score, 5, passes. ")
+
+
+@pytest.mark.parametrize("heading", ["오류 메시지", "에러 내용", "error_msg", "Error Details"])
+def test_an_error_under_a_usual_heading_is_no_failure(heading):
+    summary = read(f"id,score,{heading}\n1,0,API 500\n2,1,\n").side.summary
+    assert (summary.errors, summary.pass_rate) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("heading", "values", "tier"),
+    [
+        ("Golden", "YN", "golden"),
+        ("골든 여부", "OX", "golden"),
+        ("Critical?", ["yes", ""], "golden"),
+        ("Golden", ["Paris", "Rome"], None),
+    ],
+)
+def test_golden_cases_are_marked_by_a_column_of_flags(heading, values, tier):
+    found = read(f"id,score,{heading}\n1,0,{values[0]}\n2,1,{values[1]}\n")
+    assert [result.tier for result in found.results] == [tier, None]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,score,max_score\n1,1,5\n",
+        "id,점수,만점\n1,1,5\n",
+        "id,점수(5점 만점)\n1,1\n",
+        "id,Score (out of 5)\n1,1\n",
+    ],
+)
+def test_a_range_that_the_sheet_states_is_used(text):
+    found = read(text)
+    assert (found.run.evaluator.score_max, found.side.summary.usable, found.side.summary.passed) == (5, 1, 0)
+
+
+@pytest.mark.parametrize("text", ["id,Pass/Fail\n1,P\n2,F\n", "id,결과\n1,TRUE\n2,FALSE\n"])
+def test_short_marks_are_verdicts(text):
+    assert [result.passed for result in read(text).results] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("id,model,score\n1,m1,1\n1,m2,0\n", "differ in “model”"),
+        ("id,score,errors\n1,0,API 500\n", "Not compared: errors"),
+    ],
+)
+def test_an_unread_column_that_may_bear_on_the_verdict_is_named(text, told):
+    assert told in " ".join(read(text).notices)

@@ -39,7 +39,7 @@ MEASURES = {
     "latency_mean": Measure(N_("mean latency"), "s", "latency_seconds", _mean, True),
     "latency_p50": Measure(N_("median latency"), "s", "latency_seconds", partial(_percentile, 50)),
     "latency_p95": Measure(
-        N_("latency of the slowest 5%"), "s", "latency_seconds", partial(_percentile, 95), True
+        N_("95th-percentile latency"), "s", "latency_seconds", partial(_percentile, 95), True
     ),
     "time_to_first_token_ms": Measure(N_("time to first token"), "ms", "time_to_first_token_ms", _mean, True),
     "tokens": Measure(N_("tokens"), "", "tokens", _total, True),

@@ -16,7 +16,7 @@ jobs:
       AGENT_KEY: ${{ secrets.AGENT_KEY }} # if eval.yaml has `api_key_env: AGENT_KEY`
       TRIGGER: ${{ github.event_name == 'push' && 'merge_to_main' || github.event_name == 'pull_request' && 'pull_request' || 'canary_deployment' }}
       # Label a pull request `shared-cases` where it edits or removes cases on purpose.
-      SHARED: ${{ github.event_name == 'push' || contains(github.event.pull_request.labels.*.name, 'shared-cases') }}
+      SHARED: ${{ contains(github.event.pull_request.labels.*.name, 'shared-cases') }}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6

@@ -1,6 +1,7 @@
 """casewise's own run file, and any table of results that can be mapped onto it."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,6 +16,7 @@ from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, json_or_text
 from casewise.formats.table import Row, Table, key_of, read_tables, table_of
 from casewise.formats.verdicts import (
+    TOPS,
     NotGraded,
     as_passed,
     error_among,
@@ -23,6 +25,7 @@ from casewise.formats.verdicts import (
     or_not_graded,
     out_of,
     range_in,
+    top_in,
 )
 from casewise.i18n import _, n_
 from casewise.model.base import known
@@ -75,7 +78,9 @@ CASE_FIELDS = {
         like="(expected|reference|ideal|golden|correct|desired|기대|예상|모범)" + _ANSWER + "|expectedresult",
     ),
     "tier": Column(cells.one_of(*get_args(Tier), 골든="golden"), "등급"),
-    "must_pass": Column(cells.as_flag, "필수통과"),
+    "must_pass": Column(
+        cells.as_flag, "필수통과", like="(is)?(golden|critical)(case|set)?|(골든|필수)(여부)?"
+    ),
     "suite": Column(cells.one_of(*get_args(Suite))),
     "tags": Column(cells.as_names, "tag category categories topic subject slice 태그 분류 카테고리"),
 }
@@ -106,7 +111,11 @@ FIELDS = CASE_FIELDS | {
         "reasoning reason explanation rationale judge_rationale judge_reason judge_notes 평가근거 근거 사유",
         like="(judge|grader|evaluator)(notes?|comments?|feedback|reason(ing)?)",
     ),
-    "error": Column(cells.as_error, "error_message exception 오류 에러"),
+    "error": Column(
+        cells.as_error,
+        "error_message exception 오류 에러",
+        like="(api|system)?(err|error|exception|오류|에러)(msg|message|details?|text|메[시세]지|내용)",
+    ),
     "holdout": Column(cells.as_flag),
     "declined": Column(cells.as_flag, "refused"),
     "metrics_status": Column(lambda value, _habits: cells.as_text(value).strip().lower() or None),
@@ -175,6 +184,7 @@ TOTALS = {
     "mean_score": "mean_score avg_score average_score",
 }
 _A_FIGURE = re.compile(r"(?i)\b(?:score|rating|tokens|cost|latency)\b|점수|평점|토큰|비용")
+_A_MARK = re.compile(r"(?i)^(?:errors|assertions)$|(?:^|\W)error(?!.?(?:type|category|class))|오류|에러")
 BARE_ANSWERS = ("answer", "답변", "답")
 HEADINGS = headings_of(FIELDS, {}) | set(BARE_ANSWERS)
 
@@ -214,7 +224,7 @@ def read_table(table: Table, reading: Reading) -> RunPart:
         mapping |= {name: name for name in OWN_FIELDS if name in table.columns}
     fields = FIELDS | OWN_FIELDS | _with_units(mapping)
     required = ["score" if "score" in mapping else "passed", *(["agent_answer"] if reading.grade else [])]
-    top = out_of(table, mapping["score"]) if "score" in mapping else None
+    top = out_of(table, mapping["score"]) or top_in(table) if "score" in mapping else None
     results = list(read_rows(table, fields, mapping, _result, required))
     foreign_errors = "error" in mapping and "casewise" not in table.envelope
     if both := foreign_errors and sum(bool(r.error) and r.passed is False for r in results):
@@ -259,19 +269,37 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
     mapping |= (usual := usual_paths(paths, mapping, reading.map))
     follow(table, paths, usual.values())
     table.columns = list(dict.fromkeys([*table.columns, *paths]))
-    is_foreign_and_graded = mapping.keys() & {"score", "passed"} and "casewise" not in table.envelope
-    figures = (c for c in table.columns if c not in mapping.values() and _A_FIGURE.search(c))
-    if is_foreign_and_graded and (unread := [c for c in figures if numbers_in(table, c)]):
-        message = _(
-            "Not compared: {columns}. To read one, say what it holds with --map FIELD=COLUMN.",
-            columns=listing(unread),
-        )
-        table.notices.append(message)
+    if mapping.keys() & {"score", "passed"} and "casewise" not in table.envelope:
+        table.notices += _told_of_unread(table, mapping)
     if not mapping.keys() & {"case_id", "question"}:
         raise unmapped(table, _("case_id or question"))
     if reading.grade and not mapping.keys() & {"agent_answer", "messages"}:
         raise unmapped(table, "agent_answer")
     return mapping
+
+
+def _told_of_unread(table: Table, mapping: dict[str, str]) -> Iterator[str]:
+    """Columns that were kept as metadata, though they look as if they bear on the verdict."""
+    others = [column for column in table.columns if column not in mapping.values()]
+    figures = [c for c in others if _A_FIGURE.search(c) and numbers_in(table, c)]
+    marks = [
+        c
+        for c in others
+        if _A_MARK.search(c) and any(cells.as_error(row.get(c)) for row in table.rows.values())
+    ]
+    if unread := [c for c in figures + marks if key_of(c) not in TOPS]:
+        yield _(
+            "Not compared: {columns}. To read one, say what it holds with --map FIELD=COLUMN.",
+            columns=listing(unread),
+        )
+    case = mapping.get("case_id") or mapping.get("question", "")
+    for column in (c for c in others if key_of(c) in ("model", "modelname", "run", "runname", "모델")):
+        pairs = {(str(row.get(case)), str(row.get(column))) for row in table.rows.values()}
+        if case in table.columns and "trial" not in mapping and len(pairs) > len(dict(pairs)):
+            yield _(
+                "Rows of one case differ in “{column}”, and were read as its trials. Separate runs need a file each.",
+                column=column,
+            )
 
 
 def _with_units(mapping: dict[str, str]) -> dict[str, Column]:

@@ -17,9 +17,10 @@ OF_THE_ANSWER = set(
     "result outcome verdict evaluation judgement judgment testresult 결과 판정 평가 평가결과 채점 채점결과".split()
 )
 OF_THE_CALL = {"status", "상태", "성공여부"}  # or of the answer, where nothing else is
+TOPS = {"scoremax", "maxscore", "만점"}
 _REMARK = re.compile(" [-–(]|:")
 _RATING = re.compile(
-    r"rating|평점|(judge|eval)(score|rating)|(judge|eval)?(score|rating|correctness|accuracy|quality|점수|평점)[01](to)?\d+점?"
+    r"rating|평점|(judge|eval)(score|rating)|(judge|eval)?(score|rating|correctness|accuracy|quality|점수|평점)([01](to)?\d+점?|outof\d+|\d+점만점)"
 )
 PARTLY = {"partial", "partially", "partly", "partially correct", "부분 정답", "부분정답"}
 VERDICTS = PARTLY | set(
@@ -47,9 +48,13 @@ def as_passed(value: Any, habits: cells.Habits) -> bool | None:
 
 
 def range_in(heading: str) -> dict[str, float]:
-    """As in `Rating (1-5)`."""
-    stated = re.search(r"\((\d+) ?(?:[-–~]|to) ?(\d+)점?\)", keyword(heading))
-    return {"score_min": float(stated[1]), "score_max": float(stated[2])} if stated else {}
+    """As in `Rating (1-5)`, `Score (out of 10)` or `점수(100점 만점)`."""
+    stated = re.search(r"\((?:(\d+) ?(?:[-–~]|to) ?(\d+)점?|out of (\d+)|(\d+)점 ?만점)\)", keyword(heading))
+    return (
+        {"score_min": float(stated[1] or 0), "score_max": float(stated[stated.lastindex or 0])}
+        if stated
+        else {}
+    )
 
 
 def error_among(others: Row, is_graded: bool) -> str | None:
@@ -73,6 +78,12 @@ def out_of(table: Table, column: str) -> float | None:
     for row, parts in found:
         row[column] = parts[1]
     return float(tops.pop())
+
+
+def top_in(table: Table) -> float | None:
+    """Where a column gives every row the same highest score."""
+    tops = {top for column in table.columns if key_of(column) in TOPS for top in numbers_in(table, column)}
+    return tops.pop() if len(tops) == 1 else None
 
 
 def numbers_in(table: Table, column: str) -> list[float]:
@@ -132,6 +143,9 @@ def _holds_verdicts(table: Table, column: str, mapping: dict[str, str]) -> bool:
         table.notices.append(message)
         return False
     may_be_answers = "reference_answer" in mapping and "agent_answer" not in mapping
-    usual = VERDICTS.union("" if may_be_answers else "ox", "yn" if key_of(column) == "성공여부" else "")
+    usual = VERDICTS.union(
+        () if may_be_answers else ("o", "x", "true", "false", "p", "f"),
+        "yn" if key_of(column) == "성공여부" else "",
+    )
     marks = {word: count for word, count in words.items() if word not in cells.BLANKS | NOT_GRADED}
     return 2 * sum(count for word, count in marks.items() if word in usual) > sum(marks.values())

@@ -17,9 +17,9 @@ THINGS = """april june august summer autumn austin charlotte dallas denver orlan
     max mercedes sierra kia dell amber jade ivory olive ruby pearl ginger crystal sage hazel violet basil jasmine
     january sunday monday friday memphis dayton ford delta hilton""".split()
 PERSON = (
-    "wife|husband|partner|son|daughter|mother|father|mum|mom|dad|brother|sister|aunt|uncle|cousin|niece|nephew|baby|"
-    "grand(?:son|daughter|mother|father|ma|pa)|friend|colleague|neighbou?r|flatmate|roommate|boss|manager|driver|patient|nurse|"
-    "technician|engineer|tenant|landlord|owner|caller|passenger|guest|contact|beneficiary|cardholder|recipient|employee|student|carer|"
+    "wife|husband|partner|son|daughter|mother|father|mum|mom|dad|brother|sister|aunt|uncle|cousin|niece|nephew|"
+    "grand(?:son|daughter|mother|father|ma|pa)|friend|colleague|neighbou?r|flatmate|roommate|boss|patient|nurse|"
+    "technician|tenant|landlord|owner|caller|passenger|contact|beneficiary|cardholder|recipient|employee|student|carer|"
     "name of|(?:first |last |sur|maiden |middle )name|call(?:ing)? me|(?:someone|man|woman|lady|guy|agent) (?:called|named)|"
     "regards|sincerely|c/o|attn|love from|(?:payable|addressed|belongs|shout ?out) to|(?:spoke|speak|speaking|chatting) (?:to|with)"
 )
@@ -28,7 +28,9 @@ _RUN = re.compile(
     rf"(?<![\w'’/.-])(?!L[aeo]s? |San |El ){WORD}(?:(?: (?:[A-Z]\.?|{'|'.join(JOINS)})){{0,2}} {WORD}){{0,4}}(?![\w/@]|-\w)"
 )
 _ONE_CASE = r"(?:[a-z]'|[A-Z]')?(?:[a-z]{3,20}|[A-Z]{3,20})"
-_UNCASED = re.compile(rf"(?<![\w'’/.@-])(?=({_ONE_CASE})(?:[ /]({_ONE_CASE}))?(?![\w@/'’-]|\.\w))")
+_UNCASED = re.compile(
+    rf"(?<![\w'’/.@-])(?=({_ONE_CASE})(?:[ /]({_ONE_CASE}))?(?![\w@/-]|\.\w|['’](?![sS]\b)\w))"
+)
 # These three announce a name. The next three only point to one, so the word itself must be likely too.
 _BEFORE = re.compile(
     rf"\b(?:{PERSON})(?: is| was| will be| should be| (?:has )?changed (?:from|to))?(?: spel\w+)?[,:]?\s\Z",
@@ -41,7 +43,7 @@ _AFTER = re.compile(
 )
 _INTRODUCED = re.compile(
     r"(?:\b(?:i['’]?m|it['’]?s|this is|i am|names?|under|tell|told|ask(?:ed)?(?: for)?|thank(?:s| you)?|thx|cheers|hi(?:ya)?|"
-    r"hello|hey|bye|morning|sorry|signed)[,!]? |(?:[\n ]- ?|(?:thanks|cheers|best)[,!]?\n))\Z",
+    r"hello|hey|bye|morning|sorry|signed)[,!]? |(?:thanks|cheers|best)[,!]?\n)\Z",
     re.IGNORECASE,
 )
 _SPOKEN_OF = re.compile(
@@ -50,7 +52,7 @@ _SPOKEN_OF = re.compile(
 _ADDRESSED = re.compile(r"\b[a-z]+, \Z|\b(?:Thanks|Sorry|Yes|No|Sure|Okay), \Z")  # with a stop after the name
 _PAIRED = re.compile(rf"(?=\b({WORD}) (?:and|&|n?or) ({WORD})\b)")
 _OF_A_THING = re.compile(
-    r"\b(?:San|Santa|L[aeo]s?|El|St\.?|Saint|Fort|Lake|Mount|Port|New|[Tt]he|[Aa]n?|[Mm]y|[Yy]our|[Oo]ur|in|at|near) \Z"
+    r"\b(?:San|Santa|L[aeo]s?|El|St\.?|Saint|Fort|Lake|Mount|Port|New|[Tt]he|[Aa]n?|[Mm]y|[Yy]our|in|at|near) \Z"
 )
 
 
@@ -114,7 +116,7 @@ def _name_size(run: list[str], before: str, after: str) -> int:
     is_marked = is_given and re.search(r"[a-z,] \Z", before)
     is_addressed = _ADDRESSED.search(before) and after[:1] in ".,!?\n"
     is_name: object
-    if is_announced or (_AFTER.match(after) and not is_thing):
+    if is_announced or (_AFTER.match(after) and (not is_thing or first in known.usual)):
         is_name = not known.is_plain(first) or is_marked or (is_given and words[1:])
     elif len(run) == 1 and (is_addressed or _INTRODUCED.search(before)):
         is_name = known.could_be(first) or is_marked
@@ -132,18 +134,18 @@ def _name_size(run: list[str], before: str, after: str) -> int:
 
 
 def _uncased_size(first: str, second: str, before: str, after: str) -> int:
-    """With no capitals to go by, a word that could be a name needs a cue, or to be a usual one before a rare word."""
-    known, is_announced = _Words(), _BEFORE.search(before)
-    is_cued = is_announced or _INTRODUCED.search(before)
+    """With no capitals to go by, it takes a listed name and a cue, or a usual name and a rare word."""
+    known = _Words()
+    is_signed = before.endswith("- ") and after[:1] in ("", "\n")
+    is_cued = bool(_BEFORE.search(before) or _INTRODUCED.search(before) or is_signed)
     if first in known.usual:
         is_told_of = (
             _AFTER.match(after) or _SPOKEN_OF.match(after) or before.endswith(("with ", "from ", "and "))
         )
         is_full = second and not known.is_plain(second) and (first[3:] or is_cued)
         return 2 if is_full else int(bool(is_cued or is_told_of))
-    if is_cued and second and known.could_be(second):
-        return 2
-    return int(bool(is_announced or (is_cued and first in known.names)))
+    words = [first, second] if second and known.could_be(second) else [first]
+    return len(words) * (is_cued and not known.names.isdisjoint(words))
 
 
 def _capitalised(text: str) -> Iterator[tuple[int, str]]:

@@ -68,7 +68,7 @@ RULES = {
         Rule("#", rf"{NUM_L}(?:\d\d(?:0\d|1[0-2])[0-3]\d ?[-–]? ?[1-8](?:\d{{6}}|\*{{6}})|\d{{3}}-\d\d-\d{{4}}){NUM_R}"),
         Rule("passport 여권", r"(?:(?i:passport)|여권)[^\d\n]{0,16}?([A-Z]{1,2}\d[A-Z\d]{6,8}|\d{9}(?!\d))"),
         Rule("ssn social", r"(?i:\bSSN|social security|(?:my )?social is|my social)[^\d\n]{0,16}(\d{3} ?\d\d ?\d{4})(?!\d)"),
-        Rule("#", rf"{L}(?i:[A-CEGHJ-PR-TW-Z]{{2}}( ?)\d\d\1\d\d\1\d\d\1[A-D]){R}()"),  # National Insurance
+        Rule("#", rf"{L}(?:[A-CEGHJ-PR-TW-Z]{{2}}( ?)\d\d\1\d\d\1\d\d\1[A-D]|(?!to|on|at|or)[a-z]{{2}}(?: \d\d){{3}} [a-d]){R}()"),  # National Insurance
         Rule("licen", rf"(?i:driver'?s licen[cs]e){NUMBERED}"),
         Rule("면허", rf"{NUM_L}\d\d-\d\d-\d{{6}}-\d\d{NUM_R}"),
         Rule("통관", rf"{L}[Pp]\d{{12}}{R}"),
@@ -105,10 +105,11 @@ RULES = {
     "account": [
         Rule("#", rf"{L}[A-Z]{{2}}\d\d(?: ?[A-Z0-9]{{4}}){{3,7}}(?: ?[A-Z0-9]{{1,3}})?{R}", lambda value: _digits(value) >= 12),
         Rule("#", rf"{NUM_L}\d{{2,6}}-\d{{2,6}}-\d{{2,8}}(?:-\d{{1,5}})?{NUM_R}", lambda value: _digits(value) >= 11),
-        Rule("계좌", r"계좌(?: ?번호)?[는은]?[:#\s]{0,3}(\d{8,16})(?!\d)"),
+        Rule("account 계좌", r"(?:(?i:account)(?: number| no\.?)?(?: is)?|계좌(?: ?번호)?[는은]?)[:#\s]{0,3}(\d{8,16})(?!\d)"),
         Rule("acc member subscriber checking savings", r"(?i:\b(?:acct|account|member(?:ship)?|subscriber|checking|savings)(?: number| no\.?| id)?(?: is)?)[:#\s]{0,3}(?!20\d\d )([A-Z]{0,3}\d(?: ?\d){6,15})(?![\w,.-]\d)"),
-        # In a sentence, a long number that is no thing's, date or round figure is likely someone's.
-        Rule("######", rf"(?:(?:^|\0)(?=\w{{8,23}} [a-z])|(?i:\b(?!(?:{THINGS_IN_ENGLISH}|at|number|id|code|timestamp)s? )[a-z]{{2,20}} ))(?!(?:19|20)\d\d[01]\d[0-3]\d|SKU|UPC|EAN|KB)([A-Z]{{1,4}}\d{{7,19}}|\d{{8,19}})(?<!000)(?= [a-z]|[,.!?]*(?:\n|$)|[,.!?] )"),
+        # Where people speak of themselves, a long number that is no thing's, date or round figure is likely their own.
+        Rule("######", rf"\b(?:I|[Mm]y)\b[^\n\0.!?]{{0,60}}?\b(?!(?i:{THINGS_IN_ENGLISH}|at|number|id|code)s? )[a-z]{{2,20}} "
+             r"(?!(?:19|20)\d\d[01]\d[0-3]\d|SKU|UPC|EAN|KB|B0)([A-Z]{1,4}\d{7,19}|\d{8,19})(?<!000)(?= (?!bytes|rows|tokens)[a-z]|[,.!?]*(?:\n|$)|[,.!?] )"),
         Rule("가#", r"(?:은행|뱅크|국민|신한|우리|하나|농협|기업|카뱅|토스) ?(?!20\d\d )(\d(?: ?\d){9,13})(?![\d원])"),
         Rule("아이디 계정 닉네임 id user handle", r"(?:아이디|계정|닉네임|카톡 ?(?i:id)|(?i:\b(?:user ?name|handle|(?:login|user|kakao) id))(?: is)?)[는은가이]?[: ]{1,3}@?((?=[A-Za-z]{0,30}[\d_.][A-Za-z\d])[A-Za-z][A-Za-z\d_.]{2,30}[A-Za-z\d])(?![A-Za-z\d_.]{0,30}@)"),
         Rule("번호 사번 학번 number no. 사업자", rf"(?:(?:(?<!{THINGS})(?<!(?:{THINGS}) )번호|사번|학번)[는은가]?|(?i:(?:contract|member(?:ship)?|customer|claim|policy|patient) (?:number|no\.))(?: is)?)[:# ]{{0,3}}([A-Z0-9][A-Z0-9-]{{3,30}}[0-9]){R}|{NUM_L}(\d{{3}}-\d\d-\d{{5}}){NUM_R}",

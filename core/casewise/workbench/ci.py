@@ -4,6 +4,7 @@ import re
 from importlib.resources import files
 
 from casewise.formats.datasets import write_dataset
+from casewise.formats.run_export import write_run
 from casewise.formats.source import zipped
 from casewise.formats.written import to_yaml
 from casewise.model.plan import Plan
@@ -27,9 +28,10 @@ def archive_for_ci(run: OpenRun, plan: Plan) -> bytes:
     """To unpack at the top of a repository. The run is the baseline until a merge records the next."""
     with run.ws.reading("analyse") as db:
         dataset = assemble(db, plan.dataset)
-    # A holdout that is kept from this user comes with no question.
-    seen = {result.case_id for result in run.results() if result.question}
-    cases = [case for case in dataset.cases if case.id in seen]
+    results = [result for result in run.results() if result.question]  # a holdout may be kept from this user
+    seen = {result.case_id for result in results}
+    dataset = dataset.model_copy(update={"cases": [case for case in dataset.cases if case.id in seen]})
+    baseline = run.run.model_copy(update=dict.fromkeys(["total_cases", "completed_cases"], len(seen)))
     agent, evaluator = (
         {k: v for k, v in part.items() if k != "folder"} for part in (plan.agent, plan.evaluator)
     )
@@ -41,9 +43,8 @@ def archive_for_ci(run: OpenRun, plan: Plan) -> bytes:
     members: dict[str, str | bytes] = {
         ".github/workflows/casewise.yaml": re.sub(r" +AGENT_KEY: .*\n", secrets, workflow),
         "eval.yaml": evaluation,
-        "cases.yaml": write_dataset(dataset.model_copy(update={"cases": cases}), "cases.yaml"),
+        "cases.yaml": write_dataset(dataset, "cases.yaml"),
         "policy.yaml": policy_file(run.ws, run.run.agent or ""),
+        "baseline.json": write_run(baseline, results, "baseline.json", lambda result: result.passed),
     }
-    if len(cases) == len(dataset.cases):
-        members["baseline.json"] = run.as_file("baseline.json")
     return zipped(members)

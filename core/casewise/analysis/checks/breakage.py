@@ -25,6 +25,11 @@ def regression(e: Evidence) -> Findings:
     elif shift := e.noise.not_ruled_out:
         size = points(-shift.likely[0]).lstrip("+")
         message = _("There are too few results to rule out a drop of {points} points.", points=size)
+        if shift is score:
+            message = _(
+                "There are too few results to rule out a drop in the mean score of {share} of its range.",
+                share=f"{size}%",
+            )
         way_out = _("Confirm with another round of every case, or accept this with a reason.")
         yield Finding("alert" if conditions.undecided == "alert" else "hold", message, way_out, detail=detail)
     yield Finding("ok", _("Nothing dropped by more than chance explains."), detail=detail)
