@@ -77,7 +77,12 @@ class Function(Runnable):
                 is_async = inspect.iscoroutinefunction(function)
                 value = function(argument) if is_async else await in_thread(function, argument)
                 return await value if inspect.isawaitable(value) else value
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            task = asyncio.current_task()
+            if (
+                isinstance(error, asyncio.CancelledError) and task and task.cancelling()
+            ):  # not by the function
+                raise
             if limit.expired():
                 raise CallError(_("There was no answer within {seconds:g} s.", seconds=timeout)) from None
             frame = inspect.trace()[-1]

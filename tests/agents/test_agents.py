@@ -170,12 +170,14 @@ def test_a_server_that_does_not_stream(cli, endpoint):
         ("waits", None),
         ("crashes", "ZeroDivisionError"),
         ("exits", "SystemExit"),
+        ("cancels", "CancelledError"),
         ("hangs", "within 0.3 s"),
     ],
 )
 def test_python_agents(cli, name, error):
     Path("some_agents.py").write_text(
-        "import sys, time\n"
+        "import asyncio, sys, time\n"
+        "async def cancels(request): raise asyncio.CancelledError\n"
         "def plain(request): print('noise'); return 'done'\n"
         "async def waits(request): return {'answer': 'done', 'trace_id': 'a\\0\\ud800'}\n"
         "def crashes(request): return 1 / 0\n"

@@ -7,6 +7,8 @@ import pytest
 from xlsxwriter import Workbook
 
 from casewise.errors import CasewiseError
+from casewise.formats.datasets import read_dataset
+from casewise.formats.source import Source
 from casewise.workbench.reading import baseline_first
 from tests.helpers import read
 
@@ -287,3 +289,37 @@ def test_short_marks_are_verdicts(text):
 )
 def test_an_unread_column_that_may_bear_on_the_verdict_is_named(text, told):
     assert told in " ".join(read(text).notices)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,success,correct\n1,true,true\n2,true,false\n",
+        "id,Success,Result\n1,true,PASS\n2,true,FAIL\n",
+        "id,success,score\n1,true,1\n2,true,0\n",
+        "id,success\n1,1\n2,0\n",
+        "id,success,score\n1,true,0.8\n2,false,0.2\n",
+        '{"id":1,"success":true,"evaluation":{"passed":true}}\n{"id":2,"success":true,"evaluation":{"passed":false}}\n',
+        "id,Pass,Fail\n1,x,\n2,,x\n",
+        "id,합격,불합격\n1,O,\n2,,O\n",
+        "id,passed,failed\n1,true,\n2,false,\n",
+        "id,Score\n1,1\nSubtotal,1\n2,0\nSubtotal,0\n",
+        "TC ID,판정\n1,적합\n2,부적합\n",
+        "id,Status (Pass/Fail)\n1,Pass\n2,Fail\n",
+        "id,평가 결과\n1,○\n2,△\n",
+    ],
+)
+def test_the_answers_verdict_is_told_from_the_calls_and_from_totals(text):
+    found = read(text)
+    assert [(o.case_id, o.passed) for o in found.outcomes] == [("1", True), ("2", False)]
+
+
+def test_a_case_that_was_not_tested_is_no_failure():
+    summary = read("id,Result\n1,Pass\n2,Blocked\n3,Not run\n").side.summary
+    assert (summary.usable, summary.errors) == (1, 2)
+
+
+def test_a_question_that_is_a_chat_gives_its_last_turn_and_its_history():
+    talk = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Why?"}]
+    [case] = read_dataset(Source("d.jsonl", json.dumps([{"input": talk, "ideal": "So."}]).encode()))[0].cases
+    assert (case.question, case.history, case.reference_answer) == ("Why?", talk[:1], "So.")

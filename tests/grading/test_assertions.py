@@ -160,3 +160,30 @@ def test_plain_lines_and_back():
     assert [ExpectedCall(**call) for call in lines.calls_from_lines(lines.calls_to_lines(calls))] == calls
     formats = {"a": {"n": "number", "m": {"maximum": 5}}, "b": {"type": "object", "required": ["x"]}}
     assert lines.formats_from_lines(lines.formats_to_lines(formats)) == formats
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_asked"),
+    [
+        ("Which order do you mean?", True),
+        ("주문 번호를 알려 주세요.", True),
+        ("Refunded. See https://example.com/r?id=1", False),
+        ("Refunded. Is there anything else I can help you with?", False),
+        ("환불 완료. 문의 사항이 있으면 말씀해 주세요.", False),
+    ],
+)
+def test_a_courtesy_is_no_clarifying_question(answer, is_asked):
+    assert (violations_of(Assertions(asks=True), [], answer) == []) == is_asked
+
+
+def test_arguments_count_as_text_or_by_hash_and_unrecorded_ones_fail_nothing():
+    rules = Assertions(arguments={"r": {"x": "number"}}, forbidden_tools=["drop"])
+    assert violations_of(rules, [Event(type="tool_requested", name="r", input='{"x": 30}')], "") == []
+    hashed = [Event(type="tool_requested", name="r", input_hash=text) for text in "ab"]
+    assert violations_of(Assertions(max_repeats=1), hashed, "") == []
+    result = Result(
+        assertions=rules, events=[Event(type="tool_requested", name=name) for name in ("r", "drop")]
+    )
+    grade_all([result], None)
+    assert "arguments were not recorded" in result.error
+    assert [violation.kind for violation in result.violations] == ["forbidden"]

@@ -10,6 +10,7 @@ from casewise.errors import CasewiseError, FileError
 from casewise.formats import cells, functionchat
 from casewise.formats.columns import Column, read_rows, tables_with
 from casewise.formats.identity import content_id
+from casewise.formats.messages import content_of
 from casewise.formats.run_table import CASE_FIELDS, settle_tier
 from casewise.formats.sheets import csv_line, write_sheet
 from casewise.formats.source import Source, json_or_text, unpack
@@ -30,7 +31,9 @@ def _as_calls(value: Any, _habits: cells.Habits) -> Any:
 
 _REFERENCE = CASE_FIELDS["reference_answer"]
 FIELDS = CASE_FIELDS | {
-    "reference_answer": replace(_REFERENCE, spellings=f"{_REFERENCE.spellings} answer 답변 답 output"),
+    "reference_answer": replace(
+        _REFERENCE, spellings=f"{_REFERENCE.spellings} answer 답변 답 output", like=f"{_REFERENCE.like} a"
+    ),
     "expected_tools": Column(_as_calls),
     "history": Column(cells.as_structure),
     "environment": Column(cells.as_structure),
@@ -110,6 +113,12 @@ def _spelled_out(case: Any) -> Any:
 
 def _case(values: Row, others: Row) -> Case:
     settle_tier(values)
+    talk = json_or_text(values.get("question"))
+    if isinstance(talk, list) and talk and isinstance(talk[-1], dict) and talk[-1].get("role") == "user":
+        values |= {
+            "question": content_of(talk[-1].get("content")),
+            "history": [*values.get("history", []), *talk[:-1]],
+        }
     return Case(id=values.pop("case_id", ""), **values, metadata=others or None)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from casewise.formats.table import Row, Table, key_of
 
 ROWS_SAMPLED, DEEPEST, MOST_PATHS = 200, 3, 100
-_CASE, _GRADE = "(testcase|case|example)", "(evaluation|judge|grading)"
+_CASE, _GRADE = "(testcase|case|example)", "(eval|evaluation|judge|grading)"
 USUAL = {  # by `key_of`
     "case_id": f"{_CASE}id",
     "question": f"{_CASE}(input|question|prompt|query)",
@@ -17,7 +17,7 @@ USUAL = {  # by `key_of`
     "tags": f"{_CASE}(tags|category)",
     "agent_answer": "response(text|content)",
     "score": f"{_GRADE}score",
-    "passed": f"{_GRADE}(verdict|passed)",
+    "passed": f"{_GRADE}(verdict|pass|passed)",
     "judge_reasoning": f"{_GRADE}(rationale|reason|reasoning)",
     "latency_seconds": "responselatencyms",
     "token_input": "(response)?usage(prompt|input)tokens",

@@ -16,11 +16,13 @@ from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, json_or_text
 from casewise.formats.table import Row, Table, key_of, read_tables, table_of
 from casewise.formats.verdicts import (
+    OF_THE_CALL,
     TOPS,
     NotGraded,
     as_passed,
     error_among,
     graded_in,
+    join_ticks,
     numbers_in,
     or_not_graded,
     out_of,
@@ -62,14 +64,14 @@ _ANSWER = "s?(answer|response|reply|output|답변|응답)"
 CASE_FIELDS = {
     "case_id": Column(
         cells.as_id,
-        "id question_id task_id test_id test_case_id sample_id example_id item_id qid case 케이스id 아이디",
-        like="(test|case|tc|테스트|케이스|문항)(no|number|번호)",
+        "test_id test_case_id question_id id task_id sample_id example_id item_id qid case 케이스id 아이디",
+        like="(test|case|tc|테스트|케이스|문항)(no|number|번호|id)",
     ),
     "question": Column(
         cells.as_stated,
-        "input query user_input prompt inputs instruction 질문 입력 문제 질의",
+        "input query user_input prompt inputs instruction 질문 입력 문제 질의 발화",
         like=".*(question|질문|문의)(text|내용)? "
-        "(user|customer|test|사용자|고객)(query|message|prompt|input|입력|발화)|질의내용",
+        "(user|customer|test|사용자|고객)(query|message|prompt|input|입력|발화)|질의내용|q|문항",
     ),
     "reference_answer": Column(
         cells.as_stated,
@@ -98,12 +100,12 @@ FIELDS = CASE_FIELDS | {
     "follow_up": Column(cells.as_flag),
     "score": Column(
         or_not_graded(cells.as_score),
-        "reward grade 점수",
+        "reward grade exact_match 점수",
         numeric=True,
     ),
     "passed": Column(
         or_not_graded(as_passed),
-        "pass success is_correct correct is_passed pass_fail 통과 통과여부 합격 합격여부 정답여부",
+        "pass is_correct correct is_passed pass_fail 통과 통과여부 합격 합격여부 정답여부",
     ),
     "scores": Column(cells.as_structure),
     "judge_reasoning": Column(
@@ -186,7 +188,7 @@ TOTALS = {
 _A_FIGURE = re.compile(r"(?i)\b(?:score|rating|tokens|cost|latency)\b|점수|평점|토큰|비용")
 _A_MARK = re.compile(r"(?i)^(?:errors|assertions)$|(?:^|\W)error(?!.?(?:type|category|class))|오류|에러")
 BARE_ANSWERS = ("answer", "답변", "답")
-HEADINGS = headings_of(FIELDS, {}) | set(BARE_ANSWERS)
+HEADINGS = headings_of(FIELDS, {}) | {*BARE_ANSWERS, "success"}
 
 
 def recognises(_source: Source) -> bool:
@@ -249,6 +251,7 @@ def _matched(table: Table, chosen: dict[str, str]) -> tuple[dict[str, str], Path
 
 
 def _mapping(table: Table, reading: Reading) -> dict[str, str]:
+    join_ticks(table)
     mapping, paths = _matched(table, reading.map)
     if "suite" in mapping and "suite" not in reading.map:  # other tools use the heading for their own groups
         words = {str(row.get(mapping["suite"])).strip().lower() for row in table.rows.values()}
@@ -265,7 +268,12 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
             column=bare,
         )
         table.notices.append(message)
-    mapping |= graded_in(table, mapping, reading)
+    graded = graded_in(table, mapping, reading)
+    if not (
+        OF_THE_CALL.fullmatch(key_of(graded.get("passed")))
+        and "passed" in usual_paths(paths, mapping, reading.map)
+    ):
+        mapping |= graded
     mapping |= (usual := usual_paths(paths, mapping, reading.map))
     follow(table, paths, usual.values())
     table.columns = list(dict.fromkeys([*table.columns, *paths]))
@@ -293,11 +301,13 @@ def _told_of_unread(table: Table, mapping: dict[str, str]) -> Iterator[str]:
             columns=listing(unread),
         )
     case = mapping.get("case_id") or mapping.get("question", "")
-    for column in (c for c in others if key_of(c) in ("model", "modelname", "run", "runname", "모델")):
+    for column in (
+        c for c in others if key_of(c) in ("model", "modelname", "run", "runname", "metric", "모델")
+    ):
         pairs = {(str(row.get(case)), str(row.get(column))) for row in table.rows.values()}
         if case in table.columns and "trial" not in mapping and len(pairs) > len(dict(pairs)):
             yield _(
-                "Rows of one case differ in “{column}”, and were read as its trials. Separate runs need a file each.",
+                "Rows of one case differ in “{column}”, and were read as its trials. Else split the file by it.",
                 column=column,
             )
 

@@ -18,12 +18,13 @@ HEADER_WITHIN_ROWS = 30
 FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 _TOTALS = re.compile(
     r"((grand|overall) )?(totals?|average|avg|(pass|success) rate)( (score|correct|pass(ed)?|fail(ed)?))?"
-    r"|(전체 ?)?(합계|총계|총점|평균( ?점수)?|정답률|(통과|성공)율|(합격|성공)률)",
+    r"|(전체 ?)?(합계|총계|총점|총 ?(문항|건) ?수|평균( ?점수)?|정답률|(통과|성공)율|(합격|성공)률)",
     re.IGNORECASE,
 )
 _MAYBE_TOTALS = re.compile(
     r"(sum|mean|overall|accuracy|count|passed|failed)( score)?|전체|정확도|통과|실패", re.IGNORECASE
 )
+_SUBTOTALS = {"Subtotal", "subtotal", "SUBTOTAL", "Sub-total", "Sub Total", "소계"}
 _FIGURE = re.compile(r"[\d\s.,/%$€£₩+-]*")
 
 csv.field_size_limit(MAX_BYTES - 1)
@@ -162,11 +163,20 @@ def _under_header(table: Table, grid: Grid, headings: Collection[str]) -> Table:
                 expected=len(header),
             )
             faults.append(table.at(number, message))
+        elif _is_subtotal(cells):
+            table.notices.append(table.at(number, _("This row of totals was left out.")))
         elif cells != header:
             table.rows[number] = dict(zip(table.columns, map(_unguarded, cells), strict=False))
     if faults:
         raise FileError(table.file, faults)
     return table
+
+
+def _is_subtotal(cells: Sequence[Any]) -> bool:
+    """With nothing but figures beside its label."""
+    if _SUBTOTALS.isdisjoint(cells[:3]):
+        return False
+    return all(cell in _SUBTOTALS or _FIGURE.fullmatch(str(cell)) for cell in cells)
 
 
 def _is_totals(cells: Sequence[Any], above: Grid) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import compress
 from typing import Any
 
 from casewise.errors import FileError
@@ -13,18 +14,23 @@ from casewise.model.base import keyword, known
 from casewise.wording import listing
 
 NOT_GRADED = {"error", "errored", "timeout", "timed_out", "cancelled", "skipped", "오류", "에러"}
-OF_THE_ANSWER = set(
-    "result outcome verdict evaluation judgement judgment testresult 결과 판정 평가 평가결과 채점 채점결과".split()
+NOT_GRADED |= {"blocked", "untested", "not run", "not tested", "n/t", "미실시"}
+# By `key_of`. Those of the call speak of the answer where nothing else does.
+OF_THE_ANSWER = re.compile(
+    "(final|overall|(re)?test|최종|재검|테스트|평가|채점)?(result|outcome|verdict|결과|판정)(passfail|pf|ox)?"
+    "|evaluation|judge?ment|statuspassfail|평가|채점|정오"
 )
-OF_THE_CALL = {"status", "상태", "성공여부"}  # or of the answer, where nothing else is
+OF_THE_CALL = re.compile("success|status|상태|성공여부")
+OPPOSITES = {"pass": "fail", "passed": "failed", "통과": "실패", "합격": "불합격"}
+TICKS = {"x", "v", "●", "√", *cells.TRUE}
 TOPS = {"scoremax", "maxscore", "만점"}
 _REMARK = re.compile(" [-–(]|:")
 _RATING = re.compile(
     r"rating|평점|(judge|eval)(score|rating)|(judge|eval)?(score|rating|correctness|accuracy|quality|점수|평점)([01](to)?\d+점?|outof\d+|\d+점만점)"
 )
-PARTLY = {"partial", "partially", "partly", "partially correct", "부분 정답", "부분정답"}
+PARTLY = {"△", "partial", "partially", "partly", "partially correct", "부분 정답", "부분정답"}
 VERDICTS = PARTLY | set(
-    "pass passed fail failed correct incorrect 통과 성공 실패 합격 불합격 정답 오답 ✓ ✔ ✅ ✗ ✖ ❌".split()
+    "pass passed fail failed correct incorrect 통과 성공 실패 합격 불합격 정답 오답 적합 부적합 ○ × ✓ ✔ ✅ ✗ ✖ ❌".split()
 )
 
 
@@ -94,6 +100,21 @@ def numbers_in(table: Table, column: str) -> list[float]:
     )
 
 
+def join_ticks(table: Table) -> None:
+    """A column of ticks for a pass beside one for a failure becomes one column of verdicts."""
+    columns = {key_of(column): column for column in table.columns}
+    for good, bad in (
+        (columns[a], columns[b]) for a, b in OPPOSITES.items() if a in columns and b in columns
+    ):
+        rows = table.rows.values()
+        marks = [
+            [keyword(str(row[c])) for c in (good, bad) if not cells.is_blank(row.get(c))] for row in rows
+        ]
+        if all(len(ticks) < 2 and TICKS.issuperset(ticks) for ticks in marks):
+            for row in compress(rows, marks):
+                row[good], row[bad] = cells.is_blank(row.get(bad)), None
+
+
 def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[str, str]:
     """Columns for `passed` and `score` whose headings alone do not tell that they are."""
     if reading.grade:
@@ -117,8 +138,13 @@ def _passed_in(
     scored = "score" in mapping
     if "passed" in mapping | reading.map or (scored and reading.pass_at is not None):
         return {}
-    for headings in (OF_THE_ANSWER, set() if scored else OF_THE_CALL):
-        found = [c for key, c in free.items() if key in headings and _holds_verdicts(table, c, mapping)]
+    for headings in (OF_THE_ANSWER, OF_THE_CALL):
+        found = [
+            c for key, c in free.items() if headings.fullmatch(key) and _holds_verdicts(table, c, mapping)
+        ]
+        found = [
+            column for column in found if not scored or _outranks_the_score(table, column, mapping["score"])
+        ]
         said = ({keyword(str(row.get(c))) in cells.TRUE for c in found} for row in table.rows.values())
         if found[1:] and any(len(verdicts) > 1 for verdicts in said):
             message = _(
@@ -136,16 +162,26 @@ def _holds_verdicts(table: Table, column: str, mapping: dict[str, str]) -> bool:
     words = Counter[str]()
     for value, count in Counter(str(row.get(column)) for row in table.rows.values()).items():
         words[keyword(_REMARK.split(value)[0])] += count
-    if "score" in mapping and "성공" in words:  # it may tell only how the call went
-        message = _(
-            "The score decides, not “{column}”. To change that, use --map passed={column}", column=column
-        )
-        table.notices.append(message)
-        return False
     may_be_answers = "reference_answer" in mapping and "agent_answer" not in mapping
     usual = VERDICTS.union(
+        cells.TRUE | cells.FALSE if key_of(column) == "success" else (),
         () if may_be_answers else ("o", "x", "true", "false", "p", "f"),
         "yn" if key_of(column) == "성공여부" else "",
     )
     marks = {word: count for word, count in words.items() if word not in cells.BLANKS | NOT_GRADED}
     return 2 * sum(count for word, count in marks.items() if word in usual) > sum(marks.values())
+
+
+def _outranks_the_score(table: Table, column: str, score: str) -> bool:
+    """Not where it may tell only how the call went: a status, or a success that comes with a score of 0."""
+    if key_of(column) != "success" and OF_THE_CALL.fullmatch(key_of(column)):
+        return False
+    rows = [(keyword(str(row.get(column))), str(row.get(score))) for row in table.rows.values()]
+    is_success = cells.TRUE if key_of(column) == "success" else ()
+    if any(word == "성공" or (word in is_success and value in ("0", "0.0")) for word, value in rows):
+        message = _(
+            "The score decides, not “{column}”. To change that, use --map passed={column}", column=column
+        )
+        table.notices.append(message)
+        return False
+    return True

@@ -3,8 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date, datetime
 from typing import Any, NamedTuple
+
+from pydantic_core import from_json
 
 from casewise.grading.grader import mentions
 from casewise.grading.patterns import checked_schema, schema_fault
@@ -12,6 +15,7 @@ from casewise.i18n import _
 from casewise.model.base import canonical, plain
 from casewise.model.case import Assertions, ExpectedCall, Violation, has_arguments, is_schema
 from casewise.model.event import Event
+from casewise.model.result import Result
 from casewise.wording import clip
 
 Found = Iterator[Violation]
@@ -184,7 +188,7 @@ def max_repeats(most: int, t: Trajectory) -> Found:
     by_tool = Counter(call.name for _at, call in t.calls)
     seen: Counter[tuple[str | None, str]] = Counter()
     for at, call in (entry for entry in t.calls if by_tool[entry[1].name] > most):
-        key = (call.name, canonical(call.input))
+        key = (call.name, canonical(call.input_hash if call.input is None else call.input))
         seen[key] += 1
         if seen[key] == most + 1:
             yield Violation(kind="repeats", subject=call.name or "", event=at)
@@ -200,14 +204,24 @@ def cites(evidence: Sequence[str], t: Trajectory) -> Found:
 
 
 _QUESTION = re.compile(
-    r"[?？]|(알려|말씀해|입력해)\s?주(세요|십시오|시겠)|please (tell|provide|specify|confirm)", re.IGNORECASE
+    r"[?？](?!\w+=)|(알려|말씀해|입력해)\s?주(세요|십시오|시겠)|please (tell|provide|specify|confirm)",
+    re.IGNORECASE,
+)
+
+
+_COURTESY = re.compile(
+    r"(anything else|any (other|more|further) questions?|(문의|궁금|필요|도움)[^.?]{0,20}(있으|하시면|있나요))"
+    r"[^.?\n]{0,60}[.?]?",
+    re.IGNORECASE,
 )
 
 
 def asks(about: bool | str, t: Trajectory) -> Found:
     said = [t.answer, *(str(e.output) for e in t.events if e.type == "model_called" and e.output)]
     topic = "" if about is True else plain(str(about)).casefold()
-    if not any(_QUESTION.search(text) and topic in plain(text).casefold() for text in said):
+    if not any(
+        _QUESTION.search(_COURTESY.sub("", text)) and topic in plain(text).casefold() for text in said
+    ):
         yield Violation(kind="asks", detail=topic)
 
 
@@ -235,14 +249,27 @@ def violations_of(
     if events is None and stated.keys() - set(ON_THE_ANSWER):
         return None
     events = events or []
-    trajectory = Trajectory(
-        events, [(at, e) for at, e in enumerate(events) if e.type == "tool_requested"], answer or ""
-    )
+    calls = [(at, _parsed(e)) for at, e in enumerate(events) if e.type == "tool_requested"]
+    trajectory = Trajectory(events, calls, answer or "")
     found: list[Violation] = []
     for name in (name for name in CHECKS if name in stated):
         told = {violation.key for violation in found}  # two assertions can miss the same tool
         found += [v for v in CHECKS[name](stated[name], trajectory) if v.key not in told or v.detail]
     return found
+
+
+def _parsed(call: Event) -> Event:
+    """OpenAI gives a call's arguments as JSON text."""
+    if isinstance(call.input, str):
+        with suppress(ValueError):
+            return call.model_copy(update={"input": from_json(call.input)})
+    return call
+
+
+def lacks_arguments(result: Result) -> bool:
+    """Whether an assertion fails on arguments, where the trajectory has its calls by name alone."""
+    on_arguments = any(violation.kind in ("argument", "wrong_call") for violation in result.violations or ())
+    return on_arguments and all(e.input is None for e in result.events or () if e.type == "tool_requested")
 
 
 def check_schemas(assertions: Assertions | None) -> None:

@@ -7,14 +7,14 @@ from pydantic import AfterValidator, Field, SerializeAsAny
 
 from casewise.errors import CallError
 from casewise.grading import matching
-from casewise.grading.assertions import violations_of
+from casewise.grading.assertions import lacks_arguments, violations_of
 from casewise.grading.grader import Grader, Mark, NoReferenceError, UnreadableError
 from casewise.grading.judge import Judge
 from casewise.grading.own import Python
 from casewise.grading.sql import Sql
 from casewise.i18n import N_, _
 from casewise.model.base import by_key
-from casewise.model.case import CaseLabel
+from casewise.model.case import SAFETY, CaseLabel
 from casewise.model.endpoint import Usage
 from casewise.model.result import Result
 from casewise.model.run import GradedBy
@@ -130,6 +130,11 @@ async def grade(result: Result, evaluator: Grader | None, labels: tuple[CaseLabe
         result.violations = found or None
         if found is None:
             raise CallError(_("No trajectory was recorded, so the case's assertions cannot be checked."))
+        if lacks_arguments(result):
+            result.violations = [v for v in found if v.kind in SAFETY] or None
+            raise CallError(
+                _("The calls' arguments were not recorded, so the case's assertions cannot be checked.")
+            )
         if evaluator and not result.error:
             mark = await _mark(result, evaluator, labels)
             result.score, result.passed = mark.score, mark.passed

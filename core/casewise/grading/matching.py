@@ -1,13 +1,14 @@
 """Graders that need nothing but the answer and the reference."""
 
 import json
-import re
 from typing import Annotated, Any, Literal
+from unicodedata import normalize
 
 from pydantic import AfterValidator, Field
 
 from casewise.errors import CallError
 from casewise.grading.grader import Grader, Mark, mentions, unfenced
+from casewise.grading.numbers import last_number
 from casewise.grading.patterns import Pattern, checked_schema, schema_fault, search
 from casewise.i18n import N_, _
 from casewise.model.base import canonical, plain
@@ -66,11 +67,12 @@ class Regex(TextMatcher):
     pattern: Pattern = Field(title=N_("Pattern"))
 
     def fault(self, answer: str, result: Result) -> str | None:
-        return None if search(self.pattern, answer, self.ignore_case) else _("It does not match the pattern.")
+        found = search(self.pattern, normalize("NFC", answer), self.ignore_case)
+        return None if found else _("It does not match the pattern.")
 
 
 class Number(Matcher):
-    """The answer's last number against the reference's. Commas group thousands."""
+    """The answer's last number against the reference's."""
 
     title = N_("Number within a tolerance")
     type: Literal["number"] = "number"
@@ -78,29 +80,25 @@ class Number(Matcher):
     relative_tolerance: float = Field(0, ge=0, title=N_("Tolerance, as a share of the reference"))
 
     def fault(self, answer: str, result: Result) -> str | None:
-        wanted, found = _last_number(self.reference(result)), _last_number(answer)
+        wanted, found = last_number(self.reference(result)), last_number(answer)
         if wanted is None:
             raise CallError(_("The reference answer holds no number."))
         if found is None:
             return _("It holds no number.")
         room = max(self.tolerance, self.relative_tolerance * abs(wanted))
-        close = abs(found - wanted) <= room + 1e-12 * abs(wanted)
-        return None if close else _("It gives {found:,g}, not {wanted:,g}.", found=found, wanted=wanted)
-
-
-def _last_number(text: str) -> float | None:
-    numbers = re.findall(
-        r"(?:(?<![\w)])[-−]\$?)?(?:\d+(?:,\d{3}(?!\d))*(?:\.\d+)?|(?<![\w.])\.\d+)(?:[eE][-+]?\d+)?", text
-    )
-    return float(re.sub("[,$]", "", numbers[-1]).replace("−", "-")) if numbers else None
+        rounding = 0 if found == int(found) and wanted == int(wanted) else 1e-12 * abs(wanted)
+        if abs(found - wanted) <= room + rounding:
+            return None
+        return _("It gives {found:,.15g}, not {wanted:,.15g}.", found=float(found), wanted=float(wanted))
 
 
 _NOT_JSON = object()
 
 
 def _json(text: str) -> Any:
+    """NaN is no JSON."""
     try:
-        return json.loads(unfenced(text))
+        return json.loads(unfenced(text), parse_constant=int)
     except (ValueError, RecursionError):
         return _NOT_JSON
 

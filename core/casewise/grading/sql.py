@@ -83,6 +83,7 @@ class Sql(Grader):
                 lambda action, *_names: sqlite3.SQLITE_IGNORE if action in _SETS_UP else sqlite3.SQLITE_OK
             )
             db.executescript(self.setup or "")
+            db.execute("SELECT 1 FROM json_each('[]'), json_tree('[]')")  # their first use counts as a write
             db.set_authorizer(
                 lambda action, *_names: sqlite3.SQLITE_OK if action in _READS else sqlite3.SQLITE_DENY
             )

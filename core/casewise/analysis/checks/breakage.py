@@ -28,7 +28,7 @@ def regression(e: Evidence) -> Findings:
         if shift is score:
             message = _(
                 "There are too few results to rule out a drop in the mean score of {share} of its range.",
-                share=f"{size}%",
+                share=size + "%",
             )
         way_out = _("Confirm with another round of every case, or accept this with a reason.")
         yield Finding("alert" if conditions.undecided == "alert" else "hold", message, way_out, detail=detail)

@@ -23,10 +23,14 @@ def _value(value: object, _habits: cells.Habits) -> object:
 
 _DAYS = "수정일 수정일자 수정날짜 정정일 date 날짜 일자 작성일 등록일 접수일".split()  # the likeliest first
 FIELDS = {
-    "trace_id": Column(cells.as_id, "run_id trace 트레이스id"),
+    "trace_id": Column(cells.as_id, "run_id trace 트레이스id request_id"),
     "field": Column(cells.as_id, "step 필드 항목"),
     "old": Column(_value, "old_value before original wrong 이전값 수정전 기존값"),
-    "new": Column(_value, "new_value after corrected correction corrected_value 새값 수정후 수정값 고친값"),
+    "new": Column(
+        _value,
+        "new_value after corrected correction corrected_value 새값 수정후 수정값 고친값",
+        like="(correct(ed)?|right|fixed|올바른|수정된?|정정)(answer|output|response|text|답변?|응답|내용)|shouldbe|정답",
+    ),
     "comment": Column(cells.as_stated, "reason note 사유 의견"),
     "time": Column(
         cells.as_time,
