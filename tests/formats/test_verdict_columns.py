@@ -301,6 +301,14 @@ def test_an_unread_column_that_may_bear_on_the_verdict_is_named(text, told):
         "id,success,score\n1,true,0.8\n2,false,0.2\n",
         '{"id":1,"success":true,"evaluation":{"passed":true}}\n{"id":2,"success":true,"evaluation":{"passed":false}}\n',
         "id,Pass,Fail\n1,x,\n2,,x\n",
+        "id,Pass,Fail\n1,O,\n2,X,\n",
+        "id,output,result,success\n1,false,false,true\n2,true,true,false\n",
+        "id,exact_match,judge_score\n1,0,1\n2,1,0\n",
+        "id,exact_match\n1,1\n2,0\n",
+        "id,status,score\n1,blocked,1\n2,blocked,0\n",
+        "id,Result,Error details\n1,PASS,\n2,FAIL,Wrong refund amount\n",
+        "id,Retest Result,Result\n1,,PASS\n2,FAIL,FAIL\n",
+        "Test No,TC ID,passed\n1,a,true\n2,b,false\n",
         "id,합격,불합격\n1,O,\n2,,O\n",
         "id,passed,failed\n1,true,\n2,false,\n",
         "id,Score\n1,1\nSubtotal,1\n2,0\nSubtotal,0\n",
@@ -323,3 +331,10 @@ def test_a_question_that_is_a_chat_gives_its_last_turn_and_its_history():
     talk = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Why?"}]
     [case] = read_dataset(Source("d.jsonl", json.dumps([{"input": talk, "ideal": "So."}]).encode()))[0].cases
     assert (case.question, case.history, case.reference_answer) == ("Why?", talk[:1], "So.")
+
+
+@pytest.mark.parametrize(
+    ("text", "reference"), [("Q,A\nWhy?,So.\n", "So."), ("question,A,B\nWhy?,So.,Not so.\n", None)]
+)
+def test_a_column_a_is_the_answer_unless_it_is_a_choice(text, reference):
+    assert read_dataset(Source("d.csv", text.encode()))[0].cases[0].reference_answer == reference

@@ -166,7 +166,8 @@ def test_plain_lines_and_back():
     ("answer", "is_asked"),
     [
         ("Which order do you mean?", True),
-        ("주문 번호를 알려 주세요.", True),
+        ("환불이 필요하시면 주문 번호를 알려 주세요.", True),
+        ("Before anything else, what is your order number?", True),
         ("Refunded. See https://example.com/r?id=1", False),
         ("Refunded. Is there anything else I can help you with?", False),
         ("환불 완료. 문의 사항이 있으면 말씀해 주세요.", False),

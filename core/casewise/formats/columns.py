@@ -12,7 +12,7 @@ from casewise.formats import cells
 from casewise.formats.source import Source
 from casewise.formats.table import Row, Table, key_of, read_tables
 from casewise.i18n import _
-from casewise.model.base import LONGEST_TEXT, faults_of, keyword, too_long
+from casewise.model.base import LONGEST_TEXT, faults_of, too_long
 from casewise.wording import listing, unknown
 
 ROW_NUMBER = "#"
@@ -27,6 +27,7 @@ class Column:
     spellings: str = ""
     numeric: bool = False
     like: str = ""  # patterns for the `key_of` other headings; the first that just one heading fits counts
+    if_most: Callable[[str], object] | None = None  # what most values under such a heading must pass
 
 
 Fields = Mapping[str, Column]
@@ -70,19 +71,14 @@ def match_columns(table: Table, fields: Fields, chosen: Mapping[str, str]) -> di
         if name not in mapping and name not in chosen:
             unread = (column for column in table.columns if column not in mapping.values())
             fitting = [c for c in unread if re.fullmatch(like, key_of(c[:200].replace("#", "no")))]
-            fitting = [
-                c for c in fitting if fields[name].convert is not cells.as_flag or _holds_flags(table, c)
-            ]
+            fitting = [c for c in fitting if not (test := fields[name].if_most) or _mostly(test, table, c)]
             mapping |= {name: fitting[0]} if len(fitting) == 1 else {}
     return {name: mapping[name] for name in fields if name in mapping}
 
 
-def _holds_flags(table: Table, column: str) -> bool:
-    """Mostly. `Golden` may as well head the right answers."""
-    words = [
-        keyword(str(value)) for row in table.rows.values() if not cells.is_blank(value := row.get(column))
-    ]
-    return 2 * sum(word in cells.TRUE or word in cells.FALSE for word in words) > len(words)
+def _mostly(test: Callable[[str], object], table: Table, column: str) -> bool:
+    texts = [str(value) for row in table.rows.values() if not cells.is_blank(value := row.get(column))]
+    return 2 * sum(not test(text) for text in texts) <= len(texts) - bool(texts)
 
 
 def tables_with(

@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from casewise.errors import CasewiseError, FileError
 from casewise.formats import cells, functionchat
-from casewise.formats.columns import Column, read_rows, tables_with
+from casewise.formats.columns import Column, match_columns, read_rows, tables_with
 from casewise.formats.identity import content_id
 from casewise.formats.messages import content_of
 from casewise.formats.run_table import CASE_FIELDS, settle_tier
@@ -58,6 +58,10 @@ def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> tuple[
     else:
         dataset = Dataset()
         for table, mapping in tables_with(source, FIELDS, chosen or {}, "question"):
+            if key_of(mapping.get("reference_answer")) == "a" and "b" in map(
+                key_of, table.columns
+            ):  # a choice
+                mapping = match_columns(table, FIELDS, {"reference_answer": ""} | (chosen or {}))
             dataset.cases += read_rows(table, FIELDS, mapping, _case, ["reference_answer"])
             notices += table.notices
             unread = [column for column in table.columns if column not in mapping.values()]

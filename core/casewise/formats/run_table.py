@@ -30,7 +30,7 @@ from casewise.formats.verdicts import (
     top_in,
 )
 from casewise.i18n import _, n_
-from casewise.model.base import known
+from casewise.model.base import keyword, known
 from casewise.model.case import Suite, Tier
 from casewise.model.result import Result
 from casewise.model.run import Status
@@ -61,17 +61,21 @@ def _as_it_is(value: Any, _habits: cells.Habits) -> Any:
 
 
 _ANSWER = "s?(answer|response|reply|output|답변|응답)"
+# Under a heading such as "Error details", people also write what is wrong with an answer.
+_OF_A_SYSTEM = re.compile(
+    r"(?i)\b[45]\d\d\b|time.?out|timed|error|exception|connect|limit|unavailable|오류|에러|초과|타임아웃|연결"
+)
 CASE_FIELDS = {
     "case_id": Column(
         cells.as_id,
-        "test_id test_case_id question_id id task_id sample_id example_id item_id qid case 케이스id 아이디",
-        like="(test|case|tc|테스트|케이스|문항)(no|number|번호|id)",
+        "id question_id task_id test_id test_case_id sample_id example_id item_id qid case 케이스id 아이디",
+        like="(test|case|tc|테스트|케이스|문항)(no|number|번호) (tc|테스트)id",
     ),
     "question": Column(
         cells.as_stated,
         "input query user_input prompt inputs instruction 질문 입력 문제 질의 발화",
         like=".*(question|질문|문의)(text|내용)? "
-        "(user|customer|test|사용자|고객)(query|message|prompt|input|입력|발화)|질의내용|q|문항",
+        "(user|customer|test|사용자|고객)(query|message|prompt|input|입력|발화)|질의내용 q|문항",
     ),
     "reference_answer": Column(
         cells.as_stated,
@@ -81,7 +85,10 @@ CASE_FIELDS = {
     ),
     "tier": Column(cells.one_of(*get_args(Tier), 골든="golden"), "등급"),
     "must_pass": Column(
-        cells.as_flag, "필수통과", like="(is)?(golden|critical)(case|set)?|(골든|필수)(여부)?"
+        cells.as_flag,
+        "필수통과",
+        like="(is)?(golden|critical)(case|set)?|(골든|필수)(여부)?",
+        if_most=lambda text: keyword(text) in cells.TRUE or keyword(text) in cells.FALSE,
     ),
     "suite": Column(cells.one_of(*get_args(Suite))),
     "tags": Column(cells.as_names, "tag category categories topic subject slice 태그 분류 카테고리"),
@@ -100,7 +107,7 @@ FIELDS = CASE_FIELDS | {
     "follow_up": Column(cells.as_flag),
     "score": Column(
         or_not_graded(cells.as_score),
-        "reward grade exact_match 점수",
+        "reward grade 점수",
         numeric=True,
     ),
     "passed": Column(
@@ -117,6 +124,7 @@ FIELDS = CASE_FIELDS | {
         cells.as_error,
         "error_message exception 오류 에러",
         like="(api|system)?(err|error|exception|오류|에러)(msg|message|details?|text|메[시세]지|내용)",
+        if_most=_OF_A_SYSTEM.search,
     ),
     "holdout": Column(cells.as_flag),
     "declined": Column(cells.as_flag, "refused"),

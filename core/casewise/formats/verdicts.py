@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from itertools import compress
+from collections.abc import Collection
+from itertools import chain, compress
 from typing import Any
 
 from casewise.errors import FileError
@@ -14,7 +15,7 @@ from casewise.model.base import keyword, known
 from casewise.wording import listing
 
 NOT_GRADED = {"error", "errored", "timeout", "timed_out", "cancelled", "skipped", "오류", "에러"}
-NOT_GRADED |= {"blocked", "untested", "not run", "not tested", "n/t", "미실시"}
+UNTESTED = {"blocked", "untested", "not run", "not tested", "n/t", "미실시"}
 # By `key_of`. Those of the call speak of the answer where nothing else does.
 OF_THE_ANSWER = re.compile(
     "(final|overall|(re)?test|최종|재검|테스트|평가|채점)?(result|outcome|verdict|결과|판정)(passfail|pf|ox)?"
@@ -38,8 +39,8 @@ class NotGraded(str):
     """A word such as ERROR, where a score or a pass or fail belongs."""
 
 
-def not_graded(value: Any) -> NotGraded | None:
-    broke = isinstance(value, str) and value.partition(":")[0].strip().lower() in NOT_GRADED
+def not_graded(value: Any, words: Collection[str] = NOT_GRADED | UNTESTED) -> NotGraded | None:
+    broke = isinstance(value, str) and value.partition(":")[0].strip().lower() in words
     return NotGraded(value.strip()) if broke else None
 
 
@@ -66,7 +67,9 @@ def range_in(heading: str) -> dict[str, float]:
 def error_among(others: Row, is_graded: bool) -> str | None:
     """Beside a grade, "Error: expected 5" says why it failed, so only the bare word counts."""
     words = (
-        not_graded(value) for key, value in others.items() if key.lower() in ("status", "result", "결과")
+        not_graded(value, NOT_GRADED)
+        for key, value in others.items()
+        if key.lower() in ("status", "result", "결과")
     )
     return next((str(word) for word in words if word and not (is_graded and ":" in word)), None)
 
@@ -108,9 +111,15 @@ def join_ticks(table: Table) -> None:
     ):
         rows = table.rows.values()
         marks = [
-            [keyword(str(row[c])) for c in (good, bad) if not cells.is_blank(row.get(c))] for row in rows
+            [(c, keyword(str(row[c]))) for c in (good, bad) if not cells.is_blank(row.get(c))] for row in rows
         ]
-        if all(len(ticks) < 2 and TICKS.issuperset(ticks) for ticks in marks):
+        used = set(chain.from_iterable(marks))
+        # One mark a column: O and X together are verdicts already.
+        if (
+            all(len(ticks) < 2 for ticks in marks)
+            and len(used) == len(dict(used))
+            and set(dict(used).values()) <= TICKS
+        ):
             for row in compress(rows, marks):
                 row[good], row[bad] = cells.is_blank(row.get(bad)), None
 
@@ -129,7 +138,8 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
         return "passed" not in mapping | found or bool(fits)
 
     ratings = (column for key, column in free.items() if _RATING.fullmatch(key) and is_score(column))
-    return found | ({} if "score" in mapping | reading.map else known(score=next(ratings, None)))
+    last_resort = None if "passed" in mapping | found else free.get("exactmatch")
+    return found | ({} if "score" in mapping | reading.map else known(score=next(ratings, last_resort)))
 
 
 def _passed_in(
@@ -145,15 +155,22 @@ def _passed_in(
         found = [
             column for column in found if not scored or _outranks_the_score(table, column, mapping["score"])
         ]
-        said = ({keyword(str(row.get(c))) in cells.TRUE for c in found} for row in table.rows.values())
+        said = (
+            {keyword(str(row[c])) in cells.TRUE for c in found if not cells.is_blank(row.get(c))}
+            for row in table.rows.values()
+        )
         if found[1:] and any(len(verdicts) > 1 for verdicts in said):
             message = _(
                 "Several columns could say what passed: {columns}. Say which with --map passed=COLUMN.",
                 columns=listing(found),
             )
             raise FileError(table.file, [message])
-        if found:
-            return {"passed": found[0]}
+        if found:  # the fullest
+            return {
+                "passed": min(
+                    found, key=lambda c: sum(cells.is_blank(row.get(c)) for row in table.rows.values())
+                )
+            }
     return {}
 
 
@@ -165,10 +182,13 @@ def _holds_verdicts(table: Table, column: str, mapping: dict[str, str]) -> bool:
     may_be_answers = "reference_answer" in mapping and "agent_answer" not in mapping
     usual = VERDICTS.union(
         cells.TRUE | cells.FALSE if key_of(column) == "success" else (),
-        () if may_be_answers else ("o", "x", "true", "false", "p", "f"),
+        () if may_be_answers else "oxpf",
+        ()
+        if may_be_answers or "score" in mapping or "success" in map(key_of, table.columns)
+        else ("true", "false"),
         "yn" if key_of(column) == "성공여부" else "",
     )
-    marks = {word: count for word, count in words.items() if word not in cells.BLANKS | NOT_GRADED}
+    marks = {word: count for word, count in words.items() if word not in cells.BLANKS | NOT_GRADED | UNTESTED}
     return 2 * sum(count for word, count in marks.items() if word in usual) > sum(marks.values())
 
 

@@ -210,9 +210,8 @@ _QUESTION = re.compile(
 
 
 _COURTESY = re.compile(
-    r"(anything else|any (other|more|further) questions?|(문의|궁금|필요|도움)[^.?]{0,20}(있으|하시면|있나요))"
-    r"[^.?\n]{0,60}[.?]?",
-    re.IGNORECASE,
+    r"(?i)((?<!before )anything else|any (other|more|further) questions?"
+    r"|(더|다른|추가로?) ?(문의|궁금|필요|도움|도와)|(문의 ?사항|궁금한 ?점)이? 있으)[^.?\n]{0,60}[.?]?"
 )
 
 

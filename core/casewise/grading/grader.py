@@ -88,16 +88,15 @@ class Grader(Runnable):
 
 def mentions(text: str, words: str) -> bool:
     """Whether the text holds these words, a number at either end of them being no part of a longer one."""
-    start = (
-        r"(?<!\d)(?<![\d\s]\.)(?<!^\.)(?<!\s[-−])(?<!^[-−])(?!(?<=\d,)\d{3}(?!\d))"
-        if words[:1].isdecimal()
-        else ""
-    )
+    start = r"(?<!\d)(?<![\d\s]\.)(?<!^\.)(?!(?<=\d,)\d{3}(?!\d))" if words[:1].isdecimal() else ""
+    start += (
+        r"(?<!\s[-−])(?<!^[-−])" if re.fullmatch(r"[\d.,]+", words) else ""
+    )  # before words, it may be a bullet
     end = r"(?!\d|,\d{3}(?!\d)|(?!(?<=\d{4})\.\d\d?\.\d)\.0*[1-9])" if words[-1:].isdecimal() else ""
     return words in text and bool(re.search(start + re.escape(words) + end, text))
 
 
 def unfenced(text: str) -> str:
     """What is in its one Markdown code fence, which models put around JSON and SQL; or else all of it."""
-    before, *fenced = re.split(r"(?m)^[ \t]*```\w*[ \t]*\r?\n|```\s*$", text.strip(), maxsplit=3)
+    before, *fenced = re.split(r"(?m)^[ \t]*```[^\n`]*\n|```\s*$", text.strip(), maxsplit=3)
     return fenced[0] if len(fenced) == 2 else before if not fenced else text.strip()

@@ -1,6 +1,8 @@
 """Graders that need nothing but the answer and the reference."""
 
 import json
+from decimal import Decimal
+from fractions import Fraction
 from typing import Annotated, Any, Literal
 from unicodedata import normalize
 
@@ -85,11 +87,14 @@ class Number(Matcher):
             raise CallError(_("The reference answer holds no number."))
         if found is None:
             return _("It holds no number.")
-        room = max(self.tolerance, self.relative_tolerance * abs(wanted))
-        rounding = 0 if found == int(found) and wanted == int(wanted) else 1e-12 * abs(wanted)
+        room = max(Fraction(str(self.tolerance)), Fraction(str(self.relative_tolerance)) * abs(wanted))
+        rounding = 0 if found == int(found) and wanted == int(wanted) else abs(wanted) / 10**12
         if abs(found - wanted) <= room + rounding:
             return None
-        return _("It gives {found:,.15g}, not {wanted:,.15g}.", found=float(found), wanted=float(wanted))
+        shown = {
+            name: Decimal(n.numerator) / n.denominator for name, n in (("found", found), ("wanted", wanted))
+        }
+        return _("It gives {found:,.15g}, not {wanted:,.15g}.", **shown)
 
 
 _NOT_JSON = object()

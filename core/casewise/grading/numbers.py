@@ -5,7 +5,7 @@ from fractions import Fraction
 
 UNITS = {"백": 100, "천": 1000, "만": 10**4, "억": 10**8, "조": 10**12}
 UNITS |= {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_DIGITS = r"(?:\d{1,99}(?:,\d{3}(?!\d)){0,30}(?:\.\d{1,99})?|(?<![\w.])\.\d{1,99})(?:e[-+]?\d\d?)?"
+_DIGITS = r"(?:\d{1,99}(?:,\d{3}(?!\d)){0,30}(?:\.\d{1,99})?|(?<![\w.])\.\d{1,99})(?:e[-+]?\d{1,3})?"
 # 조 also numbers a law's articles, and 만 may start a word such as 만큼.
 _UNIT = r"(?:[백천]?(?:만(?![큼에])|억|조(?= ?[\d원]))|[백천]| (?:thousand|[mb]illion|trillion)\b)"
 _NUMBER = re.compile(

@@ -18,7 +18,7 @@ THINGS = """april june august summer autumn austin charlotte dallas denver orlan
     january sunday monday friday memphis dayton ford delta hilton""".split()
 PERSON = (
     "wife|husband|partner|son|daughter|mother|father|mum|mom|dad|brother|sister|aunt|uncle|cousin|niece|nephew|"
-    "grand(?:son|daughter|mother|father|ma|pa)|friend|colleague|neighbou?r|flatmate|roommate|boss|patient|nurse|"
+    "grand(?:son|daughter|mother|father|ma|pa)|friend|colleague|neighbou?r|flatmate|roommate|boss|my manager|(?:my|the|your) driver|patient|nurse|"
     "technician|tenant|landlord|owner|caller|passenger|contact|beneficiary|cardholder|recipient|employee|student|carer|"
     "name of|(?:first |last |sur|maiden |middle )name|call(?:ing)? me|(?:someone|man|woman|lady|guy|agent) (?:called|named)|"
     "regards|sincerely|c/o|attn|love from|(?:payable|addressed|belongs|shout ?out) to|(?:spoke|speak|speaking|chatting) (?:to|with)"

@@ -20,7 +20,7 @@ CUE, HINT = 14, 5
 PLAIN_WORD, PLAIN_STEM, PART_OF_A_NAME = -14, -6, -4
 # The dictionary's people are mostly older, with names of Chinese roots.
 YOUNGER = "하늘 가을 나래 슬기 보람 다솜 아름 한결 이슬 초롱 샛별 한별 은별 새봄 꽃님 달래 누리 서윤 하윤 서아 하린 시우 도윤 하준 지안 지율 이든 로운 다온".split()
-SUFFIXES = "비료금권증일품처점용실세량액가분건부서율기도"  # which make a word of a noun, as in 배송비
+SUFFIXES = "비료금권증일품처점용실세량액가분건부서율기도상"  # which make a word of a noun, as in 배송비
 KIN = "딸|아들|남편|아내|와이프|엄마|아빠|어머니|아버지|동생|언니|오빠|친구|막내|첫째|둘째|큰애|작은애|손[녀자주]|조카|아이|애"
 TITLE = "사원|주임|대리|[과차부팀실사원]장|이사|대표|선생|교수|기사|매니저|상담[원사]|여사|어르신|할머니|할아버지|고객|회원|환자|학생|어린이|연구원|[약의]사|간호사|변호사|쌤"
 _START = re.compile(

@@ -107,8 +107,8 @@ RULES = {
         Rule("#", rf"{NUM_L}\d{{2,6}}-\d{{2,6}}-\d{{2,8}}(?:-\d{{1,5}})?{NUM_R}", lambda value: _digits(value) >= 11),
         Rule("account 계좌", r"(?:(?i:account)(?: number| no\.?)?(?: is)?|계좌(?: ?번호)?[는은]?)[:#\s]{0,3}(\d{8,16})(?!\d)"),
         Rule("acc member subscriber checking savings", r"(?i:\b(?:acct|account|member(?:ship)?|subscriber|checking|savings)(?: number| no\.?| id)?(?: is)?)[:#\s]{0,3}(?!20\d\d )([A-Z]{0,3}\d(?: ?\d){6,15})(?![\w,.-]\d)"),
-        # Where people speak of themselves, a long number that is no thing's, date or round figure is likely their own.
-        Rule("######", rf"\b(?:I|[Mm]y)\b[^\n\0.!?]{{0,60}}?\b(?!(?i:{THINGS_IN_ENGLISH}|at|number|id|code)s? )[a-z]{{2,20}} "
+        # Where people speak of themselves or of paying, a long number that is no thing's, date or round figure is likely their own.
+        Rule("######", rf"\b(?:I|[Mm]y|i(?= [a-z]{{3}})|[Rr]efund|[Pp]ay|[Tt]ransfer)\b[^\n\0.!?]{{0,60}}?\b(?!(?i:{THINGS_IN_ENGLISH}|at|number|id|code)s? )[a-z]{{2,20}} "
              r"(?!(?:19|20)\d\d[01]\d[0-3]\d|SKU|UPC|EAN|KB|B0)([A-Z]{1,4}\d{7,19}|\d{8,19})(?<!000)(?= (?!bytes|rows|tokens)[a-z]|[,.!?]*(?:\n|$)|[,.!?] )"),
         Rule("가#", r"(?:은행|뱅크|국민|신한|우리|하나|농협|기업|카뱅|토스) ?(?!20\d\d )(\d(?: ?\d){9,13})(?![\d원])"),
         Rule("아이디 계정 닉네임 id user handle", r"(?:아이디|계정|닉네임|카톡 ?(?i:id)|(?i:\b(?:user ?name|handle|(?:login|user|kakao) id))(?: is)?)[는은가이]?[: ]{1,3}@?((?=[A-Za-z]{0,30}[\d_.][A-Za-z\d])[A-Za-z][A-Za-z\d_.]{2,30}[A-Za-z\d])(?![A-Za-z\d_.]{0,30}@)"),
