@@ -116,6 +116,9 @@ def _files(source: File | pd.DataFrame) -> Path | list[Source]:
     table = table.assign(
         **{name: table[name].dt.total_seconds() for name in table.select_dtypes("timedelta")}
     )
+    table = table.astype(dict.fromkeys(narrow := list(table.select_dtypes("float32")), str)).astype(
+        dict.fromkeys(narrow, float)
+    )
     text = table.to_json(orient="records", date_format="iso", double_precision=15, default_handler=str)
     return [Source("DataFrame", text.encode())]
 

@@ -269,3 +269,12 @@ def test_a_key_in_a_runs_settings_is_never_stored():
         "results": [{"id": "a", "score": 1}],
     }
     assert read(run, "a.json").run.config == {"client": {"api_key": "[SECRET]"}, "max_tokens": 9}
+
+
+def test_deepeval_conversations_that_open_alike_are_separate_cases():
+    def talk(words):
+        turns = [{"role": "user", "content": text} for text in ("hi", words)]
+        return {"name": words, "success": True, "turns": turns, "metricsData": []}
+
+    file = {"testCases": [], "conversationalTestCases": [talk("refund"), talk("cancel")], "metricsScores": []}
+    assert read(file, "test_run.json").side.summary.cases == 2

@@ -198,6 +198,13 @@ def test_a_chat_and_a_table_of_corrections(ws):
         traces.import_traces(ws, [Source("c.csv", b"trace_id,new\n8,x\n")])
 
 
+def test_a_chats_question_is_its_last_one(ws):
+    turns = zip(["user", "assistant"] * 2, ["Hi", "Hello", "Refund window?", "7 days"], strict=True)
+    take_in(ws, [{"id": "c", "messages": [{"role": role, "content": text} for role, text in turns]}])
+    story, _items = traces.open_trace(ws, "c")
+    assert (story.question, story.answer, len(story.history)) == ("Refund window?", "7 days", 2)
+
+
 def test_the_same_call_twice_is_two_events_and_the_same_file_twice_adds_none(ws):
     records = [{"trace_id": "t", "type": "tool_requested", "name": "retry"}] * 2
     assert [take_in(ws, records).events, take_in(ws, records).events] == [2, 0]

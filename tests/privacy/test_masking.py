@@ -397,6 +397,10 @@ def test_any_value_keeps_its_shape_and_masking_twice_changes_nothing(value):
         "김민준 ",
         "Ada Quill ",
         "james ",
+        "phone=",
+        "phone,a\n",
+        "(a) values ('",
+        "a in (",
     ],
 )
 def test_the_work_stays_linear_on_repetitive_text(unit):
@@ -498,3 +502,42 @@ def test_common_korean_names_are_found_with_nothing_to_announce_them():
         for frame in ("오늘 {} 확인 부탁", "어제 {}한테 보냈어요", "{}입니다")
     ]
     assert [text for text in texts if "[NAME_1]" not in masker().mask(text)] == []
+
+
+@pytest.mark.parametrize(
+    ("value", "personal"),
+    [
+        ("https://x.invalid/u?email=alice.w%40mail.com&first_name=Yevlan&page=2", "alice Yevlan"),
+        ("/users?customer_name=%ED%99%8D%EA%B8%B8%EB%8F%99 for 홍길동", "%ED%99 홍길동"),
+        ("GET /api/orders/77341290/refund 404", "77341290"),
+        (
+            "INSERT INTO users (phone, dob, password) VALUES ('4155550173','1969-11-23','hunter2zz'), (NULL,NULL,NULL)",
+            "415555 1969 hunter",
+        ),
+        (
+            "SELECT * FROM t WHERE order_id IN (88123401, 88123402) AND last_name ILIKE '%Wrenquist%'",
+            "8812 Wrenquist",
+        ),
+        ("| first_name | dob | plan |\n|---|---|---|\n| Kezzrin | 1955-05-24 | Gold |", "Kezzrin 1955"),
+        ("name,phone,plan\nUlvar,4155550173,Gold\n", "Ulvar 415555"),
+        ("<FirstName>Brizlo</FirstName> curl -u admin:Pa55wordQ", "Brizlo Pa55"),
+        (
+            {"columns": ["phone", "birth_date", "plan"], "rows": [["4155550173", "1977-07-19", "Gold"]]},
+            "415555 1977",
+        ),
+        (
+            {"phones": [{"type": "home", "number": "4155550179"}], "card": {"holder": "NUVIA TRASKEL"}},
+            "415555 NUVIA TRASKEL",
+        ),
+        (
+            [{"name": "last_name", "value": "Fenwhistle"}, {"field": "phone", "new_value": "4155550178"}],
+            "Fenwhistle 415555",
+        ),
+        ({"op": "replace", "path": "/lastName", "value": "Mordwick"}, "Mordwick"),
+    ],
+)
+def test_a_telling_key_counts_in_urls_sql_tables_and_named_fields(value, personal):
+    before, after = (json.dumps(v, ensure_ascii=False) for v in (value, masker().mask(value)))
+    assert [word for word in personal.split() if word in after] == []
+    for kept in ("page=2", "/refund 404", "NULL", "Gold", "home", "last_name", "replace"):
+        assert (kept in after) == (kept in before)

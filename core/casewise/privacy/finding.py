@@ -8,19 +8,14 @@ from itertools import chain
 from casewise.model.masking import Masking
 from casewise.privacy import names, patterns
 from casewise.privacy.english import english_names
-from casewise.privacy.keys import kind_of
 from casewise.privacy.korean import korean_names
-from casewise.privacy.names import BORN_AFTER, KOREAN_END, WORD
-from casewise.privacy.patterns import DATE, Rule
+from casewise.privacy.labelled import labelled_in
+from casewise.privacy.names import BORN_AFTER
+from casewise.privacy.patterns import Rule
 
 Found = tuple[int, str, str]  # a place, a kind and a value
 PROPER_NAME = "proper name"  # known by its capital, so in lower case it may be a word, a table or a host
 _CUES = {"#": r"\d", "가": "[가-힣]", "가#": r"[가-힣][ /,(]{0,3}\d", "######": r"\d{6}"}
-# A telling key inside text that is no JSON: a log line, a Python repr, YAML, SQL or a form.
-_LABELLED = re.compile(
-    r"(?<![\w])((?:(?:[Ff]irst|[Ll]ast|[Ff]ull|[Cc]ustomer|[Uu]ser|[Pp]hone) )?\w{2,40})[\"'*\\]{0,3} ?[:=][* ]{0,4}"
-    r"(?:\\?[\"']([^\"'\\\n]{1,200})|([^\s,;&)}\"'{\[][^\n,;&)}\"']{0,80}))"
-)
 
 
 @cache
@@ -44,9 +39,7 @@ def found_in(text: str, settings: Masking) -> Iterator[tuple[str, str]]:
             (kind, value)
             for _at, kind, value in sorted(_people(text, found, settings) if name == "name" else found)
         )
-    for key, quoted, bare in _LABELLED.findall(text) if ":" in text or "=" in text else ():
-        if (kind := kind_of(key)) and (value := quoted or _first_value(kind, bare)):
-            yield kind, value
+    yield from labelled_in(text)
 
 
 def guessed_names(text: str) -> Iterator[tuple[int, str]]:
@@ -66,14 +59,3 @@ def _people(text: str, announced: list[Found], settings: Masking) -> Iterator[Fo
             born = BORN_AFTER.match(text, at + len(name))
             if born and not (name.isascii() and re.match(r"201\d\D", born[1])):  # more likely a signing's
                 yield born.end(), "birth_date", born[1]
-
-
-def _first_value(kind: str, rest: str) -> str | None:
-    """With no quotes around it, a value is taken only as far as it has its kind's shape."""
-    shapes = {
-        "name": rf"{WORD}(?: {WORD}){{0,2}}|[가-힣]{{2,4}}?{KOREAN_END}",
-        "birth_date": DATE,
-        "address": r".{0,60}\d.{0,20}",
-    }
-    match = re.match(shapes.get(kind, r"[!-~]{4,}" if kind == "secret" else r"(?=\S{0,40}\d)[!-~]{3,}"), rest)
-    return match and match[0].strip(" .*`")

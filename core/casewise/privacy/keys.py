@@ -1,14 +1,16 @@
 """Keys that tell what their value is."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 _PEOPLE = "customer|user|client|passenger|guest|recipient|sender|patient|member|employee|contact|friend|holder|buyer|person"
 _KEYS = {
     "secret": r".*(password|passwd|passphrase|secret|apikey|accesskey|privatekey|(access|auth|refresh|bearer|session|api)token)"
     r"|pwd|pin|token|authorization|cookie|cv[vc]|otp|.*(비밀번호|비번|암호|인증번호)",
     "email": r".*(email|emailaddress|이메일|메일주소)",
-    "phone": r".*(phone|phonenumber|phoneno|mobilenumber|전화|전화번호|연락처|휴대폰|휴대폰번호|핸드폰|핸드폰번호)|tel|mobile|fax",
+    "phone": r".*(phone|phonenumber|phoneno|mobilenumber|전화|전화번호|연락처|휴대폰|휴대폰번호|핸드폰|핸드폰번호)|tel|mobile|fax|phones|phonenumbers",
     "birth_date": r"dob|.*(dateofbirth|birthdate|birthday|생년월일)|birth|생일",
     "national_id": r"ssn|rrn|.*(nationalid|socialsecurity|passport|residentregistration|driverslicense|taxid)(number|no)?"
     r"|.*(주민번호|주민등록번호|여권번호|외국인등록번호|운전면허번호)",
@@ -19,7 +21,7 @@ _KEYS = {
     "amount": r".*(amount|금액|환불액|결제액|잔액)|balance|totaldue|totalpaid|totalprice|ordertotal",
     "address": r"(home|billing|shipping|delivery|mailing|postal|street|customer|user)?address(line)?\d?|street|zip|zipcode|postalcode"
     r"|postcode|.*(주소|배송지|우편번호)",
-    "name": rf"(first|last|full|given|family|middle|sur|legal|real)name|.*({_PEOPLE})(first|last|full)?name|cardholder"
+    "name": rf"(first|last|full|given|family|middle|sur|legal|real)name|.*({_PEOPLE})(first|last|full)?name|cardholder|holder"
     r"|(고객|회원|환자|승객|예약자|주문자|수령인|구매자|예금주|사용자)(명|이름|성명)|성명|성함|이름|예금주|수령인|받는분|받는사람|주문자",
 }
 PLAIN_KEYS = set("id no number code value text new old current year month day 번호 값".split())
@@ -42,3 +44,11 @@ def is_person(parent: str, keys: tuple[str, ...]) -> bool:
     """Whether the plain `name` in an object is a person's: by what holds it, or by what stands beside it."""
     personal = ("email", "phone", "birth_date", "national_id", "address")
     return bool(_PERSON.fullmatch(_bare(parent))) or any(kind_of(key) in personal for key in keys)
+
+
+def kinds_of_columns(header: Sequence[Any]) -> list[str | None]:
+    names = tuple(str(name).strip(' "`*\n') for name in header)
+    return [
+        kind_of(name) or ("name" if name.lower() == "name" and is_person("", names) else None)
+        for name in names
+    ]

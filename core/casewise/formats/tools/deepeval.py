@@ -89,7 +89,7 @@ def _result(case: Record, inverted: set[str]) -> Scored:
     crash = next((f"{name}: {mark.error}" for name, mark in deciding if mark.error), None)
     turns = _messages(case.get("turns") or [])
     question = (
-        case.get("input") or case.get("scenario") or next(iter(said_by("user", turns)), case.get("name"))
+        case.get("input") or case.get("scenario") or "\n".join(said_by("user", turns)) or case.get("name")
     )
     result = Result(
         case_id=id_of(question),

@@ -31,7 +31,9 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
     else:
         documents = grouped((row["doc_id"], row) for row in rows_of(source))
         marked = [_result(task, rows) for rows in documents.values()]
-        part = scored({}, marked, reading, usual=next(iter(marked[0][1]), None))
+        part = scored(
+            {}, marked, reading, usual=min(marked[0][1], key=lambda name: "perplexity" in name, default=None)
+        )
         # Each task has a metric of its own.
         part.run["evaluator"] = {"name": reading.map.get("score", "lm-eval")}
     folder = PurePosixPath(source.name).parent.name

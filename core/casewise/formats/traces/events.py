@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from casewise.formats.cells import Habits, as_id, as_names, as_text
-from casewise.formats.messages import events_of, final_answer
+from casewise.formats.messages import content_of, events_of, final_answer
 from casewise.formats.table import key_of
 from casewise.formats.traces.talk import first, moment
 from casewise.i18n import _
@@ -55,8 +55,15 @@ def is_chat(record: Record) -> bool:
 def read_chat(record: Record, habits: Habits) -> Iterator[Trace]:
     messages, named = record["messages"], first(record, "trace_id", "run_id", "id")
     trace = _about(digest(as_text(messages)) if named is None else as_id(named) or "", dict(record))
+    events = events_of(messages)
+    # Talk before the last question is its history. Where tools were called in it, the whole chat is the request.
+    asked = max((i for i, m in enumerate(messages[:-1]) if m.get("role") == "user"), default=0)
+    earlier = [m for m in messages[:asked] if m.get("role") != "system"]
+    if earlier and not any(event.type == "tool_requested" for event in events_of(earlier)):
+        trace.history = [{"role": m.get("role"), "content": content_of(m.get("content"))} for m in earlier]
+        events = events_of(messages[asked:])
     trace.events = [
-        *events_of(messages),
+        *events,
         Event(type="run_finished", output=final_answer(messages), error=record.get("error")),
     ]
     trace.events[0].time = moment(first(record, "time", "timestamp", "created_at"), habits)
