@@ -244,6 +244,10 @@ def test_values_are_masked_and_what_is_around_them_is_kept(text, masked):
         "교환 배송비는요? 이번 달 주문일이 궁금해요. 저희 이용권 변경. 정산금입니다.",
         "Swap item 1008292230 at 1712345678, about 25000000 rows since 20240115. Zelle limits apply, thanks alot",
         "1008292230",
+        "a token like this one; SELECT * FROM s WHERE token IN (SELECT token FROM revoked); react%4018.2.0",
+        "INSERT INTO u (password, phone) VALUES (:password, DEFAULT); <a href=/reset-password>Forgot it?</a>",
+        "| Password | Email |\n|----------|---|\n\n| Product | Blue Widget |\ncurl x; docker run --user root:root img",
+        '[{"name": "Mobile", "value": 400}, {"phones": ["iPhone 15"]}]',
         "Total revenue came to 48213577. LIMIT 16777216, return 2147483647, fixed in commit ab123456c",
         "Pay by:\n- Klarna\n- Venmo\n - kubectl config\ndriver: postgres. The guest wifi, employee onboarding",
         "A strain of E. coli takes 18 cal deg^-1. On Sunday he said that it ends in June, and she agreed",
@@ -401,6 +405,7 @@ def test_any_value_keeps_its_shape_and_masking_twice_changes_nothing(value):
         "phone,a\n",
         "(a) values ('",
         "a in (",
+        "(a) values (1,           ",
     ],
 )
 def test_the_work_stays_linear_on_repetitive_text(unit):
@@ -509,6 +514,7 @@ def test_common_korean_names_are_found_with_nothing_to_announce_them():
     [
         ("https://x.invalid/u?email=alice.w%40mail.com&first_name=Yevlan&page=2", "alice Yevlan"),
         ("/users?customer_name=%ED%99%8D%EA%B8%B8%EB%8F%99 for 홍길동", "%ED%99 홍길동"),
+        ('token="abcdefgh1234 client_secret=abc+Defghijk123', "abcdefgh Defghijk"),
         ("GET /api/orders/77341290/refund 404", "77341290"),
         (
             "INSERT INTO users (phone, dob, password) VALUES ('4155550173','1969-11-23','hunter2zz'), (NULL,NULL,NULL)",

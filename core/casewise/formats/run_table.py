@@ -63,7 +63,8 @@ def _as_it_is(value: Any, _habits: cells.Habits) -> Any:
 _ANSWER = "s?(answer|response|reply|output|답변|응답)"
 # Under a heading such as "Error details", people also write what is wrong with an answer.
 _OF_A_SYSTEM = re.compile(
-    r"(?i)\b[45]\d\d\b|time.?out|timed|error|exception|connect|limit|unavailable|오류|에러|초과|타임아웃|연결"
+    r"(?i)\b[45]\d\d\b|time.?out|timed|error|exception|connect|limit|unavailable|gateway|too many|econn|api|"
+    "오류|에러|초과|타임아웃|연결"
 )
 CASE_FIELDS = {
     "case_id": Column(

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from itertools import chain, compress
+from itertools import compress
 from typing import Any
 
 from casewise.errors import FileError
@@ -105,21 +105,15 @@ def numbers_in(table: Table, column: str) -> list[float]:
 
 def join_ticks(table: Table) -> None:
     """A column of ticks for a pass beside one for a failure becomes one column of verdicts."""
-    columns = {key_of(column): column for column in table.columns}
+    columns, rows = {key_of(column): column for column in table.columns}, table.rows.values()
     for good, bad in (
         (columns[a], columns[b]) for a, b in OPPOSITES.items() if a in columns and b in columns
     ):
-        rows = table.rows.values()
         marks = [
-            [(c, keyword(str(row[c]))) for c in (good, bad) if not cells.is_blank(row.get(c))] for row in rows
+            {c: keyword(str(row[c])) for c in (good, bad) if not cells.is_blank(row.get(c))} for row in rows
         ]
-        used = set(chain.from_iterable(marks))
-        # One mark a column: O and X together are verdicts already.
-        if (
-            all(len(ticks) < 2 for ticks in marks)
-            and len(used) == len(dict(used))
-            and set(dict(used).values()) <= TICKS
-        ):
+        are_ticks = all(len(own) < 2 and TICKS.issuperset(own.values()) for own in marks)
+        if are_ticks and not {"o", "x"} <= {own.get(good) for own in marks}:  # those are verdicts already
             for row in compress(rows, marks):
                 row[good], row[bad] = cells.is_blank(row.get(bad)), None
 
@@ -138,8 +132,7 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
         return "passed" not in mapping | found or bool(fits)
 
     ratings = (column for key, column in free.items() if _RATING.fullmatch(key) and is_score(column))
-    last_resort = None if "passed" in mapping | found else free.get("exactmatch")
-    return found | ({} if "score" in mapping | reading.map else known(score=next(ratings, last_resort)))
+    return found | ({} if "score" in mapping | reading.map else known(score=next(ratings, None)))
 
 
 def _passed_in(
@@ -155,22 +148,15 @@ def _passed_in(
         found = [
             column for column in found if not scored or _outranks_the_score(table, column, mapping["score"])
         ]
-        said = (
-            {keyword(str(row[c])) in cells.TRUE for c in found if not cells.is_blank(row.get(c))}
-            for row in table.rows.values()
-        )
+        said = ({keyword(str(row.get(c))) in cells.TRUE for c in found} for row in table.rows.values())
         if found[1:] and any(len(verdicts) > 1 for verdicts in said):
             message = _(
                 "Several columns could say what passed: {columns}. Say which with --map passed=COLUMN.",
                 columns=listing(found),
             )
             raise FileError(table.file, [message])
-        if found:  # the fullest
-            return {
-                "passed": min(
-                    found, key=lambda c: sum(cells.is_blank(row.get(c)) for row in table.rows.values())
-                )
-            }
+        if found:
+            return {"passed": max(found, key=lambda c: sum(bool(row.get(c)) for row in table.rows.values()))}
     return {}
 
 

@@ -10,7 +10,7 @@ _KEYS = {
     "secret": r".*(password|passwd|passphrase|secret|apikey|accesskey|privatekey|(access|auth|refresh|bearer|session|api)token)"
     r"|pwd|pin|token|authorization|cookie|cv[vc]|otp|.*(비밀번호|비번|암호|인증번호)",
     "email": r".*(email|emailaddress|이메일|메일주소)",
-    "phone": r".*(phone|phonenumber|phoneno|mobilenumber|전화|전화번호|연락처|휴대폰|휴대폰번호|핸드폰|핸드폰번호)|tel|mobile|fax|phones|phonenumbers",
+    "phone": r".*(phone|phonenumber|phoneno|mobilenumber|전화|전화번호|연락처|휴대폰|휴대폰번호|핸드폰|핸드폰번호)|tel|mobile|fax|phone(number)?snumber",
     "birth_date": r"dob|.*(dateofbirth|birthdate|birthday|생년월일)|birth|생일",
     "national_id": r"ssn|rrn|.*(nationalid|socialsecurity|passport|residentregistration|driverslicense|taxid)(number|no)?"
     r"|.*(주민번호|주민등록번호|여권번호|외국인등록번호|운전면허번호)",

@@ -11,13 +11,15 @@ from casewise.privacy.patterns import DATE
 
 _LABELLED = re.compile(
     r"(?<![\w])((?:(?:[Ff]irst|[Ll]ast|[Ff]ull|[Cc]ustomer|[Uu]ser|[Pp]hone) )?\w{2,40})"
-    r"(?:[\"'*\\]{0,3} ?[:=][* ]{0,4}|>(?=[^<>\n]{1,200}</)| (?i:i?like) )"
-    r"(?=\\?[\"']%?([^\"'\\\n]{1,200}?)%?\\?[\"'\n]|([^\s,;&)}\"'{\[<][^\n,;&)}\"'<]{0,120}))"
+    r"(?:[\"'*\\]{0,3} ?[:=][* ]{0,4}| (?i:i?like) (?='))"
+    r"(?=\\?[\"']([^\"'\\\n]{1,200})|([^\s,;&)}\"'{\[][^\n,;&)}\"']{0,120}))"
 )
+_ELEMENT = re.compile(r"<(\w{2,40})>([^<>\n]{1,200})</\1>")
 _AMONG = re.compile(r"\b(\w{2,40}) (?i:in) ?\(([^()]{1,5000})\)")
 _INSERT = re.compile(r"\(([\w\s,\"`]{2,1000})\)\s{0,9}(?i:values)\s{0,9}(\([^;\0]{1,50000})")
-_SQL_VALUE = re.compile(r"\s*(?:'((?:[^']|'')*)'|([^,']*))\s*(?:,|$)")
+_SQL_VALUE = re.compile(r"(?:'(?:[^']|'')*+'|[^,'])++")
 _TABLE = re.compile(r"(?m)^\0?\|?((?:[\w \"]{1,40}([|,\t])){1,60}[\w \"]{1,40})\|?\r?\n(?!\0)")
+_LINE = re.compile(r"[^\n\0]*[\n\0]?")
 _SHAPES = {
     "name": rf"{WORD}(?: {WORD}){{0,2}}|{CAPITALS}|[가-힣]{{2,4}}?{KOREAN_END}",
     "birth_date": DATE,
@@ -28,46 +30,50 @@ _SHAPES = {
 
 def labelled_in(text: str) -> Iterator[tuple[str, str]]:
     """Each kind and value."""
-    lowered = text.lower()
-    for key, quoted, bare in (
-        _LABELLED.findall(text) if any(m in lowered for m in (":", "=", "</", "like ")) else ()
-    ):
+    for key, quoted, bare in _LABELLED.findall(text) if re.search("[:=]|(?i:like) '", text) else ():
         if kind := kind_of(key):
-            yield from [(kind, quoted)] if quoted else _shaped(kind, bare)
+            yield from [(kind, quoted.strip("%"))] if quoted else _shaped(kind, bare)
+    for key, value in _ELEMENT.findall(text):
+        yield from _under([key], [[value]])
     if "(" in text:
         yield from chain.from_iterable(_under(header, rows) for header, rows in _in_sql(text))
     done = 0
     for header in _TABLE.finditer(text) if "\n" in text else ():
         names = header[1].split(header[2])
         if header.start() >= done and any(kinds_of_columns(names)):
-            done = end if (end := text.find("\0", header.end())) > 0 else len(text)
-            lines = text[header.end() : done].splitlines()
-            yield from _under(names, (line.strip().strip("|").split(header[2]) for line in lines))
+            for line in _LINE.finditer(text, header.end()):
+                if len(cells := line[0].strip().strip("|").split(header[2])) != len(names):
+                    break
+                done = line.end()
+                yield from _under(names, [cells])
 
 
 def _in_sql(text: str) -> Iterator[tuple[list[str], list[list[str]]]]:
     def values(listed: str) -> list[str]:
-        return [value[1] or value[2] or "" for value in _SQL_VALUE.finditer(listed) if value[0]]
+        """The literals, and nothing in the place of anything else."""
+        found = (re.fullmatch(r"N?'(.*)'|([\d.]+)", value.strip()) for value in _SQL_VALUE.findall(listed))
+        return [(literal[1] or literal[2] or "") if literal else "" for literal in found]
 
     for key, listed in _AMONG.findall(text):
         yield [key], [[value] for value in values(listed)]
     for names, rows in _INSERT.findall(text):
-        yield names.split(","), [values(row) for row in re.findall(r"\(((?:'[^']*'|[^()'])*)\)", rows)]
+        yield names.split(","), [values(row) for row in re.findall(r"\(((?:'[^']*+'|\(\)|[^()'])*+)\)", rows)]
 
 
 def _under(header: list[str], rows: Iterable[list[str]]) -> Iterator[tuple[str, str]]:
     kinds = kinds_of_columns(header)
     for row in (row for row in rows if len(row) == len(header)):
         for kind, cell in zip(kinds, row, strict=True):
-            yield from _shaped(kind, cell.strip(' "*')) if kind and cell.strip() != "NULL" else ()
+            yield from (
+                _shaped(kind, cell.strip(' "*')) if kind and cell.strip(" -:") not in ("", "NULL") else ()
+            )
 
 
 def _shaped(kind: str, rest: str) -> Iterator[tuple[str, str]]:
     """With no quotes around it, a value is taken only as far as it has its kind's shape. It may be URL-encoded."""
-    word = rest.partition(" ")[0]
-    is_encoded = bool(re.search(r"%[0-9A-F]{2}|[a-z]\+[A-Z]", word))
-    shape = _SHAPES.get(kind, r"(?=\S{0,40}\d)[!-~]{3,}")
-    if match := re.match(shape, unquote_plus(word) if is_encoded else rest):
+    shape, word = _SHAPES.get(kind, r"(?=\S{0,40}\d)[!-~]{3,}"), rest.partition(" ")[0]
+    if match := re.match(shape, rest):
         yield kind, match[0].strip(" .*`")
-        if is_encoded and "%" in word:
-            yield kind, word
+    if re.search(r"%[0-9A-F]{2}|\+[A-Z]", word) and (match := re.match(shape, unquote_plus(word))):
+        yield kind, match[0].strip(" .*`")
+        yield from [(kind, word)] * ("%" in word)

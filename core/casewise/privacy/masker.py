@@ -34,6 +34,7 @@ _TOKEN = re.compile(r"[a-z]+|\d+|\S")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _NUMBER = re.compile(r"-?\d{1,15}(,\d{3})*(\.\d+)?")
 _MASKED = re.compile(rf"{PLACEHOLDER}|18\d\d-\d\d-\d\d")
+_SMALL = re.compile(r"\d{1,5}(\.\d+)?")
 _VALUES = {"value", "old_value", "new_value", "oldValue", "newValue"}
 
 Visit = Callable[[Any, str | None], Any]
@@ -70,7 +71,10 @@ def _told_by_siblings(record: dict[Any, Any], parent: str) -> dict[str, Any]:
             label for key in ("name", "key", "field", "path") if isinstance(label := record.get(key), str)
         )
         if kind := next(filter(None, (kind_of(label.rpartition("/")[2]) for label in labels)), None):
-            told = dict.fromkeys(_VALUES, kind)
+            # A small number is more likely a count, as in a chart's {"name": "Email", "value": 400}.
+            told = {
+                key: kind for key in _VALUES if kind == "amount" or not _SMALL.fullmatch(str(record.get(key)))
+            }
     if isinstance(header := record.get("columns") or record.get("headers"), list):
         told |= dict.fromkeys(("rows", "data"), kinds_of_columns(header))
     return told

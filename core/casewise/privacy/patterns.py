@@ -46,7 +46,7 @@ RULES = {
         Rule("sk- pk- sk_ rk_ ghp_ gho_ ghs_ github_pat_ xox akia asia aiza hf_ glpat- eyj", rf"{L}(?:(?:[sp]k-|[sr]k_(?:live|test)_|gh[pos]_|github_pat_|xox[abprs]-|AIza|hf_|glpat-)[A-Za-z0-9_-]{{16,300}}"
              r"|A[KS]IA[A-Z0-9]{16}|eyJ[A-Za-z0-9_-]{8,2000}\.[A-Za-z0-9_-]{8,4000}\.[A-Za-z0-9_-]{0,2000})"),
         Rule("bearer :// ", r"(?i:bearer) ([A-Za-z0-9._~+/=-]{16,4000})|://[^\s:/@]{1,100}:([^\s/@]{1,200})@"),
-        Rule("curl", r"\s(?:-u|--user) ['\"]?[^\s:]{1,100}:([^\s'\"$]{3,200})"),
+        Rule("curl", r"\bcurl\b[^\n;&|]{0,300}? (?:-u|--user) ['\"]?[^\s:]{1,100}:([^\s'\"$]{3,200})"),
         Rule("authorization", r"(?i:authorization\W{1,6}(?:basic|token|bearer)) ([A-Za-z0-9._~+/=-]{4,4000})"),
         Rule("pass pin key 비밀번호 비번 암호 인증 도어락 otp", r"(?:(?i:password|passcode|api[ _-]?key|\bPIN)(?: (?:is|to|was))?|(?:비밀번호|비번|암호|인증 ?(?:번호|코드)|(?:도어락|OTP(?: ?번호| ?숫자)?)(?=[는은 ]{1,2}[#*\d]{4,9}(?![\d원])))[는은가를을]?)"
              r"[:= ]{1,3}[\"'`]?([!-~]{3,200}?)(?=[\"'`]?[.,;]?(?:[^!-~]|$)|[\"'`][,}])", lambda value: not re.fullmatch(r"[A-Za-z-]+[?!.:*]*|\d\d?[~-]\d\d", value) and any(map(str.isalnum, value))),
@@ -62,7 +62,7 @@ RULES = {
     "email": [
         Rule("mail 메일 [at] (at) 골뱅이", r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{2,64}(?: @ ?|@ | ?(?:\[at\]|\(at\)|골뱅이) ?)"
              rf"(?:[A-Za-z0-9-]{{1,63}}\.){{1,4}}(?:com|net|org|edu|io|kr){R}"),
-        Rule("@ %40", r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{1,64}(?:@|%40)[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){1,8}"),
+        Rule("@ %40", r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{1,64}(?:@|%40(?!\d+\.\d))[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){1,8}"),
         Rule("골뱅이", r"[A-Za-z0-9._-]{3,64} ?골뱅이"),
     ],
     "national_id": [
