@@ -373,3 +373,7 @@ def test_a_small_gain_in_the_suite_could_be_chance(suite, doubted):
 def test_a_stray_error_does_not_lead_where_more_cases_got_worse(worse, first):
     c = compare(OK | passing(worse, "w") | {"e": 1}, OK | failing(worse, "w") | {"e": {"error": "timeout"}})
     assert c.reasons[0].id == first and len(c.reasons) > 1
+
+
+def test_a_new_case_that_fails_is_said_to():
+    assert "1 new case fails." in compare(OK, OK | {"fresh": 0}).checks["same_basis"].message

@@ -721,3 +721,16 @@ def test_a_root_cause_is_suggested_only_on_evidence(ws, reply, new, cause):
     triage.save_triage(ws, [opened.item.id], FAILURE)
     assert ("needs “6”" in str(drafts.pending(ws, opened.item.id).warnings)) == (cause == "perception")
     assert traces.find_traces(ws, "", False, slice(0, 9))[0][0][-1] == "failure"
+
+
+def test_a_correction_that_a_later_policy_outdates_is_the_older_twin(ws):
+    with_policy(ws)
+    times = {"time": "2026-06-01T00:00:00Z", "corrected_at": "2026-06-02T00:00:00Z"}
+    take_in(ws, corrected("a", QUESTION, "Within 3 days.", "Within 7 days.", steps=SEARCH, **times))
+    opened = item_of(ws, "a")
+    assert opened.subject.later_version.label == "v2"
+    triage.save_triage(ws, [opened.item.id], STALE)
+    pending = drafts.pending(ws, opened.item.id)
+    twins = [(d.case.environment.policy_version, d.case.reference_answer) for d in pending.drafts]
+    assert twins == [("v2", "Within 14 days."), ("v1", "Within 7 days.")]
+    assert "14 days" in pending.drafts[0].case.environment.tool_replies[0].reply

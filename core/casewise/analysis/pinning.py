@@ -77,9 +77,14 @@ def failure_case(s: Subject, case_id: str, triage: Triage, by: str) -> Case:
 def twin_cases(s: Subject, case_id: str) -> list[Case]:
     """One question at two times, each with its own policy, replies and answer. The older guards the newer."""
     then, now = s.policy_versions
-    newer, older = pinned(s, case_id, s.corrected_at, now), pinned(s, f"{case_id}-before", s.asked_at, then)
+    at, answers = s.corrected_at, [text_of(s.new), text_of(s.old)]
+    if then and then == now and (later := s.later_version) and says(s.new, then, later):
+        # The correction is what has gone stale.
+        moved = _updated(answers[0], then.text, later.text)
+        now, at, answers = later, later.effective_at, [moved * (moved != answers[0]), answers[0]]
+    newer, older = pinned(s, case_id, at, now), pinned(s, f"{case_id}-before", s.asked_at, then)
     newer.tier, newer.suite, older.control = "negative", "capability", case_id
-    newer.reference_answer, older.reference_answer = text_of(s.new) or None, text_of(s.old) or None
+    newer.reference_answer, older.reference_answer = (answer or None for answer in answers)
     before, after = (
         (then.text, now.text) if then and now and then != now else (text_of(s.old), text_of(s.new))
     )

@@ -191,6 +191,14 @@ class Subject:
         return (p.at(self.asked_at), p.at(self.corrected_at)) if (p := self.policy) else (None, None)
 
     @property
+    def later_version(self) -> PolicyVersion | None:
+        """The latest, if it took effect after the correction, which may then be out of date itself."""
+        versions = self.policy.versions if self.policy else []
+        return next(
+            (v for v in reversed(versions) if not v.draft and v.effective_at > self.corrected_at), None
+        )
+
+    @property
     def group(self) -> str:
         """The same for one argument, one error, one change of an answer or of a number after a word, or one question."""
         gone, come = facts_of(self.old) - facts_of(self.new), facts_of(self.new) - facts_of(self.old)

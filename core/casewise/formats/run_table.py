@@ -197,7 +197,7 @@ TOTALS = {
 _A_FIGURE = re.compile(r"(?i)\b(?:score|rating|tokens|cost|latency)\b|점수|평점|토큰|비용")
 _A_MARK = re.compile(r"(?i)^(?:errors|assertions)$|(?:^|\W)error(?!.?(?:type|category|class))|오류|에러")
 BARE_ANSWERS = ("answer", "답변", "답")
-HEADINGS = headings_of(FIELDS, {}) | {*BARE_ANSWERS, "success"}
+HEADINGS = headings_of(FIELDS, {}) | {*BARE_ANSWERS, "success", "status", "result", "결과"}
 
 
 def recognises(_source: Source) -> bool:

@@ -22,6 +22,7 @@ OF_THE_ANSWER = re.compile(
     "|evaluation|judge?ment|statuspassfail|평가|채점|정오"
 )
 OF_THE_CALL = re.compile("success|status|상태|성공여부")
+_OF_A_QUALITY = re.compile("correctness|accuracy|정확성|정확도")
 OPPOSITES = {"pass": "fail", "passed": "failed", "통과": "실패", "합격": "불합격"}
 TICKS = {"x", "v", "●", "√", *cells.TRUE}
 TOPS = {"scoremax", "maxscore", "만점"}
@@ -141,7 +142,7 @@ def _passed_in(
     scored = "score" in mapping
     if "passed" in mapping | reading.map or (scored and reading.pass_at is not None):
         return {}
-    for headings in (OF_THE_ANSWER, OF_THE_CALL):
+    for headings in (OF_THE_ANSWER, *[_OF_A_QUALITY] * (not scored), OF_THE_CALL):
         found = [
             c for key, c in free.items() if headings.fullmatch(key) and _holds_verdicts(table, c, mapping)
         ]

@@ -52,7 +52,7 @@ def markdown_report(compared: Compared) -> str:
     e = comparison.evidence
     roles = [_("Baseline"), _("Candidate")][-len(e.sides) :]
     runs = [
-        [role, side.run.name, tally_line(summary)]
+        [role, re.sub(r"^([0-9a-f]{7})[0-9a-f]{33}$", r"\1", side.run.name), tally_line(summary)]
         for role, side, summary in zip(roles, e.sides, comparison.summaries, strict=True)
     ]
     checks = [

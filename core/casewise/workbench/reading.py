@@ -128,8 +128,9 @@ def baseline_first(runs: Sequence[ReadRun]) -> list[ReadRun]:
 
 
 def _version_in(name: str) -> tuple[list[str], list[int]]:
-    parts = re.split(r"(?<![a-z])v(\d+)", name.lower())
-    return parts[::2], list(map(int, parts[1::2]))
+    """The name around its version numbers and dates, and those."""
+    parts = re.split(r"((?<![a-z])v\d+|20\d\d-?[01]\d-?[0-3]\d)", name.lower())
+    return parts[::2], [int(re.sub(r"\D", "", part)) for part in parts[1::2]]
 
 
 def columns_of(files: Sequence[Source], reading: Reading) -> tuple[list[str], dict[str, str]]:

@@ -73,6 +73,8 @@ def _different_cases(e: Evidence) -> Findings:
             "{n} cases are new, and missing from the baseline: {ids}.",
             ids,
         )
+        if failing := int((pairs.added & ~moved_to & pairs.new.fails).sum()):
+            message += " " + n_("{n} new case fails.", "{n} new cases fail.", failing)
         many = len(ids) > NEW_CASES_SHARE * e.candidate.summary.cases + 1e-9
         yield Finding("hold" if many else "alert", message, way_out, ids)
 
