@@ -539,6 +539,7 @@ def test_common_korean_names_are_found_with_nothing_to_announce_them():
             [{"name": "last_name", "value": "Fenwhistle"}, {"field": "phone", "new_value": "4155550178"}],
             "Fenwhistle 415555",
         ),
+        ({"user": {"name": "Zorvane", "field": "pin", "value": "4821"}}, "Zorvane 4821"),
         ({"op": "replace", "path": "/lastName", "value": "Mordwick"}, "Mordwick"),
     ],
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from casewise.errors import CasewiseError
-from casewise.formats.run_table import FORMAT_VERSION
+from casewise.formats.envelope import FORMAT_VERSION
 from casewise.formats.sheets import write_sheet
 from casewise.model.event import calls_of
 from casewise.model.result import Result

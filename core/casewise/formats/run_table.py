@@ -10,11 +10,12 @@ from typing import Any, get_args
 from casewise.errors import FileError
 from casewise.formats import cells
 from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
+from casewise.formats.envelope import run_of
 from casewise.formats.messages import call_event, events_of, final_answer
 from casewise.formats.nested import Paths, follow, paths_in, usual_paths
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, json_or_text
-from casewise.formats.table import Row, Table, key_of, read_tables, table_of
+from casewise.formats.table import Row, Table, key_of, read_tables
 from casewise.formats.verdicts import (
     OF_THE_CALL,
     TOPS,
@@ -33,10 +34,7 @@ from casewise.i18n import _, n_
 from casewise.model.base import keyword, known
 from casewise.model.case import Suite, Tier
 from casewise.model.result import Result
-from casewise.model.run import Status
 from casewise.wording import listing
-
-FORMAT_VERSION = 1
 
 
 def _as_milliseconds(value: Any, habits: cells.Habits, seconds_per_unit: float = 0.001) -> float | None:
@@ -154,46 +152,6 @@ FIELDS = CASE_FIELDS | {
 }
 # Other tools use some of these headings for other things, so they are read only from casewise's own export.
 OWN_FIELDS = {name: Column(_as_it_is) for name in Result.model_fields if name not in FIELDS}
-RUN_FIELDS = {
-    "name": Column(cells.as_id, "run_name experiment_name"),
-    "agent": Column(cells.as_id, "agent_name"),
-    "model": Column(cells.as_id, "model_name"),
-    "config": Column(cells.as_structure, "settings"),
-    "dataset": Column(cells.as_id, "dataset_name"),
-    "evaluator": Column(
-        lambda value, _habits: value if isinstance(value, dict) else {"name": value}, "evaluator_name"
-    ),
-    "score_min": Column(cells.as_number),
-    "score_max": Column(cells.as_number),
-    "pass_at": Column(cells.as_number),
-    "status": Column(
-        cells.one_of(
-            *get_args(Status),
-            **dict.fromkeys(["completed", "complete", "finished", "succeeded", "done", "ok"], "success"),
-            **{"failed": "error", "canceled": "cancelled", "timed_out": "timeout", "queued": "pending"},
-        )
-    ),
-    "dataset_version": Column(lambda value, _habits: value if isinstance(value, int) else None),
-    "reported_model": Column(cells.as_id),
-    "agent_version": Column(cells.as_id),
-    "proposal": Column(cells.as_id),
-    "graded_from": Column(cells.as_id),
-    "status_assumed": Column(cells.as_flag),
-    "error": Column(cells.as_error, "error_message"),
-    "total_cases": Column(cells.as_count),
-    "completed_cases": Column(cells.as_count),
-    "totals": Column(cells.as_structure),
-    "created_at": Column(cells.as_time, "started_at"),
-    "completed_at": Column(cells.as_time, "finished_at"),
-    "simulated": Column(cells.as_flag),
-    "metadata": Column(cells.as_structure),
-}
-TOTALS = {
-    "passed": "passed passed_cases pass_count",
-    "errors": "errors error_cases error_count",
-    "pass_rate": "pass_rate",
-    "mean_score": "mean_score avg_score average_score",
-}
 _A_FIGURE = re.compile(r"(?i)\b(?:score|rating|tokens|cost|latency)\b|점수|평점|토큰|비용")
 _A_MARK = re.compile(r"(?i)^(?:errors|assertions)$|(?:^|\W)error(?!.?(?:type|category|class))|오류|에러")
 BARE_ANSWERS = ("answer", "답변", "답")
@@ -247,7 +205,7 @@ def read_table(table: Table, reading: Reading) -> RunPart:
             both,
         )
         table.notices.append(message)
-    run: Row = _run(table) | ({"name": table.sheet} if table.sheet else {})
+    run: Row = run_of(table) | ({"name": table.sheet} if table.sheet else {})
     run["evaluator"] = range_in(mapping.get("score", "")) | known(score_max=top) | run["evaluator"]
     return RunPart(run, results, table.columns, mapping, table.notices)
 
@@ -360,42 +318,3 @@ def _result(values: Row, others: Row) -> Result:
         if word := error_among(others, "score" in values or "passed" in values):
             values.setdefault("error", word)
     return Result.model_validate(values)
-
-
-def _run(table: Table) -> Row:
-    """What the envelope says of the run: under `run` or a like key, or beside the results."""
-    around = dict(table.envelope)
-    version = around.pop("casewise", FORMAT_VERSION)
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise FileError(table.file, [_("A newer casewise wrote this file. Upgrade casewise to read it.")])
-    for held in [around[key] for key in ("job", "experiment") if isinstance(around.get(key), dict)]:
-        last_resorts = {"name": "experiment_name", "model": "model_name", "startedat": "started_at"}
-        around |= {
-            to: value
-            for key, value in held.items()
-            if (to := last_resorts.get(key_of(key))) and to not in around
-        }
-    for key in ("summary", "evaluation", "evaluation_run", "run"):
-        if isinstance(around.get(key), dict):
-            around = {name: value for name, value in around.items() if name != key} | around[key]
-    for key in ("agent", "dataset", "model"):
-        if isinstance(around.get(key), dict) and "name" in around[key]:
-            around[key] = around[key]["name"]
-    header = table_of(table.file, {1: around}, "run")
-    [run] = read_rows(header, RUN_FIELDS, match_columns(header, RUN_FIELDS, {}), _run_values)
-    table.notices += [notice for notice in header.notices if notice not in table.notices]
-    return run
-
-
-def _run_values(values: Row, others: Row) -> Row:
-    scale = {key: values.pop(key) for key in ("score_min", "score_max", "pass_at") if key in values}
-    values["evaluator"] = scale | known(**values.get("evaluator", {}))
-    totals = {
-        name: others.pop(word)
-        for name, words in TOTALS.items()
-        for word in words.split()
-        if type(others.get(word)) in (int, float)
-    }
-    for key, found in {"totals": totals, "metadata": others}.items():
-        values[key] = found | (values[key] if isinstance(values.get(key), dict) else {})
-    return values

@@ -1,15 +1,13 @@
 """Masking one trace, or one case: first learn every personal value in it, then replace each wherever it stands."""
 
-import json
 import re
 import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 from hashlib import blake2b
-from itertools import repeat
 from typing import Any
 
 import regex
@@ -20,8 +18,8 @@ from casewise.model.base import LONGEST_TEXT, too_long
 from casewise.model.masking import FIRST_NUMBER, PLACEHOLDER, Masking
 from casewise.privacy.amounts import AMOUNT, is_tariff, magnitude
 from casewise.privacy.finding import PROPER_NAME, found_in
-from casewise.privacy.keys import PLAIN_KEYS, is_person, kind_of, kinds_of_columns
-from casewise.privacy.names import KOREAN_NAME, NOT_NAMES, is_full_name
+from casewise.privacy.names import KOREAN_NAME, NOT_NAMES
+from casewise.privacy.walking import walk
 
 PATTERN_SECONDS = 2
 _AS_NUMBER = "\0"  # marks a value that is known by its size, not its spelling. No text starts with it
@@ -34,58 +32,6 @@ _TOKEN = re.compile(r"[a-z]+|\d+|\S")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _NUMBER = re.compile(r"-?\d{1,15}(,\d{3})*(\.\d+)?")
 _MASKED = re.compile(rf"{PLACEHOLDER}|18\d\d-\d\d-\d\d")
-_SMALL = re.compile(r"\d{1,5}(\.\d+)?")
-_VALUES = {"value", "old_value", "new_value", "oldValue", "newValue"}
-
-Visit = Callable[[Any, str | None], Any]
-
-
-def walk(value: Any, visit: Visit, kind: str | None = None, parent: str = "") -> Any:
-    """Rebuild a value from `visit(leaf, kind of its key)`. JSON inside text is walked too, and stays text."""
-    if isinstance(value, dict):
-        told = _told_by_siblings(value, parent)
-        return {
-            visit(key, "key"): _rows(item, visit, told[key])
-            if isinstance(told.get(key), list)
-            else walk(item, visit, told.get(key) or kind_under(kind, parent, key, item), key)
-            for key, item in ((str(key), item) for key, item in value.items())
-        }
-    if isinstance(value, list | tuple):
-        return [walk(item, visit, kind, parent) for item in value]
-    if isinstance(value, str) and value.lstrip()[:1] in ("{", "[", '"'):
-        with suppress(ValueError, RecursionError):
-            inner = json.loads(value)
-            if (masked := walk(inner, visit, kind, parent)) == inner:
-                return value
-            return json.dumps(masked, ensure_ascii=False).encode(errors="replace").decode()
-    return value if value is None or isinstance(value, bool) else visit(value, kind)
-
-
-def _told_by_siblings(record: dict[Any, Any], parent: str) -> dict[str, Any]:
-    """The kinds of keys that tell nothing themselves: a person's `name`, a named field's `value`, a table's `rows`."""
-    told: dict[str, Any] = {}
-    if "name" in record and is_person(parent, tuple(map(str, record))):
-        told["name"] = "name"
-    if not _VALUES.isdisjoint(record):
-        labels = (
-            label for key in ("name", "key", "field", "path") if isinstance(label := record.get(key), str)
-        )
-        if kind := next(filter(None, (kind_of(label.rpartition("/")[2]) for label in labels)), None):
-            # A small number is more likely a count, as in a chart's {"name": "Email", "value": 400}.
-            told = {
-                key: kind for key in _VALUES if kind == "amount" or not _SMALL.fullmatch(str(record.get(key)))
-            }
-    if isinstance(header := record.get("columns") or record.get("headers"), list):
-        told |= dict.fromkeys(("rows", "data"), kinds_of_columns(header))
-    return told
-
-
-def _rows(rows: Any, visit: Visit, kinds: list[str | None]) -> Any:
-    if not isinstance(rows, list) or not all(
-        isinstance(row, list) and len(row) == len(kinds) for row in rows
-    ):
-        return walk(rows, visit)
-    return [list(map(walk, row, repeat(visit), kinds)) for row in rows]
 
 
 def _narrow(text: str) -> str:
@@ -97,15 +43,6 @@ def _folded(text: str) -> str:
     """Narrow and in lower case, at the same length."""
     lowered = _narrow(text).lower()
     return lowered if len(lowered) == len(text) else "".join(char.lower()[0] for char in _narrow(text))
-
-
-def kind_under(outer: str | None, parent: str, key: str, value: Any) -> str | None:
-    """By the key; by the key and its holder together, as in `order.id`; or by the holder, as in `phone.number`."""
-    if kind := kind_of(key):
-        return kind
-    if outer in ("address", "name") or key.lower() in PLAIN_KEYS:
-        return outer or kind_of(parent + key)
-    return "name" if isinstance(value, str) and is_person(key, ()) and is_full_name(value) else None
 
 
 class Masker:
