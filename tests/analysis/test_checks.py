@@ -377,3 +377,9 @@ def test_a_stray_error_does_not_lead_where_more_cases_got_worse(worse, first):
 
 def test_a_new_case_that_fails_is_said_to():
     assert "1 new case fails." in compare(OK, OK | {"fresh": 0}).checks["same_basis"].message
+
+
+def test_calls_are_shown_for_one_trial_of_each_case():
+    result = {"score": 1, "events": called("search")}
+    [tool] = compare({"a": [result] * 5, "b": [result] * 5}, {"a": result, "b": result}).evidence.tools
+    assert (tool.calls_text, tool.baseline_calls) == ("2 → 2", 10)

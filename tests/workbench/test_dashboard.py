@@ -320,3 +320,13 @@ def test_a_keep_is_followed_into_the_latest_run_that_stands(ws):
     board = Board.of(ws, Scope())
     [(latest, moved)] = since_kept(board, board.decisions).values()
     assert (latest.name, moved) == ("r2", {"fixed": (3, ["f1"]), "broke": (1, [])})
+
+
+def test_a_deleted_run_leaves_the_trend_and_its_decision(ws):
+    for i in range(3):
+        store(ws, f"r{i}", {"a": 1}, agent="a", dataset="d", created_at=day(i))
+    decide(ws, "r0", "r1")
+    decide(ws, "r1", "r2")
+    runs.delete_run(ws, "r1")
+    board = Board.of(ws, Scope(dataset="d"))
+    assert ([row.name for row in series_of(board)[0].kept], len(board.decisions)) == (["r0", "r2"], 2)

@@ -9,7 +9,7 @@ from casewise.analysis.outcomes import Mask
 from casewise.analysis.pairs import Pairs
 from casewise.i18n import _, n_
 from casewise.model.base import grouped
-from casewise.wording import listing
+from casewise.wording import amount, listing
 
 TELLING_CASES = 3
 
@@ -19,6 +19,7 @@ class ToolChange:
     name: str
     baseline_calls: int
     candidate_calls: int
+    calls_text: str  # for one trial of each case, so that runs with different numbers of trials compare
     baseline_cases: int
     dropped: list[str]  # cases that called it, and no longer do
     dropped_passing: list[str]
@@ -44,10 +45,15 @@ def tool_changes(pairs: Pairs) -> list[ToolChange]:
             np.bincount(side.get(name, np.zeros(0, int)), minlength=len(both)) for side in (old, new)
         )
         dropped = (before > 0) & (after == 0)
+        each = [
+            (n / np.maximum(side.trials, 1)).sum()
+            for n, side in zip((before, after), pairs.sides, strict=True)
+        ]
         change = ToolChange(
             name=name,
             baseline_calls=int(before.sum()),
             candidate_calls=int(after.sum()),
+            calls_text=" → ".join(map(amount, each)),
             baseline_cases=int((before > 0).sum()),
             dropped=pairs.named(dropped),
             dropped_passing=pairs.named(dropped & (pairs.new.share == 1)),

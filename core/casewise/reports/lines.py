@@ -146,7 +146,7 @@ def tool_table(tools: list[ToolChange]) -> tuple[list[str], list[list[str]]]:
     rows = []
     for tool in tools:
         counts = (f"{len(cases):,}" for cases in (tool.dropped, tool.added, tool.other_replies))
-        rows.append([tool.name, f"{tool.baseline_calls:,} → {tool.candidate_calls:,}", *counts])
+        rows.append([tool.name, tool.calls_text, *counts])
     return [_("Tool"), _("Calls"), _("Dropped in"), _("Added in"), _("Another reply in")], rows
 
 

@@ -116,10 +116,10 @@ class Board:
 
     @cached_property
     def decisions(self) -> list[DecisionRow]:
-        """By their own dates. One whose run is gone knows its agent alone."""
+        """By their own dates. One whose runs are gone knows its agent alone."""
 
         def has(row: DecisionRow) -> bool:
-            if run := self.by_key.get(row.candidate_key):
+            if run := self.by_key.get(row.candidate_key) or self.by_key.get(row.baseline_key):
                 return self.has(run)
             return self.has_agent(row.decision.agent) and not (self.scope.dataset or self.scope.evaluator)
 

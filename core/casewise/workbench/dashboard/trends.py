@@ -54,13 +54,10 @@ class Series:
     def kept(self) -> list[RunRow]:
         """The kept runs, from the baseline that the first of them replaced."""
         board = self.board
+        replaced = {row.baseline_key for row in board.last_word.values() if row.decision.choice == "keep"}
         kept = [row for row in self.runs if board.choice(row) == "keep"]
-        first = board.last_word[kept[0].key].baseline_key if kept else None
-        return [
-            row
-            for row in self.runs
-            if board.choice(row) == "keep" or (row.key == first and not board.choice(row))
-        ]
+        first = next((row for row in self.runs if row.key in replaced and not board.choice(row)), None)
+        return [row for row in self.runs if board.choice(row) == "keep" or (kept and row is first)]
 
     @cached_property
     def stretches(self) -> list[trends.Stretch]:
