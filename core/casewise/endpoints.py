@@ -133,7 +133,9 @@ async def _attempt(
         raise kind(message, _retry_after(reply.headers.get("retry-after")))
     hints = {
         401: _("Check the variable that holds the key (api_key_env), and its header (api_key_header)."),
-        422: _("If an agent expects another shape, describe it under request."),
+        422: _(
+            "If an agent expects another shape, describe it under request, such as: message: '{{{{question}}}}'"
+        ),
     }
     raise CallError(f"{message} {hints.get(reply.status_code, '')}".rstrip())
 

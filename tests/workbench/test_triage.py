@@ -734,3 +734,15 @@ def test_a_correction_that_a_later_policy_outdates_is_the_older_twin(ws):
     twins = [(d.case.environment.policy_version, d.case.reference_answer) for d in pending.drafts]
     assert twins == [("v2", "Within 14 days."), ("v1", "Within 7 days.")]
     assert "14 days" in pending.drafts[0].case.environment.tool_replies[0].reply
+
+
+def test_a_correction_from_before_the_only_stored_policy_is_the_older_twin(ws):
+    version = {"label": "v1", "effective_at": "2027-02-01T00:00:00Z", "text": "Roaming lasts 30 days."}
+    business.save_business_policy(ws, "roaming", BusinessPolicy(owner="jun", versions=[version]))
+    take_in(
+        ws, corrected("a", "How long is roaming?", "7 days.", "14 days.", corrected_at="2027-01-01T01:00:00Z")
+    )
+    item_id = item_of(ws, "a").item.id
+    triage.save_triage(ws, [item_id], STALE)
+    answers = [draft.case.reference_answer for draft in drafts.pending(ws, item_id).drafts]
+    assert answers == ["Roaming lasts 30 days.", "14 days."]

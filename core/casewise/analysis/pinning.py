@@ -78,16 +78,14 @@ def twin_cases(s: Subject, case_id: str) -> list[Case]:
     """One question at two times, each with its own policy, replies and answer. The older guards the newer."""
     then, now = s.policy_versions
     at, answers = s.corrected_at, [text_of(s.new), text_of(s.old)]
-    if then and then == now and (later := s.later_version) and says(s.new, then, later):
-        # The correction is what has gone stale.
-        moved = _updated(answers[0], then.text, later.text)
+    later = s.later_version if then == now else None
+    if later and not facts_of(s.new) <= set(words_of(later.text)):  # the correction is what has gone stale
+        moved = _updated(answers[0], then.text if then else answers[0], later.text)
         now, at, answers = later, later.effective_at, [moved * (moved != answers[0]), answers[0]]
     newer, older = pinned(s, case_id, at, now), pinned(s, f"{case_id}-before", s.asked_at, then)
     newer.tier, newer.suite, older.control = "negative", "capability", case_id
     newer.reference_answer, older.reference_answer = (answer or None for answer in answers)
-    before, after = (
-        (then.text, now.text) if then and now and then != now else (text_of(s.old), text_of(s.new))
-    )
+    before, after = (then.text, now.text) if then and now and then != now else (text_of(s.old), answers[0])
     return [with_corrected_replies(newer, before, after), older]
 
 

@@ -27,17 +27,18 @@ def show_reading(read: ReadRun) -> None:
     """How a file was read, on standard error."""
     if file := read.file:
         renamed = [name if name == column else f"{name}={column}" for name, column in file.mapping.items()]
-        is_ours = read.stated_name and renamed == list(file.mapping)
-        how = "casewise" if is_ours else ", ".join([file.format] * (file.format != "table") + renamed)
-        warn(
-            _(
-                "{name} was read as: {how}; {scale}.",
-                name=read.run.name,
-                how=how,
-                scale=read.run.evaluator.scale,
-            ),
-            "dim",
-        )
+        how = ", ".join([file.format] * (file.format != "table") + renamed)
+        is_ours = file.format == "table" and read.stated_name and renamed == list(file.mapping)
+        if not is_ours:
+            warn(
+                _(
+                    "{name} was read as: {how}; {scale}.",
+                    name=read.run.name,
+                    how=how,
+                    scale=read.run.evaluator.scale,
+                ),
+                "dim",
+            )
     warn_of(read.notices)
 
 

@@ -41,7 +41,7 @@ class BusinessPolicy(Written):
 
     owner: str = Field(min_length=1, title=N_("Policy owner"))
     agent: str | None = Field(None, title=N_("Agent, if only one"))
-    keywords: Names = Field((), title=N_("Words in the questions that it governs"))
+    keywords: Names = Field((), title=N_("Words in the questions that it governs (none: all)"))
     versions: list[PolicyVersion] = []
 
     @model_validator(mode="after")

@@ -71,7 +71,8 @@ def _decide(compared: Compared) -> None:
             )
             note(as_lead if may_keep else _("Keeping goes against the verdict, so only a lead may."), "hold")
         ticks = {
-            _("I have read the alert under “{name}”", name=item.title): [item]
+            _("I have read the alert under “{name}”", name=item.title)
+            + f" ({', '.join(c.title for c in item.alerts)})": [item]
             for item in comparison.items
             if item.alerts
         }

@@ -1,6 +1,6 @@
 """Business policies and their versions."""
 
-from datetime import datetime
+from datetime import datetime, time
 
 import streamlit as st
 
@@ -40,7 +40,7 @@ def policy_versions(ws: Workspace) -> None:
             text(_("Add a version"), "strong")
             grid = st.grid(3)
             label = grid.text_input(_("Version"), f"v{len(values['versions']) + 1}")
-            here = datetime.now(zone()).replace(tzinfo=None)
+            here = datetime.combine(datetime.now(zone()), time())
             since = grid.datetime_input(
                 _("In force from ({zone})", zone=zone().key), here, step=60, key=f"{key} since"
             )
