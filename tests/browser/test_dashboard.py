@@ -95,7 +95,7 @@ def test_a_policys_date_is_the_one_typed_however_long_the_typing_takes(ws, monke
     ).run(timeout=30)
     screen.datetime_input[0].set_value(datetime(2026, 1, 1))
     screen.text_input[0].set_value("refunds"), screen.text_area[0].set_value("7 days")
-    later = type("Later", (), {"now": lambda zone: datetime.now(zone) + timedelta(minutes=5)})
+    later = type("Later", (datetime,), {"now": lambda zone: datetime.now(zone) + timedelta(days=1)})
     monkeypatch.setattr("casewise.ui.settings.business.datetime", later)
     screen.button[0].click().run(timeout=30)
     assert business_policies(ws)["refunds"].versions[0].effective_at == datetime(2026, 1, 1, tzinfo=UTC)
