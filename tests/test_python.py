@@ -87,3 +87,14 @@ def test_frames_as_people_have_them():
         assert casewise.import_runs(frame, into="r")[0].summary["results"] == 2
     with pytest.raises(casewise.CasewiseError, match="score_max"):
         casewise.open_run(frame, scoremax=5)
+
+
+def test_a_narrow_float_reaches_the_mark_that_it_shows():
+    table = pd.DataFrame({"id": ["a"], "score": [0.7]}).astype({"score": "float32"})
+    assert casewise.open_run(table, pass_at=0.7).summary["passed"] == 1
+
+
+def test_the_database_may_be_named_by_its_path(monkeypatch, tmp_path):
+    monkeypatch.setenv("CASEWISE_DB", str(tmp_path / "plain.db"))
+    casewise.import_runs(pd.DataFrame({"id": ["a"], "score": [1]}), "r")
+    assert (tmp_path / "plain.db").exists()

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from casewise.agents.agent import reply_from
+from casewise.errors import CallError
 from tests.helpers import evaluation
 from tests.loopback import DROP, Reply, completion, in_turn
 
@@ -213,3 +215,8 @@ def test_python_agents(cli, name, error):
 def test_what_would_fail_every_case_is_refused_before_a_run_is_made(cli, agent, message):
     assert message in cli("run", evaluation(agent, [CASE])).err
     assert cli("runs", "--json").json == []
+
+
+def test_a_reply_with_no_answer_suggests_where_it_is():
+    with pytest.raises(CallError, match=r"such as data\.choices\[0\]\.text\."):
+        reply_from({"id": "x-1", "data": {"choices": [{"text": "It takes 7 days."}]}})

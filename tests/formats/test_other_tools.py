@@ -278,3 +278,8 @@ def test_deepeval_conversations_that_open_alike_are_separate_cases():
 
     file = {"testCases": [], "conversationalTestCases": [talk("refund"), talk("cancel")], "metricsScores": []}
     assert read(file, "test_run.json").side.summary.cases == 2
+
+
+def test_lm_eval_is_not_decided_by_a_perplexity():
+    row = {"doc_id": 0, "doc": {"question": "q"}, "filtered_resps": ["a"], "metrics": ["perplexity", "acc"]}
+    assert read(row | {"perplexity": -3.2, "acc": 1}, "samples.jsonl").side.summary.passed == 1

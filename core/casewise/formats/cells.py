@@ -17,23 +17,7 @@ from casewise.wording import clip, unknown
 
 BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "none", "nil", "없음"}
 BLANKS |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
-TRUE = {
-    "true",
-    "t",
-    "yes",
-    "y",
-    "1",
-    "1.0",
-    "1,0",
-    "p",
-    "pass",
-    "passed",
-    "ok",
-    "o",
-    "correct",
-    "success",
-    "wahr",
-}
+TRUE = set("true t yes y 1 1.0 1,0 p pass passed ok o correct success wahr".split())
 TRUE |= {"참", "예", "통과", "성공", "합격", "정답", "적합", "○", "✓", "✔", "✅"}
 FALSE = {"false", "f", "no", "n", "0", "0.0", "0,0", "fail", "failed", "x", "incorrect", "failure", "falsch"}
 FALSE |= {"거짓", "아니오", "아니요", "실패", "불합격", "오답", "부적합", "×", "✗", "✖", "❌"}

@@ -58,18 +58,16 @@ def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> tuple[
     else:
         dataset = Dataset()
         for table, mapping in tables_with(source, FIELDS, chosen or {}, "question"):
-            if key_of(mapping.get("reference_answer")) == "a" and "b" in map(
-                key_of, table.columns
-            ):  # a choice
+            has_choices = {"a", "b"} <= set(map(key_of, table.columns))
+            if has_choices and key_of(mapping.get("reference_answer")) == "a":
                 mapping = match_columns(table, FIELDS, {"reference_answer": ""} | (chosen or {}))
             dataset.cases += read_rows(table, FIELDS, mapping, _case, ["reference_answer"])
             notices += table.notices
             unread = [column for column in table.columns if column not in mapping.values()]
             if unread and "reference_answer" in mapping:
                 notices.append(_("Kept as other columns: {columns}.", columns=listing(unread, 12)))
-                notices += [_("To mark golden cases, add a column must_pass.")] * mapping.keys().isdisjoint(
-                    ["tier", "must_pass"]
-                )
+                if mapping.keys().isdisjoint(["tier", "must_pass"]):
+                    notices.append(_("To mark golden cases, add a column must_pass."))
             elif unread:
                 notices.append(
                     _(

@@ -154,6 +154,7 @@ FIELDS = CASE_FIELDS | {
 OWN_FIELDS = {name: Column(_as_it_is) for name in Result.model_fields if name not in FIELDS}
 _A_FIGURE = re.compile(r"(?i)\b(?:score|rating|tokens|cost|latency)\b|점수|평점|토큰|비용")
 _A_MARK = re.compile(r"(?i)^(?:errors|assertions)$|(?:^|\W)error(?!.?(?:type|category|class))|오류|에러")
+_OF_A_RUN = ("model", "modelname", "run", "runname", "metric", "모델")
 BARE_ANSWERS = ("answer", "답변", "답")
 HEADINGS = headings_of(FIELDS, {}) | {*BARE_ANSWERS, "success", "status", "result", "결과"}
 
@@ -236,10 +237,8 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
         )
         table.notices.append(message)
     graded = graded_in(table, mapping, reading)
-    if not (
-        OF_THE_CALL.fullmatch(key_of(graded.get("passed")))
-        and "passed" in usual_paths(paths, mapping, reading.map)
-    ):
+    is_of_the_call = OF_THE_CALL.fullmatch(key_of(graded.get("passed")))
+    if not (is_of_the_call and "passed" in usual_paths(paths, mapping, reading.map)):
         mapping |= graded
     mapping |= (usual := usual_paths(paths, mapping, reading.map))
     follow(table, paths, usual.values())
@@ -268,9 +267,7 @@ def _told_of_unread(table: Table, mapping: dict[str, str]) -> Iterator[str]:
             columns=listing(unread),
         )
     case = mapping.get("case_id") or mapping.get("question", "")
-    for column in (
-        c for c in others if key_of(c) in ("model", "modelname", "run", "runname", "metric", "모델")
-    ):
+    for column in (c for c in others if key_of(c) in _OF_A_RUN):
         pairs = {(str(row.get(case)), str(row.get(column))) for row in table.rows.values()}
         if case in table.columns and "trial" not in mapping and len(pairs) > len(dict(pairs)):
             yield _(

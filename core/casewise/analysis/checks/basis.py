@@ -33,9 +33,8 @@ def _moved(e: Evidence) -> tuple[Mask, Mask]:
     """The cases of each run whose question the other has under another id."""
     pairs = e.pairs
     before, after = (side.stated("question_hash") for side in pairs.sides)
-    return pairs.removed & np.isin(before, after[pairs.added]), pairs.added & np.isin(
-        after, before[pairs.removed]
-    )
+    moved_from, moved_to = np.isin(before, after[pairs.added]), np.isin(after, before[pairs.removed])
+    return pairs.removed & moved_from, pairs.added & moved_to
 
 
 def _different_cases(e: Evidence) -> Findings:
