@@ -78,7 +78,7 @@ def match_columns(table: Table, fields: Fields, chosen: Mapping[str, str]) -> di
 
 def _mostly(test: Callable[[str], object], table: Table, column: str) -> bool:
     texts = [str(value) for row in table.rows.values() if not cells.is_blank(value := row.get(column))]
-    return 2 * sum(not test(text) for text in texts) <= len(texts) - bool(texts)
+    return not texts or 2 * sum(bool(test(text)) for text in texts) > len(texts)
 
 
 def tables_with(

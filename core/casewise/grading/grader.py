@@ -98,5 +98,5 @@ def mentions(text: str, words: str) -> bool:
 
 def unfenced(text: str) -> str:
     """What is in its one Markdown code fence, which models put around JSON and SQL; or else all of it."""
-    before, *fenced = re.split(r"(?m)^[ \t]*```[^\n`]*\n|```\s*$", text.strip(), maxsplit=3)
-    return fenced[0] if len(fenced) == 2 else before if not fenced else text.strip()
+    _before, *fenced = re.split(r"(?m)^[ \t]*```[^\n`]*\n|```\s*$", text.strip(), maxsplit=3)
+    return fenced[0] if len(fenced) == 2 else text.strip()
