@@ -16,6 +16,8 @@ from tests.loopback import DROP, Reply, completion, in_turn, judging
 
 SHOP = "CREATE TABLE t(n, city); INSERT INTO t VALUES (1, '서울'), (2, 'Busan'), (2, 'Busan');"
 SQL = {"type": "sql", "setup": SHOP, "timeout_seconds": 0.3}
+TIED = SQL | {"setup": "CREATE TABLE t(n, c); INSERT INTO t VALUES (1, 'a'), (2, 'b'), (2, 'c'), (3, 'd');"}
+CENTS = {"type": "json_schema", "schema": {"multipleOf": 0.01}}
 FOREVER = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT count(*) FROM r"
 
 
@@ -79,6 +81,23 @@ def graded(settings, answer, reference="x", labels=(), **fields):
         ("similarity", "no idea", "7 days", False),
         (SQL, "select city from t order by n desc;", "SELECT city FROM t", True),
         (SQL, "select city from t order by n desc", "SELECT city FROM t ORDER BY n", False),
+        (TIED, "select c from t order by n, c desc", "SELECT c FROM t ORDER BY n -- by size", True),
+        (TIED, "select c from t order by n, c desc limit 3", "SELECT c FROM t ORDER BY n LIMIT 3;", True),
+        (TIED, "select c from t order by c desc", "SELECT c FROM t ORDER BY n", False),
+        (TIED, "select c from t order by n, c desc", "SELECT c FROM t ORDER BY n, c", False),
+        (
+            TIED,
+            "select c from t order by c desc",
+            'SELECT c AS "order by" FROM (SELECT c FROM t ORDER BY n)',
+            True,
+        ),
+        (CENTS, "19.99", None, True),
+        (CENTS, "19.995", None, False),
+        (CENTS, "1e999", None, False),
+        ("contains", "It is -5 degrees.", "5 degrees", False),
+        ("contains", "-5 degrees", "5 degrees", False),
+        ("contains", "Low:\n-5  degrees", "-5 degrees", True),
+        ("contains", "Low:\n-5", "5", False),
         (SQL, "select distinct city from t", "SELECT city FROM t", False),
         (SQL, "select nonsense", "SELECT 1", False),
         (SQL, "", "SELECT 1 WHERE 0", False),

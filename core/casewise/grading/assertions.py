@@ -195,12 +195,8 @@ def max_repeats(most: int, t: Trajectory) -> Found:
 
 
 def cites(evidence: Sequence[str], t: Trajectory) -> Found:
-    answer = plain(t.answer).casefold()
-    return (
-        Violation(kind="cites", subject=text)
-        for text in evidence
-        if not mentions(answer, plain(text).casefold())
-    )
+    lacking = (text for text in evidence if not mentions(t.answer, text, ignore_case=True))
+    return (Violation(kind="cites", subject=text) for text in lacking)
 
 
 _QUESTION = re.compile(

@@ -3,16 +3,20 @@
 import json
 import re
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from pydantic import Field
 
 from casewise.errors import CallError
 from casewise.i18n import N_, _
-from casewise.model.base import Runnable
+from casewise.model.base import Runnable, plain
 from casewise.model.case import CaseLabel
 from casewise.model.endpoint import Usage
 from casewise.model.paths import JsonPath, at_path
 from casewise.model.result import Result
+
+_STARTS_A_NUMBER = r"(?<!\d)(?<![\d\s]\.)(?<!^[-−.])(?<![^\S\n][-−])(?<![(:=][-−])(?!(?<=\d,)\d{3}(?!\d))"
+_ENDS_A_NUMBER = r"(?!\d|,\d{3}(?!\d)|(?!(?<=\d{4})\.\d\d?\.\d)\.0*[1-9])"
 
 
 @dataclass
@@ -86,14 +90,16 @@ class Grader(Runnable):
         return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def mentions(text: str, words: str) -> bool:
-    """Whether the text holds these words, a number at either end of them being no part of a longer one."""
-    start = r"(?<!\d)(?<![\d\s]\.)(?<!^\.)(?!(?<=\d,)\d{3}(?!\d))" if words[:1].isdecimal() else ""
-    start += (
-        r"(?<!\s[-−])(?<!^[-−])" if re.fullmatch(r"[\d.,]+", words) else ""
-    )  # before words, it may be a bullet
-    end = r"(?!\d|,\d{3}(?!\d)|(?!(?<=\d{4})\.\d\d?\.\d)\.0*[1-9])" if words[-1:].isdecimal() else ""
-    return words in text and bool(re.search(start + re.escape(words) + end, text))
+def mentions(text: str, words: str, ignore_case: bool) -> bool:
+    """Whether the text holds these words, a number at either end of them being no part of a longer or negative one."""
+    text, words = (
+        part.casefold() if ignore_case else part for part in (normalize("NFC", text), plain(words))
+    )
+    pattern = r"\s+".join(map(re.escape, words.split()))
+    if words[:1].isdecimal():
+        # Before words, a dash that starts a later line is a bullet.
+        pattern = _STARTS_A_NUMBER + r"(?<!\n[-−])" * bool(re.fullmatch(r"[\d.,]+", words)) + pattern
+    return bool(re.search(pattern + _ENDS_A_NUMBER * words[-1:].isdecimal(), text.strip()))
 
 
 def unfenced(text: str) -> str:

@@ -49,7 +49,7 @@ class Exact(TextMatcher):
         within = _(
             "It holds the reference, and more. To pass that, grade again with “Contains the reference” (contains)."
         )
-        return within if mentions(given, wanted) else _("It differs from the reference.")
+        return within if mentions(answer, wanted, self.ignore_case) else _("It differs from the reference.")
 
 
 class Contains(TextMatcher):
@@ -58,8 +58,8 @@ class Contains(TextMatcher):
     text: Names = Field((), title=N_("Text to look for, in place of the reference"))
 
     def fault(self, answer: str, result: Result) -> str | None:
-        given, wanted = self.folded(answer), self.text or [self.reference(result)]
-        lacking = [text for text in wanted if not mentions(given, self.folded(text))]
+        wanted = self.text or [self.reference(result)]
+        lacking = [text for text in wanted if not mentions(answer, text, self.ignore_case)]
         return _("It lacks: {text}", text=listing(lacking)) if lacking else None
 
 

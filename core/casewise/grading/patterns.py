@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import lru_cache
+from math import inf
 from typing import Annotated, Any
 
 import regex
@@ -66,6 +68,13 @@ def _validator(text: str) -> Any:
         if isinstance(value, str) and not search(expression, value):
             yield ValidationError(f"{value!r} does not match {expression!r}")
 
+    def multiple_of(_validator: Any, step: float, value: Any, _schema: Any) -> Iterator[ValidationError]:
+        """In decimals, as they were written: in binary, 19.99 is no multiple of 0.01."""
+        if type(value) in (int, float) and (
+            not abs(value) < inf or Fraction(str(value)) % Fraction(str(step))
+        ):
+            yield ValidationError(f"{value!r} is not a multiple of {step}")
+
     # It would bring the unguarded patterns back.
     def without_dialect(entries: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in entries.items() if key != "$schema"}
@@ -80,5 +89,5 @@ def _validator(text: str) -> Any:
         raise ValueError(
             _("patternProperties cannot be given a time limit. Use propertyNames with a pattern.")
         )
-    guarded = validators.extend(kind, {"pattern": pattern})  # type: ignore[no-untyped-call]
+    guarded = validators.extend(kind, {"pattern": pattern, "multipleOf": multiple_of})  # type: ignore[no-untyped-call]
     return guarded(schema, registry=Registry(), format_checker=kind.FORMAT_CHECKER)

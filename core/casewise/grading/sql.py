@@ -3,9 +3,11 @@
 import re
 import sqlite3
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import closing
+from itertools import accumulate
 from pathlib import Path
+from random import getrandbits
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -21,6 +23,7 @@ from casewise.model.result import Result
 MOST_ROWS, MOST_BYTES, LONGEST_VALUE = 100_000, 64 * 1024**2, 1024**2
 _READS = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 _SETS_UP = {sqlite3.SQLITE_ATTACH, sqlite3.SQLITE_PRAGMA}
+_TOKEN = re.compile(r"""(?is)'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|[();]|\border\s+by\b|\blimit\b|\Z""")
 Rows = list[tuple[Any, ...]]
 
 
@@ -69,9 +72,21 @@ class Sql(Grader):
         if Counter(found) != Counter(wanted):
             counts = {"found": len(found), "wanted": len(wanted)}
             return Mark(0, _("Its rows differ: {found:,} of them, against {wanted:,}.", **counts))
-        if found != wanted and _is_ordered(reference):
+        if found != wanted and not self._in_order(found, reference):
             return Mark(0, _("Its rows come in another order."))
         return Mark(1)
+
+    def _in_order(self, found: Rows, reference: str) -> bool:
+        """Rows that tie may come either way. A tie ends where breaking it up or down has given the same rows."""
+        if not (end := _end_of_order(reference)):
+            return True
+        columns = range(1, len(found[0]) + 1)
+        tie_breaks = ("".join(f", {column} {way}" for column in columns) for way in ("ASC", "DESC"))
+        orders = [self.rows(f"{reference[:end]}\n{keys} {reference[end:]}") for keys in tie_breaks]
+        # With a random mark for each row, a sum stands for the rows so far, in any order.
+        marks = defaultdict[tuple[Any, ...], int](lambda: getrandbits(64))
+        so_far = zip(*(accumulate(marks[row] for row in rows) for rows in (*orders, found)), strict=False)
+        return all(given == up for up, down, given in so_far if up == down)
 
     def rows(self, query: str) -> Rows:
         target = f"{Path(self.database).as_uri()}?mode=ro" if self.database else ":memory:"
@@ -101,11 +116,13 @@ class Sql(Grader):
             return rows
 
 
-def _is_ordered(query: str) -> bool:
-    """Whether the outermost query has an ORDER BY."""
-    depth = 0
-    for token in re.findall(r"'[^']*'|--.*|[()]|\border\s+by\b", query, re.IGNORECASE):
-        depth += (token == "(") - (token == ")")
-        if depth == 0 and token[0] in "oO":
-            return True
-    return False
+def _end_of_order(query: str) -> int | None:
+    """Where the outermost query's ORDER BY ends, if it has one."""
+    depth, is_ordered = 0, False
+    for token in _TOKEN.finditer(query):
+        word = token[0].lower()
+        depth += (word == "(") - (word == ")")
+        is_ordered |= depth == 0 and word.startswith("order")
+        if is_ordered and depth == 0 and word in ("limit", ";", ""):
+            return token.start()
+    return None
