@@ -95,3 +95,14 @@ def test_pieces_never_read_one_column_in_two_ways(cli, monkeypatch):
     assert "differ in what “result” holds" in cli("show", "a.csv").err
     monkeypatch.setattr(reading, "READ_WHOLE_UP_TO", 2**30)
     assert cli("show", "a.csv", "--json").json["passed"] == 4000
+
+
+@pytest.mark.parametrize("by_model", [False, True])
+def test_pieces_never_pool_or_lose_the_runs_of_one_file(cli, monkeypatch, by_model):
+    made = [(case, model) for case in range(3000) for model in "ab"]
+    lines = [f"{case},question {case},{model},1\n" for case, model in sorted(made, key=lambda m: m[by_model])]
+    Path("all.csv").write_text("id,question,model,score\n" + "".join(lines))
+    assert "“model” must have one value" in cli("import", "all.csv").err
+    monkeypatch.setattr(reading, "READ_WHOLE_UP_TO", 2**30)
+    cli("import", "all.csv")
+    assert [cli("show", name, "--json").json["results"] for name in ("all-a", "all-b")] == [3000, 3000]

@@ -284,7 +284,6 @@ def test_short_marks_are_verdicts(text):
 @pytest.mark.parametrize(
     ("text", "told"),
     [
-        ("id,model,score\n1,m1,1\n1,m2,0\n", "differ in “model”"),
         ("id,score,errors\n1,0,API 500\n", "Not compared: errors"),
     ],
 )
@@ -305,6 +304,7 @@ def test_an_unread_column_that_may_bear_on_the_verdict_is_named(text, told):
         "id,Pass,Fail\n1,O,\n2,X,\n",
         "id,output,result,success\n1,false,false,true\n2,true,true,false\n",
         "id,exact_match,judge_score\n1,0,1\n2,1,0\n",
+        "id,exact_match\n1,True\n2,False\n",
         "id,status,score\n1,blocked,1\n2,blocked,0\n",
         "id,Result,Error details\n1,PASS,\n2,FAIL,Wrong refund amount\n",
         "Test No,TC ID,passed\n1,a,true\n2,b,false\n",

@@ -489,6 +489,12 @@ def test_a_listed_word_shields_no_value_that_holds_it():
     assert masker(public=["Acme", "5000", "하나", "신한", "Maple"]).mask(text) == masker().mask(text)
 
 
+def test_a_birth_date_is_masked_as_python_prints_it():
+    assert "1985" not in masker().mask("{'dob': datetime.date(1985, 1, 31)}")
+    assert "1985" not in masker().mask("User(date_of_birth=datetime.date(1985, 1, 31))")
+    assert "2027" in masker().mask("Plan(renews=datetime.date(2027, 1, 31))")
+
+
 def test_a_birth_date_after_a_name_is_masked_though_names_are_kept():
     assert masker(modes={"name": "keep"}).mask("김민수 850101") == "김민수 [BIRTH_DATE_1]"
     assert "85" not in masker().mask("Ada Smith 850101, Ada Smith (85-01-01)")

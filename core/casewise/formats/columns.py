@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeVar
 
 from pydantic import ValidationError
@@ -103,6 +104,8 @@ def read_rows(
 
     Programs drop a line's empty last cells, so a short line is a fault only where it lacks a `required` field.
     """
+    if "question" in mapping and not table.typed:
+        _drop_section_titles(table, mapping)
     habits = _habits_of(table, fields, mapping)
     plan = [(name, column, fields[name].convert) for name, column in mapping.items()]
     others = [column for column in table.columns if column not in mapping.values()]
@@ -131,6 +134,24 @@ def read_rows(
         raise FileError(table.file, faults)
     if habits.assumed_utc:
         table.notices.append(_("Times with no zone were taken as UTC."))
+
+
+def _drop_section_titles(table: Table, mapping: Mapping[str, str]) -> None:
+    """Rows with just one cell, and no question. Among ids it must be unlike them, as `Refunds` is unlike `TC-1`."""
+    question, case_id = mapping["question"], mapping.get("case_id")
+    unasked = {number: row for number, row in table.rows.items() if not row.get(question)}
+    asked = islice((row for row in table.rows.values() if row.get(question)), 1000 * bool(unasked))
+    usual = {_shape(row.get(case_id or "")) for row in asked}
+    for number, row in unasked.items():
+        column, *others = [column for column, cell in row.items() if str(cell).strip()]
+        is_free = column not in mapping.values() or column == mapping.get("tags")
+        if usual and not others and (is_free or (column == case_id and _shape(row[column]) not in usual)):
+            del table.rows[number]
+            table.notices.append(table.at(number, _("This title of a section was left out.")))
+
+
+def _shape(text: object) -> tuple[bool, bool]:
+    return any(map(str.isdigit, str(text))), " " in str(text).strip()
 
 
 def _habits_of(table: Table, fields: Fields, mapping: Mapping[str, str]) -> cells.Habits:

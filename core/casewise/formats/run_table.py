@@ -14,6 +14,7 @@ from casewise.formats.envelope import run_of
 from casewise.formats.messages import call_event, events_of, final_answer
 from casewise.formats.nested import Paths, follow, paths_in, usual_paths
 from casewise.formats.run_part import Reading, RunPart
+from casewise.formats.several import split_runs
 from casewise.formats.source import Source, json_or_text
 from casewise.formats.table import Row, Table, key_of, read_tables
 from casewise.formats.verdicts import (
@@ -154,7 +155,6 @@ FIELDS = CASE_FIELDS | {
 OWN_FIELDS = {name: Column(_as_it_is) for name in Result.model_fields if name not in FIELDS}
 _A_FIGURE = re.compile(r"(?i)\b(?:score|rating|tokens|cost|latency)\b|점수|평점|토큰|비용")
 _A_MARK = re.compile(r"(?i)^(?:errors|assertions)$|(?:^|\W)error(?!.?(?:type|category|class))|오류|에러")
-_OF_A_RUN = ("model", "modelname", "run", "runname", "metric", "모델")
 BARE_ANSWERS = ("answer", "답변", "답")
 HEADINGS = headings_of(FIELDS, {}) | {*BARE_ANSWERS, "success", "status", "result", "결과"}
 
@@ -171,7 +171,11 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
                 "A Langfuse dataset run holds only links to traces. Export its items with their scores as a table."
             )
         )
-    return [read_table(table, reading) for table in _tables(source, reading)]
+    return [
+        run
+        for table in _tables(source, reading)
+        for run in split_runs(read_table(table, reading), source.stem)
+    ]
 
 
 def columns_of(source: Source, reading: Reading) -> tuple[list[str], dict[str, str]]:
@@ -266,14 +270,6 @@ def _told_of_unread(table: Table, mapping: dict[str, str]) -> Iterator[str]:
             "Not compared: {columns}. To read one, say what it holds with --map FIELD=COLUMN.",
             columns=listing(unread),
         )
-    case = mapping.get("case_id") or mapping.get("question", "")
-    for column in (c for c in others if key_of(c) in _OF_A_RUN):
-        pairs = {(str(row.get(case)), str(row.get(column))) for row in table.rows.values()}
-        if case in table.columns and "trial" not in mapping and len(pairs) > len(dict(pairs)):
-            yield _(
-                "Rows of one case differ in “{column}”, and were read as its trials. Else split the file by it.",
-                column=column,
-            )
 
 
 def _with_units(mapping: dict[str, str]) -> dict[str, Column]:

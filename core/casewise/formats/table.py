@@ -204,6 +204,8 @@ def _json_table(source: Source, headings: Collection[str]) -> Table:
     document = source.document
     if isinstance(document, list):
         return _with_header(table_of(source.name, dict(enumerate(document, 1))))
+    if keyed := _keyed_rows(document, headings):
+        return table_of(source.name, dict(enumerate(keyed, 1)))
     found = list(_lists_in(document, "", {}))
     fits = [_fit(list(table_of("", _objects(rows)).columns), headings) for _path, rows, _around in found]
     own_fit = _fit(list(document), headings)
@@ -223,6 +225,19 @@ def _json_table(source: Source, headings: Collection[str]) -> Table:
     table = table_of(source.name, dict(enumerate(found_rows, 1)))
     table.envelope = around
     return table
+
+
+def _keyed_rows(document: Row, headings: Collection[str]) -> list[Row]:
+    """From an object of rows by their ids, or of columns. Keys 0, 1, 2… are the row numbers of pandas, and no ids."""
+    if len(document) < 2 or not all(isinstance(value, dict) for value in document.values()):
+        return []
+    first = next(iter(document.values()))
+    if _fit(list(document), headings) > 1 and all(own.keys() == first.keys() for own in document.values()):
+        document = {key: {name: column[key] for name, column in document.items()} for key in first}
+    if _fit(list(document), headings) or not all(_fit(list(row), headings) for row in document.values()):
+        return []
+    is_counted = list(document) == list(map(str, range(len(document))))
+    return [row if is_counted else {"id": key} | row for key, row in document.items()]
 
 
 def _with_header(table: Table) -> Table:

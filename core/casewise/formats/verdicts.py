@@ -132,7 +132,8 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
         fits = scale and values and scale["score_min"] <= min(values) and max(values) <= scale["score_max"]
         return "passed" not in mapping | found or bool(fits)
 
-    ratings = (column for key, column in free.items() if _RATING.fullmatch(key) and is_score(column))
+    keys = [*filter(_RATING.fullmatch, free), *free.keys() & {"exactmatch"}]
+    ratings = (free[key] for key in keys if is_score(free[key]))
     return found | ({} if "score" in mapping | reading.map else known(score=next(ratings, None)))
 
 

@@ -12,7 +12,8 @@ from casewise.privacy.patterns import DATE
 _LABELLED = re.compile(
     r"(?<![\w])((?:(?:[Ff]irst|[Ll]ast|[Ff]ull|[Cc]ustomer|[Uu]ser|[Pp]hone) )?\w{2,40})"
     r"(?:[\"'*\\]{0,3} ?[:=][* ]{0,4}| (?i:i?like) (?='))"
-    r"(?=\\?[\"']([^\"'\\\n]{1,200})|([^\s,;&)}\"'{\[][^\n,;&)}\"']{0,120}))"
+    r"(?=\\?[\"']([^\"'\\\n]{1,200})"
+    r"|(?:datetime\.date(?:time)?\()?(\d{4}, \d\d?, \d\d?|[^\s,;&)}\"'{\[][^\n,;&)}\"']{0,120}))"
 )
 _ELEMENT = re.compile(r"<(\w{2,40})>([^<>\n]{1,200})</\1>")
 _AMONG = re.compile(r"\b(\w{2,40}) (?i:in) ?\(([^()]{1,5000})\)")

@@ -16,7 +16,7 @@ THINGS_IN_ENGLISH = "product|item|sku|barcode|isbn|part|model|version|build|erro
 NUMBERED = r"(?: (?i:number|no\.?))?(?: is)?[:# ]{1,3}((?=[A-Z -]{0,5}\d)[A-Z0-9]{1,12}(?:[ -][A-Z0-9]{2,8}){0,3})(?![A-Za-z0-9])"
 MONTH = r"(?i:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 DATE = (
-    rf"\d{{4}}[-./] ?\d\d?[-./] ?\d\d?|\d\d?[-./]\d\d?[-./]\d{{2,4}}|{MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+    rf"\d{{4}}[-./,] ?\d\d?[-./,] ?\d\d?|\d\d?[-./]\d\d?[-./]\d{{2,4}}|{MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
     rf"|\d\d?(?:st|nd|rd|th)? {MONTH},? \d{{4}}|\d{{2,4}}년 ?\d\d?월 ?\d\d?일|\d\d?-{MONTH}-\d{{2,4}}|\d{{8}}|\d{{6}}"
 )
 

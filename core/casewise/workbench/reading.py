@@ -17,6 +17,7 @@ from casewise.formats.columns import ROW_NUMBER
 from casewise.formats.pieces import pieces_of, size_of
 from casewise.formats.run_part import Reading
 from casewise.formats.runs import RunFile, format_of, read_runs
+from casewise.formats.several import run_labels
 from casewise.formats.source import Source, read_path, unpack
 from casewise.formats.written import validate
 from casewise.grading.assertions import violations_of
@@ -91,9 +92,8 @@ def read_files(
     given = [files] if isinstance(files, Path) else unpack(map(replace, files))
     if len(given) == 1 and reading.map.get("case_id") != ROW_NUMBER and (pieces := pieces_of(given[0])):
         try:
-            return [
-                _staged((piece.lines_before + 1, _read_whole(label, [piece], reading)[0]) for piece in pieces)
-            ]
+            read = ((p.lines_before + 1, one) for p in pieces for one in _read_whole(label, [p], reading))
+            return [_staged(read)]
         except FileError:  # what one piece leaves unclear, the whole file may settle
             if size_of(given[0]) > READ_WHOLE_UP_TO:
                 raise
@@ -189,6 +189,7 @@ def _staged(pieces: Iterator[tuple[int, ReadRun]]) -> ReadRun:
     """Gathered in a scratch database, which lives as long as the run does. Each piece comes with its first line."""
     start, first = next(pieces)
     contents, notices, read_as = [], dict[str, list[int]](), dict[str, str | None]()
+    labels: dict[str, set[str]] = {}
     with ExitStack() as stack:
         first.staged = stack.enter_context(scratch_database())
         with first.staged.writing() as db:
@@ -196,6 +197,7 @@ def _staged(pieces: Iterator[tuple[int, ReadRun]]) -> ReadRun:
             db.flush()
             for line, piece in chain([(start, first)], pieces):
                 _check_read_alike(piece, read_as)
+                _check_one_run(piece, labels)
                 _add(db, piece)
                 contents.append(piece.content)
                 for notice in piece.notices:
@@ -220,6 +222,18 @@ def _check_read_alike(piece: ReadRun, read_as: dict[str, str | None]) -> None:
         if read_as.setdefault(column, name) != name or (name and list(read_as.values()).count(name) > 1):
             message = _(
                 "Parts of this file differ in what “{column}” holds. Say which with --map FIELD=COLUMN.",
+                column=column,
+            )
+            raise FileError(piece.run.name, [message])
+
+
+def _check_one_run(piece: ReadRun, labels: dict[str, set[str]]) -> None:
+    """`labels` gathers the values of each column that could tell runs apart."""
+    for column, own in run_labels(piece.file.columns if piece.file else [], piece.results).items():
+        labels.setdefault(column, set()).update(filter(None, own))
+        if len(labels[column]) > 1:
+            message = _(
+                "In a file this large, “{column}” must have one value. Split the file by it, or rename that column.",
                 column=column,
             )
             raise FileError(piece.run.name, [message])

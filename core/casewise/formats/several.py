@@ -1,0 +1,55 @@
+"""A table that holds several runs, told apart by a column such as `model`."""
+
+import re
+from dataclasses import replace
+
+from casewise.formats.run_part import RunPart
+from casewise.formats.table import key_of
+from casewise.i18n import _
+from casewise.model.base import grouped, known
+from casewise.model.result import Result
+
+_OF_A_MODEL = ("model", "modelname", "모델", "모델명")
+_OF_A_RUN = (*_OF_A_MODEL, "run", "runname", "experiment", "variant", "promptversion", "metric", "지표")
+_OF_THE_WHOLE = ("totals", "total_cases", "completed_cases")
+_A_TRIAL = re.compile(r"(?i)(run|trial)?[ _#-]?\d+")
+
+
+def run_labels(columns: list[str], results: list[Result]) -> dict[str, list[str]]:
+    """Each result's value in each column that could tell runs apart. Under `run`, a number is a trial's."""
+    labels = {c: [_label(result, c) for result in results] for c in columns if key_of(c) in _OF_A_RUN}
+    return {
+        c: own for c, own in labels.items() if key_of(c) != "run" or not all(map(_A_TRIAL.fullmatch, own))
+    }
+
+
+def split_runs(part: RunPart, stem: str) -> list[RunPart]:
+    """A run for each value, if one trial of a case has several. An agent that routes each case to a model stays one."""
+    labels = run_labels(part.columns, part.results)
+    labels = {column: own for column, own in labels.items() if _tells_apart(part.results, own)}
+    if not labels:
+        return [part]
+    notice = _(
+        "Rows of one case differ in “{column}”, so each value was read as a run. If they are trials, rename that column.",
+        column=", ".join(labels),
+    )
+    shared = {key: value for key, value in part.run.items() if key not in _OF_THE_WHOLE}
+    model = next((column for column in labels if key_of(column) in _OF_A_MODEL), None)
+    runs = []
+    for values, results in grouped(
+        zip(zip(*labels.values(), strict=True), part.results, strict=True)
+    ).items():
+        run = shared | {"name": "-".join(filter(None, [shared.get("name") or stem, *values]))}
+        run |= known(model=model and _label(results[0], model))
+        runs.append(replace(part, run=run, results=results, notices=[*part.notices, notice]))
+    return runs
+
+
+def _label(result: Result, column: str) -> str:
+    return str((result.metadata or {}).get(column, "")).strip()
+
+
+def _tells_apart(results: list[Result], labels: list[str]) -> bool:
+    trials = ((r.case_id or (r.question, r.reference_answer), r.trial) for r in results)
+    labelled = {(trial, label) for trial, label in zip(trials, labels, strict=True) if label}
+    return len(labelled) > len(dict(labelled))

@@ -1,0 +1,65 @@
+"""Tables that are not one plain row for each result of one run."""
+
+import pandas as pd
+import pytest
+
+from casewise.errors import CasewiseError
+from casewise.formats.datasets import read_dataset
+from casewise.formats.source import Source
+from casewise.workbench.reading import read_files
+from tests.helpers import read
+
+ROWS = [{"id": "a", "question": "One?", "score": 1}, {"id": "b", "question": "Two?", "score": 0}]
+
+
+def scores(found):
+    return [(result.case_id, result.score) for result in found.results]
+
+
+@pytest.mark.parametrize(
+    ("text", "runs"),
+    [
+        ("id,model,score\n1,m1,1\n1,m2,0\n2,m1,1\n", {"all-m1": ("m1", 2), "all-m2": ("m2", 1)}),
+        ("질문,지표,점수\n가,정확성,1\n가,말투,0\n", {"all-정확성": (None, 1), "all-말투": (None, 1)}),
+        ("id,run,score\n1,before,1\n1,after,0\n", {"all-before": (None, 1), "all-after": (None, 1)}),
+        ("id,run,score\n1,1,1\n1,2,0\n", {"all": (None, 2)}),
+        ("id,model,score\n1,small,1\n2,large,0\n", {"all": (None, 2)}),
+        ("id,trial,model,score\n1,0,small,1\n1,1,large,0\n", {"all": (None, 2)}),
+    ],
+)
+def test_a_column_that_tells_runs_apart_splits_the_file(ws, text, runs):
+    found = read_files(ws, [Source("all.csv", text.encode())])
+    assert {one.run.name: (one.run.model, len(one.results)) for one in found} == runs
+
+
+@pytest.mark.parametrize("title", ["Refunds", "Section 2", "환불 문의"])
+def test_the_title_of_a_section_is_no_case(title):
+    text = f"id,question,answer,score\n{title},,,\nTC-1,One?,yes,1\n{title}\nTC-2,Two?,no,0\n"
+    found = read(text)
+    assert scores(found) == [("TC-1", 1), ("TC-2", 0)]
+    assert "line 4: This title of a section was left out." in found.notices
+    assert [case.id for case in read_dataset(Source("a.csv", text.encode()))[0].cases] == ["TC-1", "TC-2"]
+
+
+@pytest.mark.parametrize(("done", "lost"), [("TC-1", "SHIP-2"), ("refund", "cancel"), ("Case 1", "Case 2")])
+def test_a_case_with_nothing_but_its_id_stays(done, lost):
+    assert scores(read(f"id,question,score\n{done},One?,1\n{lost},,\n")) == [(done, 1), (lost, None)]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "records"])
+@pytest.mark.parametrize("indexed", [False, True])
+def test_json_is_read_by_rows_by_ids_and_by_columns(orient, indexed):
+    frame = pd.DataFrame(ROWS).set_index("id", drop=orient != "records") if indexed else pd.DataFrame(ROWS)
+    assert scores(read(frame.to_json(orient=orient), "run.json")) == [("a", 1), ("b", 0)]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index"])
+def test_the_row_numbers_of_pandas_are_no_ids(orient):
+    frames = [pd.DataFrame(rows).drop(columns="id") for rows in (ROWS, ROWS[::-1])]
+    first, second = (scores(read(frame.to_json(orient=orient), "run.json")) for frame in frames)
+    assert first == second[::-1]
+
+
+def test_settings_are_not_taken_for_rows():
+    with pytest.raises(CasewiseError, match="no list of rows"):
+        read({"agent": {"url": "x"}, "judge": {"prompt": "y"}}, "run.json")
