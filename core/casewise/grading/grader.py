@@ -95,11 +95,14 @@ def mentions(text: str, words: str, ignore_case: bool) -> bool:
     text, words = (
         part.casefold() if ignore_case else part for part in (normalize("NFC", text), plain(words))
     )
+    is_there = words in plain(text)
+    if not is_there or not (words[:1].isdecimal() or words[-1:].isdecimal()):
+        return is_there
     pattern = r"\s+".join(map(re.escape, words.split()))
-    if words[:1].isdecimal():
+    if words[0].isdecimal():
         # Before words, a dash that starts a later line is a bullet.
         pattern = _STARTS_A_NUMBER + r"(?<!\n[-−])" * bool(re.fullmatch(r"[\d.,]+", words)) + pattern
-    return bool(re.search(pattern + _ENDS_A_NUMBER * words[-1:].isdecimal(), text.strip()))
+    return bool(re.search(pattern + _ENDS_A_NUMBER * words[-1].isdecimal(), text.strip()))
 
 
 def unfenced(text: str) -> str:
