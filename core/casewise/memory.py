@@ -31,8 +31,7 @@ class Memory:
     def __call__(self, key: Hashable, make: Callable[[], T]) -> T:
         if not (slot := self._slot(key)):
             slot.append(make())
-        value: T = slot[0]
-        return value
+        return slot[0]
 
 
 remembered = Memory(20)

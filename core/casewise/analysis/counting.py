@@ -60,8 +60,7 @@ class Tally:
 
     @cached_property
     def _starts(self) -> list[int]:
-        starts: list[int] = np.searchsorted(self.case, np.arange(len(self.ids) + 1)).tolist()
-        return starts
+        return np.searchsorted(self.case, np.arange(len(self.ids) + 1)).tolist()
 
     def members(self, name: str, rows: Mask | None = None) -> dict[str, Numbers]:
         """For each tag or tool in this column of lists, the case of each time that it occurs."""
@@ -77,14 +76,12 @@ class Tally:
     @property
     def fails(self) -> Mask:
         """Failed in any trial, follow-ups included."""
-        fails: Mask = self.all_passes < self.all_trials
-        return fails
+        return self.all_passes < self.all_trials
 
     @property
     def steady(self) -> Mask:
         """Passed every trial, of as many as a fix needs."""
-        steady: Mask = ~self.fails & (self.all_trials >= TARGET_TRIALS)
-        return steady
+        return ~self.fails & (self.all_trials >= TARGET_TRIALS)
 
     @property
     def unstable(self) -> Mask:

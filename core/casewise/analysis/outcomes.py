@@ -73,8 +73,7 @@ class Outcomes:
     @cached_property
     def planned(self) -> Mask:
         """Follow-up trials were picked because their case looked bad, so they would bias every rate."""
-        planned: Mask = self["follow_up"] == 0
-        return planned
+        return self["follow_up"] == 0
 
     @cached_property
     def counted(self) -> Mask:

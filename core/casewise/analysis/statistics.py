@@ -68,15 +68,11 @@ def broken_evidence(a: Numbers, ka: Numbers, b: Numbers, kb: Numbers) -> Numbers
     """E: the likelihood of "passed 95% of the time, now 5%" over that of one pass chance for both runs."""
     agree, trials, passes = a + kb - b, ka + kb, a + b
     steady = _xlog_share(passes, trials) + _xlog_share(trials - passes, trials)
-    evidence: Numbers = np.exp(
-        np.minimum(agree * np.log(0.95) + (trials - agree) * np.log(0.05) - steady, 700)
-    )
-    return evidence
+    return np.exp(np.minimum(agree * np.log(0.95) + (trials - agree) * np.log(0.05) - steady, 700))
 
 
 def _xlog_share(part: Numbers, whole: Numbers) -> Numbers:
-    product: Numbers = part * np.log(np.maximum(part, 1) / np.maximum(whole, 1))
-    return product
+    return part * np.log(np.maximum(part, 1) / np.maximum(whole, 1))
 
 
 def _around(mean: float, error: float) -> tuple[float, float, float]:

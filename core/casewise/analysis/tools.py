@@ -30,8 +30,7 @@ class ToolChange:
 def traced(pairs: Pairs) -> Mask:
     """The comparable cases whose trajectories both runs recorded."""
     old, new = (s.count(s.outcomes.counted & s.outcomes["tools"].astype(bool)) > 0 for s in pairs.sides)
-    both: Mask = pairs.comparable & old & new
-    return both
+    return pairs.comparable & old & new
 
 
 def tool_changes(pairs: Pairs) -> list[ToolChange]:
