@@ -49,15 +49,13 @@ class Shift:
 
 
 class Noise:
-    def __init__(self, pairs: Pairs, margin: float, same_scale: bool = True) -> None:
+    def __init__(self, pairs: Pairs, margin: float, same_scale: bool) -> None:
         self.pairs = pairs
         self.in_suite: Mask = pairs.tested & ~pairs.capability
-        sides = pairs.sides
-        self._look = (
-            LATER_LOOKS if any((s.outcomes["round"][s.outcomes.planned] > 0).any() for s in sides) else 1
-        )
+        has_rounds = any((s.outcomes["round"][s.outcomes.planned] > 0).any() for s in pairs.sides)
+        self._look = LATER_LOOKS if has_rounds else 1
         self._graded = same_scale and any(
-            ((s.scaled > 0) & (s.scaled < 1))[s.outcomes.counted].any() for s in sides
+            ((s.scaled > 0) & (s.scaled < 1))[s.outcomes.counted].any() for s in pairs.sides
         )
         self.margin = max(margin, 3 / max(1, int(self.in_suite.sum())))
         self.broken_at = max(1, pairs.tested.sum()) / CASES_LEVEL
@@ -86,9 +84,9 @@ class Noise:
             return None
         pairs, cases = self.pairs, self.in_suite
         p = statistics.sign_flip_p(pairs.score_change[cases])
-        means = (float(side.score[cases].mean()) for side in pairs.sides)
+        before, after = (float(side.score[cases].mean()) for side in pairs.sides)
         interval = statistics.paired_interval(pairs.score_change[cases])
-        return Shift(self.suite.cases, next(means), next(means), *interval, p, p <= self._shared_level)
+        return Shift(self.suite.cases, before, after, *interval, p, p <= self._shared_level)
 
     @property
     def dropped(self) -> bool:

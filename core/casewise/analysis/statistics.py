@@ -4,7 +4,6 @@ A case has `a` passes in `ka` baseline trials and `b` in `kb` candidate trials; 
 """
 
 from collections import Counter
-from collections.abc import Iterable
 from functools import lru_cache
 from math import comb, erfc, sqrt
 
@@ -85,9 +84,8 @@ def _hypergeometric(ka: int, kb: int, total: int) -> Numbers:
     return np.array([comb(kb, j) * comb(ka, total - j) / ways for j in range(min(kb, total) + 1)])
 
 
-def _lower_tail(kinds: Iterable[tuple[Numbers, int]], observed: int) -> float:
+def _lower_tail(kinds: list[tuple[Numbers, int]], observed: int) -> float:
     """P(sum <= observed), for `n` independent draws from each of these distributions over 0, 1, 2, …"""
-    kinds = list(kinds)
     if sum((len(chances) - 1) * n for chances, n in kinds) > EXACT_UP_TO:
         mean = variance = 0.0
         for chances, n in kinds:

@@ -14,7 +14,6 @@ from casewise.model.result import Result
 Class = Literal["failure", "transient", "preference", "mistaken", "stale", "security"]
 Symptom = Literal["tool_call", "argument_format", "state_transition", "final_answer"]
 RootCause = Literal["perception", "judgment", "tool", "state", "verification", "evaluation"]
-State = Literal["open", "conflict", "disputed", "security", "done"]
 TARGET_TRIALS = 5
 
 
