@@ -302,9 +302,8 @@ class Comparison:
         return differ and bool(self.pairs.shared.any()) and self.checks["complete"].status != "hold"
 
     def mask(self, case_ids: Sequence[str]) -> Mask:
-        mask = np.zeros(len(self.pairs.ids), bool)
-        mask[[self.pairs.index[case_id] for case_id in case_ids if case_id in self.pairs.index]] = True
-        return mask
+        pairs = self.pairs
+        return pairs.mask([pairs.index[case_id] for case_id in case_ids if case_id in pairs.index])
 
     @in_bulk()
     def cases(self, which: Numbers | Sequence[int] | None = None) -> list[CaseChange]:

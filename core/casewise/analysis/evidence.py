@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
-
 from casewise.analysis.counting import summarize
 from casewise.analysis.figures import MEASURES, Figure, compare_dimensions, compare_figure
 from casewise.analysis.noise import Noise
@@ -106,6 +104,4 @@ class Evidence:
 
     @cached_property
     def accepted(self) -> Mask:
-        accepted = np.zeros(len(self.pairs.ids), bool)
-        accepted[list(self.standing("case"))] = True
-        return accepted
+        return self.pairs.mask(list(self.standing("case")))

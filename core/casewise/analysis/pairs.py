@@ -54,6 +54,12 @@ class Pairs:
     def named(self, mask: Mask) -> list[str]:
         return [self.ids[i] for i in np.flatnonzero(mask).tolist()]
 
+    def mask(self, cases: list[int] | Numbers) -> Mask:
+        """True at these places among `ids`."""
+        mask = np.zeros(len(self.ids), bool)
+        mask[cases] = True
+        return mask
+
     @property
     def sides(self) -> tuple[Tally, Tally]:
         return self.old, self.new
@@ -95,8 +101,6 @@ class Pairs:
     @cached_property
     def cause(self) -> Numbers:
         old, new = self.old, self.new
-        dependency = np.zeros(len(self.ids), bool)
-        dependency[list(self.changed_reply)] = True
         mended = broken_evidence(new.all_passes, new.all_trials, old.all_passes, old.all_trials)
         noise = np.where(self.regressed, self.brokenness, mended) <= 1
         causes = {
@@ -105,16 +109,15 @@ class Pairs:
             "error": ~self.comparable,
             "": ~(self.regressed | self.improved),
             "evaluator": self.regraded,
-            "dependency": dependency,
+            "dependency": self.mask(list(self.changed_reply)),
             "unstable": (old.unstable | new.unstable) & noise,
         }
         return np.select(list(causes.values()), list(causes), default="agent")
 
     def telling_rows(self, case: int) -> tuple[int | None, int | None]:
         """The trial of each side that shows the change best: for a regression, a pass beside a failure."""
-        return _best_row(self.old, case, not self.improved[case]), _best_row(
-            self.new, case, self.improved[case]
-        )
+        improved = self.improved[case]
+        return _best_row(self.old, case, not improved), _best_row(self.new, case, improved)
 
     def evidence(self, case: int) -> str:
         return digest(*(side.outcomes.evidence(side.rows_of(case)) for side in self.sides))

@@ -57,7 +57,7 @@ def _drops(e: Evidence) -> Findings:
         )
         yield Finding("block", message, way_out, pairs.named(worse))
     elif tags := {tag: shift for tag, shift in noise.slices.items() if shift.dropped}:
-        cases = np.isin(np.arange(len(worse)), np.concatenate([pairs.slices[tag] for tag in tags]))
+        cases = pairs.mask(np.concatenate([pairs.slices[tag] for tag in tags]))
         falls = [f"{tag} ({percent(shift.before)} → {percent(shift.after)})" for tag, shift in tags.items()]
         message = _("More got worse than chance explains in {slices}.", slices=listing(falls))
         yield Finding("block", message, way_out, pairs.named(worse & cases))
