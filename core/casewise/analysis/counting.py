@@ -27,7 +27,7 @@ class Tally:
         self.case = np.array([index[case_id] for case_id in outcomes["case_id"].tolist()], int)
         self.scaled = (outcomes["score"] - graded_by.score_min) / (graded_by.score_max - graded_by.score_min)
         passed = outcomes["passed"] == 1
-        self.present: Mask = self.count(outcomes.planned | ~outcomes.planned) > 0
+        self.present: Mask = np.bincount(self.case, minlength=len(self.ids)) > 0
         self.trials = self.count(outcomes.counted)
         self.passes = self.count(outcomes.planned & passed)
         self.errors = self.count(outcomes.planned & ~outcomes.usable)

@@ -69,11 +69,9 @@ class Figure:
 
     @property
     def rise_text(self) -> str:
-        return (
-            ""
-            if self.rise in (None, float("inf"))
-            else f"{self.rise:+z.0%}".replace("-", "−").replace("+0%", "0%")
-        )
+        if self.rise in (None, float("inf")):
+            return ""
+        return f"{self.rise:+z.0%}".replace("-", "−").replace("+0%", "0%")
 
     @property
     def values_text(self) -> str:
@@ -85,24 +83,20 @@ class Figure:
 
 
 def compare_figure(pairs: Pairs, measure: Measure) -> Figure:
-    old, new = pairs.old, pairs.new
-    values = [side.outcomes[measure.column] for side in (old, new)]
-    known = [
-        side.count(side.outcomes.planned & ~np.isnan(v)) > 0
-        for side, v in zip((old, new), values, strict=True)
-    ]
+    old, new, column = pairs.old, pairs.new, measure.column
+    in_old, in_new = (s.count(s.outcomes.planned & ~np.isnan(s.outcomes[column])) > 0 for s in pairs.sides)
 
-    def over(side: Tally, side_values: Numbers, cases: Mask) -> float | None:
-        return round(measure.reduce(side, side_values, cases), 9) if cases.any() else None
+    def over(side: Tally, cases: Mask) -> float | None:
+        return round(measure.reduce(side, side.outcomes[column], cases), 9) if cases.any() else None
 
-    both = pairs.shared & known[0] & known[1]
+    both = pairs.shared & in_old & in_new
     return Figure(
         label=_(measure.label),
         unit=measure.unit,
-        before=over(old, values[0], both if both.any() else known[0] & ~known[1].any()),
-        after=over(new, values[1], both if both.any() else known[1]),
-        own=over(new, values[1], known[1]),
-        whole=not np.isnan(values[1][new.outcomes.counted]).any(),
+        before=over(old, both if in_new.any() else in_old),
+        after=over(new, both if both.any() else in_new),
+        own=over(new, in_new),
+        whole=not np.isnan(new.outcomes[column][new.outcomes.counted]).any(),
     )
 
 
