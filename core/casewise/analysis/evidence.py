@@ -9,7 +9,7 @@ from casewise.analysis.figures import MEASURES, Figure, compare_dimensions, comp
 from casewise.analysis.noise import Noise
 from casewise.analysis.outcomes import Mask, Outcomes
 from casewise.analysis.pairs import Pairs
-from casewise.analysis.settings import SettingChange, setting_changes
+from casewise.analysis.settings import SettingChange, setting_changes, side_by_side
 from casewise.analysis.tools import ToolChange, tool_changes
 from casewise.i18n import _
 from casewise.model.decision import Remark
@@ -78,10 +78,7 @@ class Evidence:
             return []
         old, new = self.baseline.run.evaluator, self.candidate.run.evaluator
         if old.settings and new.settings:  # then names and numbers say nothing more
-            keys = [
-                key for key in old.settings | new.settings if old.settings.get(key) != new.settings.get(key)
-            ]
-            return [SettingChange(key, old.settings.get(key), new.settings.get(key)).short for key in keys]
+            return [s.short for s in side_by_side(old.settings, new.settings) if s.before != s.after]
         stated = {
             _("name"): (old.name, new.name),
             _("type"): (old.type, new.type),

@@ -23,19 +23,18 @@ class SettingChange:
         return f"{self.name} {before} → {after}" if len(before) + len(after) <= 70 else self.name
 
 
+def side_by_side(old: dict[str, Any], new: dict[str, Any]) -> list[SettingChange]:
+    """Every setting of either, changed or not."""
+    return [SettingChange(name, old.get(name), new.get(name)) for name in old | new]
+
+
 def setting_changes(baseline: Run, candidate: Run) -> list[SettingChange]:
     """A setting that only one run could have stated is unknown, not changed."""
-    pairs: dict[str, tuple[Any, Any]] = {}
-    if baseline.config and candidate.config:
-        names = baseline.config | candidate.config
-        pairs = {name: (baseline.config.get(name), candidate.config.get(name)) for name in names}
+    settings = side_by_side(baseline.config, candidate.config) if baseline.config and candidate.config else []
     if baseline.model and candidate.model and baseline.model != candidate.model:
-        pairs = {"model": (baseline.model, candidate.model)} | {
-            k: v for k, v in pairs.items() if k != "model"
-        }
-    changes = [
-        SettingChange(name, *both) for name, both in pairs.items() if canonical(both[0]) != canonical(both[1])
-    ]
+        others = [setting for setting in settings if setting.name != "model"]
+        settings = [SettingChange("model", baseline.model, candidate.model), *others]
+    changes = [setting for setting in settings if canonical(setting.before) != canonical(setting.after)]
     old, new = (run.metadata.get("agent_address") for run in (baseline, candidate))
     # Two versions often answer at two addresses, so that is told only where nothing else is.
     return changes or [SettingChange("address", old, new)] * bool(old and new and old != new)
