@@ -1,6 +1,6 @@
 """The checklist. A check is a function that yields findings from the evidence, and one line in CHECKS."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from casewise.analysis.checks.finding import Finding, Findings, joined
 from casewise.analysis.evidence import Evidence
 from casewise.i18n import N_, _
 from casewise.model.base import digest
-from casewise.model.decision import CheckStatus, Remark
+from casewise.model.decision import Remark
 
 ITEMS = {
     "basis": N_("Same basis"),
@@ -54,17 +54,11 @@ FOUNDATIONS = ("same_basis", "complete")  # while one of these holds, the rest i
 DECISIVE = ("golden", "safety")  # but for these, where one observed failure is enough
 
 
-@dataclass(frozen=True)
-class Check:
+@dataclass(frozen=True, kw_only=True)
+class Check(Finding):
     id: str
     item: str
     title: str
-    status: CheckStatus
-    message: str
-    next_step: str
-    cases: Sequence[str]
-    detail: str
-    firm: bool
     provisional: bool = False
     accepted: Remark | None = None
 
@@ -94,7 +88,7 @@ def run_checks(e: Evidence) -> list[Check]:
 def _run(check_id: str, rule: Rule, e: Evidence) -> Check:
     alone = rule.needs_baseline and not e.baseline
     found = Finding("skipped", _("There is no baseline.")) if alone else joined(rule.find(e))
-    check = Check(check_id, rule.item, _(rule.title), *found._replace(cases=list(found.cases)))
+    check = Check(id=check_id, item=rule.item, title=_(rule.title), **vars(found))
     remarks = [r for r in e.remarks if check.acceptable and (r.kind, r.subject) == ("check", check_id)]
     if remark := next((r for r in remarks if r.evidence == evidence_of(check, e)), None):
         message = _(

@@ -1,5 +1,7 @@
 """Did anything break?"""
 
+from dataclasses import replace
+
 import numpy as np
 
 from casewise.analysis.assertions import newly_broken
@@ -19,7 +21,7 @@ def regression(e: Evidence) -> Findings:
     if not conditions.no_regression:
         yield Finding("skipped", _("The policy turns this check off."))
     elif drops := list(_drops(e)):
-        yield from (drop._replace(detail=detail) for drop in drops)
+        yield from (replace(drop, detail=detail) for drop in drops)
     elif not suite:
         yield Finding("skipped", _("No case of the regression suite can be compared."))
     elif shift := e.noise.not_ruled_out:

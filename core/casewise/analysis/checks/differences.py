@@ -83,9 +83,8 @@ def judge(e: Evidence) -> Findings:
             message = _(
                 "The evaluator agrees with people too seldom: on {agreed:,} of {labels:,} labels.", **values
             )
-            yield Finding(
-                "hold", message, _("Read the disagreements on Labels, and tune the rubric."), (), detail
-            )
+            way_out = _("Read the disagreements on Labels, and tune the rubric.")
+            yield Finding("hold", message, way_out, detail=detail)
         message = _("The evaluator agrees with people on {agreed:,} of {labels:,} labels.", **values)
         yield Finding("ok", message, detail=detail)
     elif e.candidate.run.evaluator.is_judge:

@@ -1,20 +1,21 @@
 """What a check yields: each way in which it falls short, and last what to say if there is none."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 from casewise.model.decision import CheckStatus
 
 SEVERITY: dict[CheckStatus, int] = {"skipped": 0, "ok": 1, "alert": 2, "hold": 3, "block": 4}
 
 
-class Finding(NamedTuple):
+@dataclass(frozen=True)
+class Finding:
     """`message` says why in plain words; `detail` holds the statistics, for those who ask."""
 
     status: CheckStatus
     message: str
     next_step: str = ""
-    cases: Sequence[str] = ()
+    cases: list[str] = field(default_factory=list)
     detail: str = ""
     firm: bool = False  # a hold that no one can accept
 
@@ -31,4 +32,4 @@ def joined(findings: Findings) -> Finding:
     if not short:
         return every[0]
     cases = list(dict.fromkeys(case for finding in short for case in finding.cases))
-    return short[0]._replace(message=" ".join(finding.message for finding in short), cases=cases)
+    return replace(short[0], message=" ".join(finding.message for finding in short), cases=cases)
