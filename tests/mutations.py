@@ -75,7 +75,7 @@ MUTATIONS = {
     "checks/budget.py": [("value > bound + 1e-9", "value < bound"), (" or not figure.whole", "")],
     "checks/fix.py": [
         ("e.pairs.new.steady", "~e.pairs.new.fails"),
-        ("if case not in sound", "if False"),
+        ("_outside(e, e.fix.controls, sound)", "[]"),
     ],
 }
 
