@@ -42,16 +42,12 @@ def _different_cases(e: Evidence) -> Findings:
     way_out = _("Run both on the same cases, or compare the shared cases only.")
     moved_from, moved_to = _moved(e)
     if ids := pairs.named(moved_from):
-        yield Finding(
-            "hold",
-            n_listed(
-                "{n} question is in both runs, with another id or reference answer: {ids}.",
-                "{n} questions are in both runs, with another id or reference answer: {ids}.",
-                ids,
-            ),
-            way_out,
-            ids + pairs.named(moved_to),
+        message = n_listed(
+            "{n} question is in both runs, with another id or reference answer: {ids}.",
+            "{n} questions are in both runs, with another id or reference answer: {ids}.",
+            ids,
         )
+        yield Finding("hold", message, way_out, ids + pairs.named(moved_to))
     if ids := pairs.named(pairs.removed & ~moved_from):
         message = n_listed(
             "{n} case is missing from the candidate: {ids}.",
@@ -164,12 +160,8 @@ def errors(e: Evidence) -> Findings:
         message = _(
             "{share} of the trials failed at first, and answered when tried again.", share=percent(after)
         )
-        yield Finding(
-            "alert",
-            message,
-            _("Check that the agent has not become less reliable."),
-            pairs.named(again[1] > 0),
-        )
+        way_out = _("Check that the agent has not become less reliable.")
+        yield Finding("alert", message, way_out, pairs.named(again[1] > 0))
     ids = pairs.named(cases & (pairs.old.errors + pairs.new.errors > 0))
     some = n_(
         "{n} case has errors, which are not counted as failures.",

@@ -61,9 +61,8 @@ def tools(e: Evidence) -> Findings:
             tools=listing([tool.name for tool in gone]),
             cases=len(ids),
         )
-        yield Finding(
-            "hold", message, _("Restore the calls, or accept this with a reason if it is meant."), ids
-        )
+        way_out = _("Restore the calls, or accept this with a reason if it is meant.")
+        yield Finding("hold", message, way_out, ids)
     yield Finding("ok", _("Every tool in common use is still called."))
 
 

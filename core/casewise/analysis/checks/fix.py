@@ -23,28 +23,22 @@ def targeted(e: Evidence) -> Findings:
         message = _(
             "These targets never failed in the baseline, so nothing shows a fix: {ids}.", ids=listing(ids)
         )
-        yield Finding(
-            "hold",
-            message,
-            _("Run the baseline on them, or mend the cases until they reproduce the failure."),
-            ids,
-        )
+        way_out = _("Run the baseline on them, or mend the cases until they reproduce the failure.")
+        yield Finding("hold", message, way_out, ids)
     if ids := _outside(e, e.fix.targets, e.pairs.new.steady):
         message = _(
             "These targets do not pass all of {trials} trials: {ids}.", trials=TARGET_TRIALS, ids=listing(ids)
         )
-        yield Finding(
-            "hold", message, _("Run the candidate with the proposal, and fix what still fails."), ids
-        )
+        way_out = _("Run the candidate with the proposal, and fix what still fails.")
+        yield Finding("hold", message, way_out, ids)
     always_failed = (pairs.old.all_trials > 0) & (pairs.old.all_passes == 0)
     sound = ((pairs.new.all_trials > 0) & ~pairs.new.fails) | always_failed
     if ids := _outside(e, e.fix.controls, sound):
         message = _("These controls broke, or have no result: {ids}.", ids=listing(ids))
         yield Finding("hold", message, _("Narrow the fix, so that it acts only where it should."), ids)
     if not e.fix.targets:
-        yield Finding(
-            "hold", _("No case is in the proposal's slice."), _("Name the target cases, or a slice.")
-        )
+        way_out = _("Name the target cases, or a slice.")
+        yield Finding("hold", _("No case is in the proposal's slice."), way_out)
     fixed = n_(
         "The {n} target failed before, and now passes every trial.",
         "All {n} targets failed before, and now pass every trial.",
