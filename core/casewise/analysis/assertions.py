@@ -14,9 +14,8 @@ def newly_broken(pairs: Pairs) -> dict[str, Numbers]:
     """For each violation, the cases that have it in any trial now and in none before; the commonest first."""
     old, new = pairs.old.members("broken"), pairs.new.members("broken")
     fresh = {key: np.setdiff1d(cases, old.get(key, [])) for key, cases in new.items()}
-    return dict(
-        sorted(((key, cases) for key, cases in fresh.items() if len(cases)), key=lambda entry: -len(entry[1]))
-    )
+    keys = sorted(fresh, key=lambda key: -len(fresh[key]))
+    return {key: fresh[key] for key in keys if len(fresh[key])}
 
 
 def broken_line(pairs: Pairs, pass_mark: float) -> str | None:
@@ -28,12 +27,7 @@ def broken_line(pairs: Pairs, pass_mark: float) -> str | None:
     scores = pairs.new.mean(pairs.new.outcomes["score"], pairs.new.outcomes.counted)
     what = "; ".join(map(violation_text, keys[:SHOWN])) + ("; " + _("and more") if keys[SHOWN:] else "")
     right = int((scores[cases] >= pass_mark - 1e-9).sum())
-    where = n_("{n} case", "{n} cases", len(cases))
+    values = {"cases": n_("{n} case", "{n} cases", len(cases)), "right": right, "what": what}
     if right:
-        return _(
-            "Assertions now fail in {cases}, {right:,} of them with the right answer: {what}.",
-            cases=where,
-            right=right,
-            what=what,
-        )
-    return _("Assertions now fail in {cases}: {what}.", cases=where, what=what)
+        return _("Assertions now fail in {cases}, {right:,} of them with the right answer: {what}.", **values)
+    return _("Assertions now fail in {cases}: {what}.", **values)

@@ -142,33 +142,16 @@ class Comparison:
             )
         else:
             told.append(_("{improved:,} improved and {regressed:,} got worse.", **counts))
-        flips = {
-            "up": int((self.pairs.share_change > 0).sum()),
-            "down": int((self.pairs.share_change < 0).sum()),
-        }
+        moves = self.pairs.share_change
+        flips = {"up": int((moves > 0).sum()), "down": int((moves < 0).sum())}
         if sum(flips.values()) < counts["improved"] + counts["regressed"]:
             told.append(
-                _(
-                    "Passes were won in {up:,} and lost in {down:,}; the rest moved in score alone.",
-                    **flips,
-                )
+                _("Passes were won in {up:,} and lost in {down:,}; the rest moved in score alone.", **flips)
             )
         if noise.suite.delta > 1e-9 and not noise.better and not noise.score:
             told.append(_("The gain could be chance."))
         worst = min(filter(None, (noise.suite, noise.score)), key=lambda shift: shift.likely[0])
-        size = points(-worst.likely[0]).lstrip("+")
-        if worst.likely[0] >= 0:
-            told.append(_("An overall drop is ruled out."))
-        elif worst is noise.suite:
-            told.append(_("A drop of up to {points} points could still be hiding.", points=size))
-        else:
-            told.append(
-                _(
-                    "A drop in the mean score of up to {share} of its range could still be hiding.",
-                    share=percent(-worst.likely[0]),
-                )
-            )
-        return " ".join(told)
+        return " ".join([*told, _hidden_drop(-worst.likely[0], in_passes=worst is noise.suite)])
 
     @property
     def alerts_line(self) -> str:
@@ -321,6 +304,16 @@ class Comparison:
             self.evidence.accepted[at].tolist(),
         )
         return list(map(CaseChange._make, zip(*columns, strict=True)))
+
+
+def _hidden_drop(size: float, in_passes: bool) -> str:
+    if size <= 0:
+        return _("An overall drop is ruled out.")
+    if in_passes:
+        return _("A drop of up to {points} points could still be hiding.", points=points(size).lstrip("+"))
+    return _(
+        "A drop in the mean score of up to {share} of its range could still be hiding.", share=percent(size)
+    )
 
 
 def _rank(check: Check) -> tuple[int, float]:
