@@ -5,17 +5,15 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from casewise.analysis.triage import Subject, facts_of, says, text_of, words_of
+from casewise.analysis.triage import STAND_IN, Subject, facts_of, figures_of, says, text_of, words_of
 from casewise.i18n import _
 from casewise.model.base import canonical, plain
 from casewise.model.case import Assertions, CannedReply, Case, CaseLabel, Environment, ExpectedCall
 from casewise.model.event import Event, calls_of
-from casewise.model.masking import MASKED_AMOUNT, PLACEHOLDER
 from casewise.model.triage import BusinessPolicy, PolicyVersion, Triage
 from casewise.wording import listing
 
 JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
-STAND_IN = re.compile(f"{PLACEHOLDER}|{MASKED_AMOUNT}")
 
 
 def replies_of(events: Sequence[Event]) -> list[CannedReply]:
@@ -114,9 +112,8 @@ def has_conditions(case: Case) -> bool:
 
 
 def replies_back_the_old(case: Case, s: Subject) -> bool:
-    replies = (
-        set(words_of([reply.reply for reply in case.environment.tool_replies])) if case.environment else set()
-    )
+    pins = case.environment or Environment()
+    replies = set(words_of([reply.reply for reply in pins.tool_replies]))
     old, new = facts_of(s.old), facts_of(case.reference_answer)
     return s.field == "answer" and bool((old - new) & replies and new - old and not (new - old) & replies)
 
@@ -153,7 +150,7 @@ def warnings_for(case: Case, s: Subject | None) -> Iterator[str]:
             "The pinned tool replies back the old answer, not the new one. Edit them, or borrow a good trace's."
         )
     elif s and case.environment and case.environment.tool_replies and not is_query(reference):
-        figures = {word for word in facts_of(reference) - facts_of(s.old) if word[0].isdecimal()}
+        figures = figures_of(reference) - figures_of(s.old)
         if unseen := sorted(figures - set(words_of(given))):
             yield _(
                 "The answer needs {figures}, which nothing in the case tells the agent.",

@@ -20,6 +20,7 @@ from casewise.model.trace import Story
 from casewise.model.triage import BusinessPolicy, PolicyVersion, Triage
 from casewise.wording import clip
 
+STAND_IN = re.compile(f"{PLACEHOLDER}|{MASKED_AMOUNT}")
 _WORDS = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
 _PLACEHOLDER = re.compile(PLACEHOLDER)
 _CLAUSE_END = re.compile(r"(?<=[.,!?])\s+|\n")
@@ -90,6 +91,10 @@ def facts_of(value: Any) -> set[str]:
     """Its numbers; or its words, where it has none."""
     words = words_of(_PLACEHOLDER.sub("", text_of(value)))
     return {word for word in words if word[0].isdecimal()} or set(words)
+
+
+def figures_of(value: Any) -> set[str]:
+    return {fact for fact in facts_of(value) if fact[0].isdecimal()}
 
 
 def has_masked_amounts(*values: Any) -> bool:
@@ -235,17 +240,13 @@ def closeness(one: Subject, other: Subject) -> float:
         return re.sub(r"[\W\d]", "", _ADDRESSED.sub("", text_of(value)[:1000]).casefold())
 
     texts = ((one.question, other.question), (one.old, other.old), (one.new, other.new))
-    wrong = facts_of(one.old)  # a bare "no" is said of many things
-    same_mistake = one.facts(one.old) == other.facts(other.old) and (
-        len(wrong) > 3 or any(f[0].isdecimal() for f in wrong)
-    )
+    is_specific = len(facts_of(one.old)) > 3 or bool(figures_of(one.old))  # a "no" is said of many things
+    same_mistake = is_specific and one.facts(one.old) == other.facts(other.old)
     ours, theirs = (
         {canonical([c.name, c.event.input]) for c in calls_of(s.story.events) if c.event.input}
         for s in (one, other)
     )
-    same_lookup = any(
-        not _PLACEHOLDER.search(call) and not has_masked_amounts(call) for call in ours & theirs
-    )
+    same_lookup = any(not STAND_IN.search(call) for call in ours & theirs)
     alike = sum(Indel.normalized_similarity(*map(wording, pair)) for pair in texts)
     shared = same_mistake + same_lookup / 2
     return min(1, (shared + alike * (1 if shared else 0.6)) / 4)
@@ -305,20 +306,19 @@ def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
         return failure("state_transition", "state"), _("The user corrected a state.")
     comment = s.correction and s.correction.comment
     is_request = re.search(r"(?i)^(please|be|make) |(주세요|줘요?)\W*$", text_of(s.new)) is not None
-    numbers = [{word for word in facts_of(value) if word[0].isdecimal()} for value in (s.old, s.new)]
-    if (tone := _TONE.search(comment or text_of(s.new) * is_request)) and numbers[1] <= numbers[0]:
+    figures = figures_of(s.new) - figures_of(s.old)
+    if (tone := _TONE.search(comment or text_of(s.new) * is_request)) and not figures:
         return Triage(kind="preference"), _("The trace says “{words}”.", words=clip(tone.string))
     if s.new is None:
         if broke := next((event for event in s.story.events if event.error), None):
             return failure("tool_call", "tool"), _("It ran into: {error}", error=clip(broke.error, 120))
         return failure("final_answer", None), _("No right answer was given. Read the trace.")
     if _is_rewording(s.old, s.new):
-        return Triage(kind="preference"), _(
-            "It seems to be in other words only: no figure, time or denial differs."
-        )
+        why = _("It seems to be in other words only: no figure, time or denial differs.")
+        return Triage(kind="preference"), why
     if not (replies := [call.output for call in calls_of(s.story.events) if call.reply]):
         return failure("final_answer", None), ""
-    figures, words = numbers[1] - numbers[0], stems_of(s.new) - stems_of(s.old)
+    words = stems_of(s.new) - stems_of(s.old)
     if figures <= stems_of(replies) if figures else 2 * len(words & stems_of(replies)) >= max(1, len(words)):
         return failure("final_answer", "judgment"), _("What the correction says was in a tool's reply.")
     if figures:
