@@ -26,16 +26,15 @@ USAGE = ("prompt_tokens", "completion_tokens", "estimated_cost")
 
 
 def _spans(source: Source) -> list[Row]:
-    spans: Any = source.document.get("events") if isinstance(source.document, dict) else source.document
+    spans = source.document["events"] if source.has("events") else source.document
     first = next(iter(spans), None) if isinstance(spans, list) else None
     return spans if isinstance(first, dict) and {"root_span_id", "span_attributes"} <= first.keys() else []
 
 
 def recognises(source: Source) -> bool:
     is_download = {"input", "scores", "metrics"} <= source.headings
-    return (is_download and not source.headings & {"case_id", "score", "passed", "tier"}) or bool(
-        _spans(source)
-    )
+    is_table = bool(source.headings & {"case_id", "score", "passed", "tier"})
+    return (is_download and not is_table) or bool(_spans(source))
 
 
 def read(source: Source, reading: Reading) -> list[RunPart]:
@@ -61,12 +60,10 @@ def _joined(spans: list[Row]) -> list[Row]:
 
     own = sorted((s for s in spans if "score" not in kinds(s)), key=lambda s: at(s, "metrics", "start") or 0)
     usage = {key: total(at(s, "metrics", key) for s in own if kinds(s)[0] == "llm") for key in USAGE}
-    tools = [
-        (s["span_attributes"].get("name"), s.get("input"), s.get("output"))
-        for s in own
-        if kinds(s)[0] == "tool"
-    ]
-    events = [event for tool in tools for event in tool_events(*tool)]
+    events = []
+    for span in own:
+        if kinds(span)[0] == "tool":
+            events += tool_events(span["span_attributes"].get("name"), span.get("input"), span.get("output"))
     scores = {name: score for span in spans for name, score in known(**span.get("scores") or {}).items()}
     roots = (span for span in spans if not span.get("span_parents"))
     return [
@@ -76,7 +73,8 @@ def _joined(spans: list[Row]) -> list[Row]:
 
 
 def _result(row: Row) -> Scored:
-    metrics, timed = row.get("metrics") or {}, (row.get("metrics") or {}).keys() >= {"start", "end"}
+    metrics = row.get("metrics") or {}
+    timed = metrics.keys() >= {"start", "end"} and metrics["end"]
     first_token = number_of(metrics.get("time_to_first_token"))
     result = Result(
         case_id=id_of(row["input"]),
@@ -84,8 +82,7 @@ def _result(row: Row) -> Scored:
         reference_answer=worded(row.get("expected")),
         agent_answer=worded(row.get("output")),
         error=as_error(row.get("error")),
-        latency_seconds=metrics.get("duration")
-        or (metrics["end"] - metrics["start"] if timed and metrics["end"] else None),
+        latency_seconds=metrics.get("duration") or (metrics["end"] - metrics["start"] if timed else None),
         time_to_first_token_ms=None if first_token is None else first_token * 1000,
         token_input=whole(metrics.get("prompt_tokens")),
         token_output=whole(metrics.get("completion_tokens")),

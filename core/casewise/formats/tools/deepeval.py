@@ -25,9 +25,7 @@ Record = dict[str, Any]
 
 
 def _test_run(source: Source) -> Record:
-    stated = (
-        source.document.get("testRunData", source.document) if isinstance(source.document, dict) else None
-    )
+    stated = source.document["testRunData"] if source.has("testRunData") else source.document
     return stated if isinstance(stated, dict) else {}
 
 

@@ -31,9 +31,8 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
     else:
         documents = grouped((row["doc_id"], row) for row in rows_of(source))
         marked = [_result(task, rows) for rows in documents.values()]
-        part = scored(
-            {}, marked, reading, usual=min(marked[0][1], key=lambda name: "perplexity" in name, default=None)
-        )
+        usual = min(marked[0][1], key=lambda name: "perplexity" in name, default=None)
+        part = scored({}, marked, reading, usual)
         # Each task has a metric of its own.
         part.run["evaluator"] = {"name": reading.map.get("score", "lm-eval")}
     folder = PurePosixPath(source.name).parent.name
@@ -44,9 +43,8 @@ def _result(task: str | None, rows: list[Row]) -> Scored:
     """A document comes once for each filter. Those are several scores, not trials."""
     first, marks = rows[0], {}
     for row in rows:
-        for metric in row.get("metrics") or [
-            key for key in row if type(row[key]) in (int, float) and key not in NO_SCORES
-        ]:
+        numeric = (key for key in row if type(row[key]) in (int, float) and key not in NO_SCORES)
+        for metric in row.get("metrics") or numeric:
             marks[f"{metric},{row.get('filter')}" if rows[1:] else metric] = Score(number_of(row.get(metric)))
     document = first["doc"]
     asked = next(

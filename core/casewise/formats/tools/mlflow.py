@@ -22,9 +22,8 @@ from casewise.model.trace import Story
 
 
 def recognises(source: Source) -> bool:
-    return {"trace_id", "request"} <= source.headings and any(
-        key.endswith("/value") for key in source.headings
-    )
+    has_scores = any(key.endswith("/value") for key in source.headings)
+    return has_scores and {"trace_id", "request"} <= source.headings
 
 
 def read(source: Source, reading: Reading) -> list[RunPart]:

@@ -18,9 +18,8 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, reading: Reading) -> list[RunPart]:
-    return [
-        scored({}, list(map(_result, rows_of(source, *HEADINGS, *OTHERS))), reading).on_its_own(source.stem)
-    ]
+    rows = rows_of(source, *HEADINGS, *OTHERS)
+    return [scored({}, list(map(_result, rows)), reading).on_its_own(source.stem)]
 
 
 def _result(row: Row) -> Scored:
@@ -41,11 +40,8 @@ def _result(row: Row) -> Scored:
         trace_id=row.get("trace_id") or None,
         created_at=row.get("start_time") or None,
     )
-    return result, {
-        name: Score(
-            number_of(a.get("label") if a.get("score") is None else a["score"]),
-            a.get("explanation"),
-            a.get("error"),
-        )
-        for name, a in annotations.items()
-    }
+    marks = {}
+    for name, annotation in annotations.items():
+        score = annotation.get("label") if annotation.get("score") is None else annotation["score"]
+        marks[name] = Score(number_of(score), annotation.get("explanation"), annotation.get("error"))
+    return result, marks

@@ -16,11 +16,11 @@ ERROR, CRASHES = 2, ("Custom function threw error", "Python code execution faile
 
 
 def _summary(source: Source) -> Record:
-    document = source.document
     if "promptIdx" in source.headings:
         return {"results": source.records}
-    inner = document.get("results") if isinstance(document, dict) else None
-    summary = inner if isinstance(inner, dict) else document if isinstance(document, dict) else {}
+    if not source.has("results"):
+        return {}
+    summary = inner if isinstance(inner := source.document["results"], dict) else source.document
     return summary if {"version", "stats", "results"} <= summary.keys() else {}
 
 
@@ -113,9 +113,8 @@ def _reference(assertions: list[Record]) -> str | None:
     """All of them, so that a changed assertion shows as an edited case."""
     if len(assertions) == 1 and assertions[0].get("type") == "equals":
         return worded(assertions[0].get("value"))
-    told = ([worded(one.get(key)) for key in ("value", "assert", "threshold")] for one in assertions)
-    lines = (
-        " ".join([f"{one.get('type')}:", *filter(None, parts)])
-        for one, parts in zip(assertions, told, strict=True)
-    )
-    return "\n".join(line.removesuffix(":") for line in lines) or None
+    lines = []
+    for one in assertions:
+        parts = [worded(one.get(key)) for key in ("value", "assert", "threshold")]
+        lines.append(" ".join([f"{one.get('type')}:", *filter(None, parts)]).removesuffix(":"))
+    return "\n".join(lines) or None
