@@ -28,6 +28,7 @@ ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
 DATA_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".eval"}
 _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
 MALFORMED = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
+Record = dict[str, Any]  # a JSON object
 _PACKING = re.compile(r"(\.(tar|tgz|gz|zip))+$", re.IGNORECASE)
 _FENCE = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
 _JSON_START = re.compile(r'\s*((//|#).*\s+){0,9}(\{\s*["}]|\[\s*[\[{\]"])')
