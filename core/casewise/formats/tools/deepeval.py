@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from statistics import fmean
-from typing import Any
 
 from casewise.formats.messages import events_of, final_answer, said_by
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source, at
+from casewise.formats.source import Record, Source, at
 from casewise.formats.tools.scores import (
     Score,
     Scored,
@@ -20,8 +19,6 @@ from casewise.formats.tools.scores import (
 )
 from casewise.model.event import Event
 from casewise.model.result import Result
-
-Record = dict[str, Any]
 
 
 def _test_run(source: Source) -> Record:

@@ -10,13 +10,12 @@ from typing import Any
 
 from casewise.formats.messages import content_of, events_of, said_by
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import MAX_BYTES, Source, at, parse_json, read_within_limit
+from casewise.formats.source import MAX_BYTES, Record, Source, at, parse_json, read_within_limit
 from casewise.formats.tools.scores import Score, Scored, number_of, scored, total
 from casewise.i18n import _
 from casewise.model.base import grouped, with_texts
 from casewise.model.result import Result
 
-Record = dict[str, Any]
 LETTERS = {"C": 1, "P": 0.5, "I": 0, "N": 0}
 ZSTANDARD = 93
 

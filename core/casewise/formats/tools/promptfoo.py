@@ -1,17 +1,14 @@
 """promptfoo's JSON, or its rows alone as JSON Lines. Each prompt and provider is a run."""
 
-from typing import Any
-
 from casewise.formats.cells import as_text
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source, at
+from casewise.formats.source import Record, Source, at
 from casewise.formats.tools.scores import Score, Scored, id_of, number_of, scored, seconds_of, worded
 from casewise.i18n import n_
 from casewise.model.base import grouped
 from casewise.model.result import Result
 from casewise.wording import clip
 
-Record = dict[str, Any]
 ERROR, CRASHES = 2, ("Custom function threw error", "Python code execution failed")
 
 

@@ -1,11 +1,9 @@
 """tau2-bench: an object with the tasks, and a simulation for each trial of one."""
 
-from typing import Any
-
 from casewise.formats.cells import as_text
 from casewise.formats.messages import events_of, final_answer
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source, at
+from casewise.formats.source import Record, Source, at
 from casewise.model.base import known
 from casewise.model.result import Result
 
@@ -42,7 +40,7 @@ def read(source: Source, _reading: Reading) -> list[RunPart]:
     return [RunPart(run, results)]
 
 
-def _result(simulation: dict[str, Any], task: dict[str, Any]) -> Result:
+def _result(simulation: Record, task: Record) -> Result:
     # The simulated user has tools of its own; their calls and replies are not the agent's.
     messages = [message for message in simulation.get("messages") or [] if message.get("requestor") != "user"]
     usage = [
@@ -65,7 +63,7 @@ def _result(simulation: dict[str, Any], task: dict[str, Any]) -> Result:
     )
 
 
-def _scenario(scenario: dict[str, Any]) -> str | None:
+def _scenario(scenario: Record) -> str | None:
     instructions = scenario.get("instructions")
     parts = [instructions]
     if isinstance(instructions, dict):

@@ -1,10 +1,8 @@
 """tau-bench: a JSON list with a record for each trial of a task."""
 
-from typing import Any
-
 from casewise.formats.messages import events_of, final_answer, said_by
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source
+from casewise.formats.source import Record, Source
 from casewise.model.case import Assertions, ExpectedCall
 from casewise.model.result import Result
 
@@ -21,7 +19,7 @@ def read(source: Source, _reading: Reading) -> list[RunPart]:
     return [RunPart(run, [_result(record) for record in records])]
 
 
-def _result(record: dict[str, Any]) -> Result:
+def _result(record: Record) -> Result:
     """A trial that ran out of steps has a reward of 0 and has failed. Only a crash is an error."""
     info = record.get("info") or {}
     task = info.get("task") or {}
@@ -41,5 +39,5 @@ def _result(record: dict[str, Any]) -> Result:
     )
 
 
-def _expected(task: dict[str, Any]) -> tuple[ExpectedCall, ...]:
+def _expected(task: Record) -> tuple[ExpectedCall, ...]:
     return tuple(ExpectedCall(name=a["name"], arguments=a.get("kwargs")) for a in task.get("actions") or [])

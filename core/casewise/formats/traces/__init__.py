@@ -8,7 +8,7 @@ from casewise.errors import FAULTS_SHOWN, FileError
 from casewise.formats import runs
 from casewise.formats.cells import Habits
 from casewise.formats.run_part import Reading
-from casewise.formats.source import MALFORMED, Source, malformed, unpack
+from casewise.formats.source import MALFORMED, Record, Source, malformed, unpack
 from casewise.formats.traces import agents_sdk, corrections, events, langfuse, langsmith, mlflow, otel
 from casewise.i18n import _
 from casewise.model.base import digest
@@ -16,7 +16,6 @@ from casewise.model.event import Event
 from casewise.model.result import Result
 from casewise.model.trace import Trace
 
-Record = dict[str, Any]
 FORMATS: dict[str, tuple[Callable[[Record], bool], Callable[[Record, Habits], Iterable[Trace]]]] = {
     "OTLP": (otel.is_otlp, otel.read_otlp),
     "OpenAI Agents SDK": (agents_sdk.recognises, agents_sdk.read),

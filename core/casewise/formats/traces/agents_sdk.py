@@ -1,21 +1,20 @@
 """The OpenAI Agents SDK's exported traces and spans."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from casewise.formats.cells import Habits
-from casewise.formats.source import at
+from casewise.formats.source import Record, at
 from casewise.formats.traces.talk import first, moment, said
 from casewise.model.trace import Span, Trace
 
 KINDS = {"function": "tool", "generation": "model", "response": "model", "handoff": "handoff"}
 
 
-def recognises(record: dict[str, Any]) -> bool:
+def recognises(record: Record) -> bool:
     return record.get("object") in ("trace", "trace.span")
 
 
-def read(record: dict[str, Any], _habits: Habits) -> Iterator[Trace]:
+def read(record: Record, _habits: Habits) -> Iterator[Trace]:
     if record["object"] == "trace":
         yield Trace(id=record["id"], agent=record.get("workflow_name"), hints=[record.get("metadata")])
         return

@@ -1,10 +1,10 @@
 """casewise's own trace file, of events; and chats in OpenAI's style."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from casewise.formats.cells import Habits, as_id, as_names, as_text
 from casewise.formats.messages import content_of, events_of, final_answer
+from casewise.formats.source import Record
 from casewise.formats.table import key_of
 from casewise.formats.traces.talk import first, moment
 from casewise.i18n import _
@@ -12,7 +12,6 @@ from casewise.model.base import digest, keyword
 from casewise.model.event import Event
 from casewise.model.trace import Trace
 
-Record = dict[str, Any]
 _SPELLINGS = {
     key_of(name): name for name in (*Event.model_fields, "trace_id", "run_id", "agent", "tags", "versions")
 }

@@ -1,15 +1,14 @@
 """A Langfuse trace, as its screen or its API gives it."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from casewise.formats.cells import Habits
+from casewise.formats.source import Record
 from casewise.formats.table import key_of
 from casewise.formats.traces.talk import answered, asked, first, moment, said
 from casewise.model.event import Event
 from casewise.model.trace import Span, Trace
 
-Record = dict[str, Any]
 KINDS = {"GENERATION": "model", "TOOL": "tool", "RETRIEVER": "retriever"}
 
 

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from casewise.formats.cells import Habits
-from casewise.formats.source import at
+from casewise.formats.source import Record, at
 from casewise.formats.tools.scores import parsed
 from casewise.formats.traces.talk import answered, first, moment, said
 from casewise.model.event import Event
 from casewise.model.paths import at_path
 from casewise.model.trace import Span, Trace
 
-Record = dict[str, Any]
 KINDS = {"llm": "model", "tool": "tool", "retriever": "retriever"}
 THUMBS = ("thumb", "user", "feedback", "rating", "helpful")
 

@@ -1,16 +1,14 @@
 """An MLflow trace, with what people said of it."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from casewise.formats.cells import Habits
-from casewise.formats.source import at
+from casewise.formats.source import Record, at
 from casewise.formats.traces.otel import error_of, hex_id
 from casewise.formats.traces.talk import answered, decoded, first, moment, said
 from casewise.model.event import Event
 from casewise.model.trace import Span, Trace
 
-Record = dict[str, Any]
 KINDS = {"CHAT_MODEL": "model", "LLM": "model", "TOOL": "tool", "RETRIEVER": "retriever"}
 
 

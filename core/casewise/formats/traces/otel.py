@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from casewise.formats.cells import Habits, as_names
-from casewise.formats.source import at
+from casewise.formats.source import Record, at
 from casewise.formats.traces.talk import first, moment, said
 from casewise.model.trace import Span, Trace
 
-Record = dict[str, Any]
 OPERATIONS = dict.fromkeys(["chat", "generate_content", "text_completion"], "model") | {
     "execute_tool": "tool"
 }
