@@ -135,18 +135,14 @@ def _work(topic: Topic, careful: bool) -> tuple[list[dict[str, Any]], int | None
         events.append({"type": "tool_requested", "name": tool, "input": arguments})
         events.append({"type": "tool_returned", "name": tool, "output": reply})
 
+    late = topic.trait == "late entries"
     if careful:
         allowed = topic.trait != "restricted"
         call("check", "check_permission", {"role": topic.role, "report": topic.metric}, {"allowed": allowed})
         if not allowed:
             return events, None
-        call(
-            "refresh",
-            "refresh_data",
-            {"store": topic.city},
-            {"new_rows": 37 * (topic.trait == "late entries")},
-        )
-    figure = round(topic.figure * 0.91) if topic.trait == "late entries" and not careful else topic.figure
+        call("refresh", "refresh_data", {"store": topic.city}, {"new_rows": 37 if late else 0})
+    figure = round(topic.figure * 0.91) if late and not careful else topic.figure
     call("report", "generate_report", {"store": topic.city, "metric": topic.metric}, {"value": figure})
     return events, figure
 
