@@ -79,10 +79,8 @@ class Function(Runnable):
                 return await value if inspect.isawaitable(value) else value
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             task = asyncio.current_task()
-            if (
-                isinstance(error, asyncio.CancelledError) and task and task.cancelling()
-            ):  # not by the function
-                raise
+            if isinstance(error, asyncio.CancelledError) and task and task.cancelling():
+                raise  # cancelled from outside, not by the function
             if limit.expired():
                 raise CallError(_("There was no answer within {seconds:g} s.", seconds=timeout)) from None
             frame = inspect.trace()[-1]

@@ -51,10 +51,8 @@ def reply_from(value: Any) -> Reply:
         if (messages := fields.get("messages")) is not None:
             fields = {"events": events_of(messages), "answer": final_answer(messages)} | fields
         answer, error = fields.get("answer"), as_error(fields.get("error"))
-        return Reply(
-            **fields
-            | {"answer": as_text(answer) if answer is not None else None if error else "", "error": error}
-        )
+        answer = as_text(answer) if answer is not None else None if error else ""
+        return Reply(**fields | {"answer": answer, "error": error})
     except (ValueError, RecursionError) as error:
         faults = " ".join(faults_of(error)) if isinstance(error, ValidationError) else error
         raise CallError(_("The reply cannot be read: {cause}", cause=faults)) from error
@@ -110,13 +108,10 @@ def _overridden(tools: list[Any], overrides: Any) -> list[Any]:
             {"name": name} | (v if isinstance(v, dict) else {"description": v})
             for name, v in overrides.items()
         ]
-    by_name = {
-        tool.get("name"): tool
-        for tool in map(definition, overrides if isinstance(overrides, list) else [overrides])
-    }
-    merged = [definition(tool) | by_name.get(definition(tool).get("name"), {}) for tool in tools]
-    wrapped = [
-        {**tool, "function": own} if "function" in tool else own
-        for tool, own in zip(tools, merged, strict=True)
-    ]
-    return wrapped or list(by_name.values())
+    listed = overrides if isinstance(overrides, list) else [overrides]
+    by_name = {tool.get("name"): tool for tool in map(definition, listed)}
+    merged = []
+    for tool in tools:
+        own = definition(tool) | by_name.get(definition(tool).get("name"), {})
+        merged.append({**tool, "function": own} if "function" in tool else own)
+    return merged or list(by_name.values())

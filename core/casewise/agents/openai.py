@@ -131,10 +131,8 @@ class OpenAi(Endpoint, Agent):
         failed: list[str] = []
         try:
             while len(turns) < self.max_steps and (not turns or turns[-1].calls):
-                left = timeout - sum(turn.seconds for turn in turns)
-                turn = await post(
-                    self, self.chat_url, body, _read, round(left, 1) if turns else timeout, failed
-                )
+                left = round(timeout - sum(turn.seconds for turn in turns), 1) if turns else timeout
+                turn = await post(self, self.chat_url, body, _read, left, failed)
                 turns.append(turn)
                 said, calls = turn.text or None, list(turn.calls.values())
                 events.append(
