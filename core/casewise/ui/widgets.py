@@ -41,12 +41,6 @@ def speak() -> None:
     language.set(known_language(st.context.cookies.get("casewise_language") or st.context.locale))
 
 
-def later(make: Callable[..., Any], *arguments: Any) -> Callable[[], Any]:
-    """A download that is made only when it is asked for, in this viewer's language."""
-    context = copy_context()
-    return lambda: context.copy().run(make, *arguments)
-
-
 def zone() -> ZoneInfo:
     try:
         return ZoneInfo(st.context.timezone or "UTC")
@@ -124,13 +118,17 @@ def pick(label: str, titles: Mapping[Any, str], where: Any = st, **options: Any)
     return where.selectbox(label, list(titles), format_func=titles.__getitem__, **options)
 
 
+def download(label: str, file_name: str, make: Callable[[], str | bytes], **options: Any) -> None:
+    """A button whose file is made only when it is asked for, in this viewer's language."""
+    context = copy_context()
+    st.download_button(label, lambda: context.copy().run(make), file_name, on_click="ignore", **options)
+
+
 def downloads(name: str, kinds: Sequence[str], make: Callable[[str], bytes]) -> None:
-    """A button for each kind of file. `make` gets the file's name, and only when it is asked for."""
+    """A button for each kind of file. `make` gets the file's name."""
     with st.container(horizontal=True):
         for kind in kinds:
-            st.download_button(
-                kind.upper(), later(make, f"{name}.{kind}"), f"{name}.{kind}", on_click="ignore"
-            )
+            download(kind.upper(), f"{name}.{kind}", partial(make, f"{name}.{kind}"))
 
 
 def progress(label: str) -> Callable[[int, int], None]:

@@ -5,7 +5,7 @@ import streamlit as st
 from casewise.i18n import _
 from casewise.reports.html import html_report
 from casewise.ui.compare.verdict import CLEAR
-from casewise.ui.widgets import attempt, done, later, note, view
+from casewise.ui.widgets import attempt, done, download, note, view
 from casewise.workbench import deciding
 from casewise.workbench.comparing import Compared
 
@@ -28,9 +28,7 @@ def checklist(compared: Compared) -> None:
         if may:
             _decide(compared)
         name = f"{compared.candidate.run.name}.html"
-        st.download_button(
-            _("Download the report"), later(html_report, compared), name, "text/html", on_click="ignore"
-        )
+        download(_("Download the report"), name, lambda: html_report(compared), mime="text/html")
 
 
 def _accept(compared: Compared, holds: dict[str, str]) -> None:

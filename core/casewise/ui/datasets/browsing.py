@@ -8,7 +8,7 @@ from casewise.i18n import _, n_
 from casewise.model.case import Dataset
 from casewise.ui import link
 from casewise.ui.uploads import clear_uploads, column_pickers, sources, uploader
-from casewise.ui.widgets import Page, attempt, done, downloads, pick, text, view
+from casewise.ui.widgets import Page, attempt, done, download, downloads, pick, text, view
 from casewise.wording import term
 from casewise.workbench import datasets, library, runs
 from casewise.workbench.library import Version
@@ -58,7 +58,7 @@ def exporter(ws: Workspace, dataset: Version[Dataset]) -> None:
         ("yaml", "json", "csv", "xlsx"),
         lambda file: datasets.export_dataset(ws, dataset.label, file)[0],
     )
-    st.download_button(_("CSV parts for Deep Agent Builder"), parts, f"{dataset.name}.zip", on_click="ignore")
+    download(_("CSV parts for Deep Agent Builder"), f"{dataset.name}.zip", parts)
 
 
 def cases(ws: Workspace, dataset: Version[Dataset], editable: bool) -> None:

@@ -13,7 +13,7 @@ from casewise.ui.compare.cases import cases
 from casewise.ui.runs.grading import grade_again
 from casewise.ui.runs.importing import add_trials
 from casewise.ui.runs.starting import resume_buttons, watch
-from casewise.ui.widgets import Page, attempt, done, downloads, empty, later, note, text, view
+from casewise.ui.widgets import Page, attempt, done, download, downloads, empty, note, text, view
 from casewise.workbench import ci, example, library, running, runs
 from casewise.workbench.comparing import compare
 from casewise.workbench.workspace import Workspace
@@ -75,10 +75,8 @@ def one_run(ws: Workspace, name: str) -> None:
             if plan := ci.plan_for_ci(run):
                 with st.popover(_("Use in CI")):
                     view("ci.html", trials=plan.limits.trials)
-                    archive = later(ci.archive_for_ci, run, plan)
-                    st.download_button(
-                        _("Download"), archive, "casewise.zip", type="primary", on_click="ignore"
-                    )
+                    archive = partial(ci.archive_for_ci, run, plan)
+                    download(_("Download"), "casewise.zip", archive, type="primary")
             with st.popover(_("Grade again")):
                 grade_again(ws, run)
             with st.popover(_("Add trials")):
