@@ -178,9 +178,9 @@ def flash(message: str, tone: str = "ok") -> None:
     st.session_state[_FLASH] = (message, tone)
 
 
-def done(message: str = "") -> NoReturn:
+def done(*lines: str) -> NoReturn:
     """Draw the screen again after a write, and say what happened."""
-    flash(message)
+    flash("\n".join(lines))
     st.rerun()
 
 

@@ -40,11 +40,10 @@ def importer(ws: Workspace, then: str = "datasets") -> None:
             else:
                 dataset, notices = datasets.new_dataset(ws, name), []
             clear_uploads()
-            told = n_(
-                "{name} has {n} case.", "{name} has {n} cases.", len(dataset.value.cases), name=dataset.label
-            )
+            count = len(dataset.value.cases)
+            told = n_("{name} has {n} case.", "{name} has {n} cases.", count, name=dataset.label)
             link.go(then, {"dataset": dataset.name, "tab": then == "runs" and "start"})
-            done("\n".join([told, *notices]))
+            done(told, *notices)
 
 
 def exporter(ws: Workspace, dataset: Version[Dataset]) -> None:

@@ -29,4 +29,4 @@ def grade_again(ws: Workspace, run: OpenRun) -> None:
                 cases = datasets.dataset_to_use(ws, dataset) if dataset else None
                 graded = grading.grade_again(ws, run, name, grader, cases, progress(_("Grading")))
                 link.go("runs", {"run": graded.row.name})
-                done("\n".join([_("Stored: {names}.", names=graded.row.name), *graded.notices]))
+                done(_("Stored: {names}.", names=graded.row.name), *graded.notices)

@@ -51,7 +51,7 @@ def importer(ws: Workspace) -> None:
             if len(names) == 2:
                 link.go("compare", {"baseline": names[0], "candidate": names[1]})
             notices = [notice for run in imported for notice in run.notices]
-            done("\n".join([_("Stored: {names}.", names=", ".join(names)), *notices]))
+            done(_("Stored: {names}.", names=", ".join(names)), *notices)
 
 
 def add_trials(ws: Workspace, name: str) -> None:
@@ -61,7 +61,7 @@ def add_trials(ws: Workspace, name: str) -> None:
         with attempt():
             imported = import_into(ws, name, sources(files), Reading(grade=grade))
             clear_uploads()
-            done("\n".join(imported.notices))
+            done(*imported.notices)
 
 
 def _grader(key: str | None = None) -> str | None:

@@ -53,7 +53,7 @@ def importer(ws: Workspace) -> None:
                     )
                 clear_uploads()
                 link.update({"tab": None})
-                done("\n".join([*intake_lines(intake), *intake.notices]))
+                done(*intake_lines(intake), *intake.notices)
 
 
 def _public(ws: Workspace, files: list[UploadedFile], columns: dict[str, str]) -> list[str]:
