@@ -143,14 +143,19 @@ def progress(label: str) -> Callable[[int, int], None]:
     return advance
 
 
+def show(template: str, **values: Any) -> None:
+    """Draw a template in which there is nothing to click."""
+    st.html(TEMPLATES.get_template(template).render(**values))
+
+
 def note(message: str | Sequence[str], tone: str = "info") -> None:
     """A message in a box. The tone is `info`, `ok`, `hold` or `block`."""
     if lines := message.splitlines() if isinstance(message, str) else message:
-        st.html(TEMPLATES.get_template("note.html").render(lines=lines, tone=tone))
+        show("note.html", lines=lines, tone=tone)
 
 
 def text(words: str, style: str = "muted") -> None:
-    st.html(TEMPLATES.get_template("text.html").render(words=words, style=style))
+    show("text.html", words=words, style=style)
 
 
 @contextmanager

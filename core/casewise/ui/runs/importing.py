@@ -16,7 +16,7 @@ from casewise.grading.evaluators import WITHOUT_SETTINGS
 from casewise.i18n import _, n_
 from casewise.ui import link
 from casewise.ui.uploads import FIELD_TITLES, clear_uploads, field_title, sources, uploader
-from casewise.ui.widgets import TEMPLATES, attempt, done, note, text
+from casewise.ui.widgets import attempt, done, note, show, text
 from casewise.wording import term
 from casewise.workbench.importing import import_into, import_runs
 from casewise.workbench.reading import ReadRun, baseline_first, columns_of, read_files
@@ -79,11 +79,7 @@ def _preview(ws: Workspace, files: list[UploadedFile], first: UploadedFile) -> l
             if fault:
                 note(_on_screen(fault), "block")
             else:
-                st.html(
-                    TEMPLATES.get_template("preview.html").render(
-                        found=found, on_screen=_on_screen, titles=FIELD_TITLES
-                    )
-                )
+                show("preview.html", found=found, on_screen=_on_screen, titles=FIELD_TITLES)
         unscored = not any(one.side.summary.usable for one in found)
         if unscored and any(result.reference_answer for one in found for result in one.results[:100]):
             exact = partial(st.session_state.update, {f"{key} grade": "exact"})
@@ -180,7 +176,7 @@ def _column_picker(key: str, field: str, columns: list[str], current: str | None
     st.session_state[widget] = current
     options = [*columns, *([ROW_NUMBER] if field == "case_id" else [])]
     label = field_title(field)
-    show = {ROW_NUMBER: _("the row number")}
+    names = {ROW_NUMBER: _("the row number")}
     st.selectbox(
-        label, options, None, lambda c: show.get(c, c), key=widget, on_change=choose, placeholder="–"
+        label, options, None, lambda c: names.get(c, c), key=widget, on_change=choose, placeholder="–"
     )
