@@ -91,10 +91,9 @@ def _remarks(compared: Compared, chosen: str, acceptable: list[str]) -> None:
                 ids = [chosen] if one else acceptable
                 deciding.accept(ws, compared, reason, ids)
                 done(n_("{n} case was accepted.", "{n} cases were accepted.", len(ids)))
-    with st.popover(_("Note a cause")), st.form(f"cause {seen}", border=False, width=380):
+    with st.popover(_("Note a cause")), st.form(f"cause {seen}", border=False, width=380), attempt():
         text(chosen, "strong")
         cause = st.text_input(_("What do you think the cause is?"))
         if st.form_submit_button(_("Save the note")):
-            with attempt():
-                deciding.note_cause(ws, compared, chosen, cause)
-                done(_("The note was saved."))
+            deciding.note_cause(ws, compared, chosen, cause)
+            done(_("The note was saved."))

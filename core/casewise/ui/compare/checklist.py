@@ -34,7 +34,7 @@ def checklist(compared: Compared) -> None:
 def _accept(compared: Compared, holds: dict[str, str]) -> None:
     comparison = compared.comparison
     cases = deciding.acceptable_cases(comparison)[:CASES_OFFERED]
-    with st.form(f"accept {compared.evidence} {list(holds)} {len(cases)}"):
+    with st.form(f"accept {compared.evidence} {list(holds)} {len(cases)}"), attempt():
         st.subheader(_("Accept with a reason"), anchor=False)
         ids = cases and st.multiselect(
             _("Regressed cases"), cases, cases[: len(cases) == 1], placeholder=_("Choose")
@@ -46,9 +46,8 @@ def _accept(compared: Compared, holds: dict[str, str]) -> None:
         ]
         reason = st.text_input(_("Why is this acceptable?"))
         if st.form_submit_button(_("Accept")):
-            with attempt():
-                deciding.accept(compared.candidate.ws, compared, reason, ids, checks)
-                done(_("Accepted, for this evidence only."))
+            deciding.accept(compared.candidate.ws, compared, reason, ids, checks)
+            done(_("Accepted, for this evidence only."))
 
 
 def _decide(compared: Compared) -> None:

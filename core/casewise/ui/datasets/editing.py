@@ -135,15 +135,13 @@ def shared_assertions(ws: Workspace, dataset: Version[Dataset]) -> None:
     tag = link.choice(_("For every case"), "tag", dataset.value.tags, width=300)
     current = dataset.value.tag_assertions.get(tag) if tag else dataset.value.assertions
     key = f"assertions {dataset.label} {tag}"
-    with st.form(key, enter_to_submit=False):
+    with st.form(key, enter_to_submit=False), attempt():
         entered = assertion_fields(current or Assertions(), dataset.value, key)
         reason = st.text_input(_("Why this change?"))
-        if st.form_submit_button(
-            _("Save as a new version"), type="primary", disabled=not ws.user.may("analyse")
-        ):
-            with attempt():
-                datasets.save_assertions(ws, dataset, tag, entered_assertions(entered), reason)
-                _saved(None)
+        locked = not ws.user.may("analyse")
+        if st.form_submit_button(_("Save as a new version"), type="primary", disabled=locked):
+            datasets.save_assertions(ws, dataset, tag, entered_assertions(entered), reason)
+            _saved(None)
 
 
 def _saved(case_id: str | None) -> None:

@@ -23,7 +23,7 @@ def people_settings(ws: Workspace) -> None:
     left, right = st.columns([3, 2])
     with left:
         view("people.html", everyone=everyone, chosen=chosen)
-    with right, st.form(f"roles {chosen}"):
+    with right, st.form(f"roles {chosen}"), attempt():
         name = st.text_input(_("E-mail address"), chosen.name if chosen else "")
         abilities = {
             "viewer": _("reads runs, comparisons and the dashboard"),
@@ -36,20 +36,18 @@ def people_settings(ws: Workspace) -> None:
             role for role, able in abilities.items() if st.checkbox(f"**{term(role)}**: {able}", role in held)
         ]
         if st.form_submit_button(_("Save"), type="primary"):
-            with attempt():
-                people.set_roles(ws, name, roles)
-                done(_("The roles were saved."))
+            people.set_roles(ws, name, roles)
+            done(_("The roles were saved."))
 
 
 def token_settings(ws: Workspace) -> None:
     left, right = st.columns([3, 2])
-    with right, st.form("token", clear_on_submit=True):
+    with right, st.form("token", clear_on_submit=True), attempt():
         label = st.text_input(_("What is it for?"))
         traces_only = ws.user.may("send_traces") and st.checkbox(_("Only for sending traces and corrections"))
         if st.form_submit_button(_("Make a token"), type="primary"):
-            with attempt():
-                st.code(people.make_token(ws, label, traces_only), None, wrap_lines=True)
-                note(_("Copy it now. It is not shown again."), "hold")
+            st.code(people.make_token(ws, label, traces_only), None, wrap_lines=True)
+            note(_("Copy it now. It is not shown again."), "hold")
     with left:
         view(
             "tokens.html", act=lambda asked: people.revoke_token(ws, asked["token"]), tokens=people.tokens(ws)

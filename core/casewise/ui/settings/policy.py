@@ -19,7 +19,7 @@ def policy(ws: Workspace) -> None:
         agent = listed(ws, policies.KIND, _("Every agent"), agents)
     stored = policies.stored_policy(ws, agent)
     values, key = stored.value.model_dump(exclude_none=True), f"policy {agent} {stored.label}"
-    with right, st.form(key, enter_to_submit=False):
+    with right, st.form(key, enter_to_submit=False), attempt():
         conditions = model_fields(Conditions, values["conditions"], key, 3, skip=["budget"])
         text(_("Budget: a number limits the candidate's figure, and +20% bounds its rise."), "strong")
         budget = model_fields(Budget, values["conditions"]["budget"], key, 5)
@@ -30,12 +30,9 @@ def policy(ws: Workspace) -> None:
             reason = st.text_input(_("Why this change?"))
             save = st.form_submit_button(_("Save"), type="primary", disabled=not ws.user.may("lead"))
         if save:
-            with attempt():
-                entered = {
-                    "conditions": parsed(conditions) | {"budget": parsed(budget)},
-                    "notifications": parsed(notifications),
-                }
-                policies.save_policy(
-                    ws, validate(Policy, parsed(top) | entered, _("The policy")), agent, reason
-                )
-                done(_("Saved as a new version."))
+            entered = {
+                "conditions": parsed(conditions) | {"budget": parsed(budget)},
+                "notifications": parsed(notifications),
+            }
+            policies.save_policy(ws, validate(Policy, parsed(top) | entered, _("The policy")), agent, reason)
+            done(_("Saved as a new version."))
