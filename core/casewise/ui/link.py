@@ -30,8 +30,7 @@ def go(screen: str, parameters: Changes) -> None:
 
 
 def pending() -> tuple[str, dict[str, str]] | None:
-    destination: tuple[str, dict[str, str]] | None = st.session_state.pop(_PENDING, None)
-    return destination
+    return st.session_state.pop(_PENDING, None)
 
 
 def bound(name: str, value: Any, clears: Sequence[str] = ()) -> dict[str, Any]:

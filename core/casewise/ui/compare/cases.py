@@ -34,7 +34,7 @@ def cases(compared: Compared) -> None:
     asked = link.get("case") if link.get("case") in comparison.pairs.index else None
     chosen = asked or (listed[0].case_id if listed else None)
     detail = chosen and compared.detail(chosen, link.get("baseline_trial"), link.get("candidate_trial"))
-    if compared.baseline and chosen and compared.candidate.ws.user.may("analyse"):
+    if compared.baseline and chosen and ws.user.may("analyse"):
         with bar:
             _remarks(compared, chosen, deciding.acceptable_cases(comparison, found))
     check = comparison.checks.get(wanted.check or "")

@@ -87,5 +87,5 @@ def _behind(board: Board, figures: Mapping[str, Statistic]) -> bool:
     if figure := {**figures, "unfinished": unfinished}.get(link.get("behind")):
         page, decided = Page(len(figure.runs)), runs.latest_decisions(board.ws)
         rows = figure.runs[::-1][page.rows]
-        view("behind.html", figure=figure, board=board, rows=rows, page=page, decisions=decided)
+        view("behind.html", figure=figure, rows=rows, page=page, decisions=decided)
     return bool(figure)

@@ -9,7 +9,7 @@ from casewise.i18n import _
 from casewise.model.case import Dataset
 from casewise.model.triage import Proposal
 from casewise.ui.forms import parsed
-from casewise.ui.widgets import attempt, done, note, view
+from casewise.ui.widgets import attempt, done, note, pick, view
 from casewise.workbench import grading, proposals, trail
 from casewise.workbench.library import Version
 from casewise.workbench.workspace import Workspace
@@ -58,9 +58,7 @@ def _propose(ws: Workspace, dataset: Version[Dataset]) -> None:
             _("The one component to change"), key=f"{key} component", placeholder=_("Such as the prompt")
         ),
         "minutes": grid.text_input(_("Minutes spent"), key=f"{key} minutes"),
-        "found_by": grid.selectbox(
-            _("How the fix was found"), list(ways), format_func=ways.__getitem__, key=f"{key} way"
-        ),
+        "found_by": pick(_("How the fix was found"), ways, grid, key=f"{key} way"),
         "reason": st.text_area(_("Why that should fix them"), key=f"{key} reason"),
     }
     if st.button(_("Save the proposal"), type="primary"):

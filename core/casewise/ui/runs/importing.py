@@ -105,8 +105,8 @@ def _read(ws: Workspace, files: list[UploadedFile], reading: Reading) -> tuple[l
 def _reading(key: str) -> Reading:
     state = st.session_state
     given: dict[str, Any] = {name: state.get(f"{key} {name}") for name in Reading.__dataclass_fields__}
-    reading = Reading(**{name: value for name, value in given.items() if value not in (None, "")})
-    return replace(reading, map=dict(state.get(f"{key} columns", {})))
+    given["map"] = dict(state.get(f"{key} columns", {}))
+    return Reading(**{name: value for name, value in given.items() if value not in (None, "")})
 
 
 def _like(reading: Reading, file: UploadedFile, first: UploadedFile) -> Reading:
@@ -141,7 +141,7 @@ def _options(key: str, files: list[UploadedFile], reading: Reading, found: list[
         for name, title in scale.items():
             st.number_input(title, value=None, format="%g", key=f"{key} {name}")
         _grader(key=f"{key} grade")
-    if columns and (file and file.format != "table"):
+    if columns and file and file.format != "table":
         _column_picker(key, "score", columns, mapping.get("score"))
     elif columns:
         every = st.toggle(_("Show every field"), key=f"{key} every")
@@ -150,8 +150,8 @@ def _options(key: str, files: list[UploadedFile], reading: Reading, found: list[
                 _column_picker(key, field, columns, mapping.get(field))
     text(_("What the file does not say"), "strong")
     with st.grid(4):
-        st.text_input(_("Name"), key=f"{key} name")
         facts = {
+            "name": _("Name"),
             "agent": _("Agent"),
             "model": _("Model"),
             "dataset": _("Dataset"),

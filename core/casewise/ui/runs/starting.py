@@ -46,23 +46,15 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
         grid = st.grid(5 if proposed else 4)
 
         def one_of(label: str, titles: dict[str, str], likely: str | None, default: int | None = 0) -> Any:
-            return pick(
-                label,
-                titles,
-                grid,
-                index=list(titles).index(likely) if likely in titles else default,
-                placeholder="–",
-            )
+            at = list(titles).index(likely) if likely in titles else default
+            return pick(label, titles, grid, index=at, placeholder="–")
 
         usual = next(iter(library.names(ws, grading.KIND)), "contains")
+        evaluator = last.evaluator.name or last.evaluator.type or usual
         chosen = {
             "agent": one_of(_("Agent"), names[agents.KIND], link.get("agent") or last.agent),
             "dataset": one_of(_("Dataset"), names[datasets.KIND], link.get("dataset") or last.dataset),
-            "evaluator": one_of(
-                _("Evaluator"),
-                grading.evaluator_titles(ws),
-                last.evaluator.name or last.evaluator.type or usual,
-            ),
+            "evaluator": one_of(_("Evaluator"), grading.evaluator_titles(ws), evaluator),
             "proposal": one_of(_("Proposal"), proposed, link.get("proposal"), None) if proposed else None,
             "name": grid.text_input(_("Name"), placeholder=_("Made for you if empty")),
         }

@@ -1,13 +1,11 @@
 """How each kind of personal data is masked."""
 
-from typing import get_args
-
 import streamlit as st
 
 from casewise.formats.written import from_yaml, to_yaml, validate
 from casewise.i18n import _
-from casewise.model.masking import KINDS, Masking, Mode
-from casewise.ui.widgets import attempt, done, text
+from casewise.model.masking import KINDS, Masking
+from casewise.ui.widgets import attempt, done, pick, text
 from casewise.workbench import masking
 from casewise.workbench.workspace import Workspace
 
@@ -29,10 +27,8 @@ def masking_settings(ws: Workspace) -> None:
         )
         grid, modes = st.grid(4), {}
         for kind, title in KINDS.items():
-            options = [mode for mode in get_args(Mode) if (kind, mode) != ("secret", "keep")]
-            modes[kind] = grid.selectbox(
-                _(title), options, options.index(stored.mode(kind)), titles.__getitem__
-            )
+            options = {mode: name for mode, name in titles.items() if (kind, mode) != ("secret", "keep")}
+            modes[kind] = pick(_(title), options, grid, index=list(options).index(stored.mode(kind)))
         own = to_yaml(stored.patterns) if stored.patterns else ""
         left, right = st.columns(2)
         public = right.text_area(
