@@ -28,15 +28,14 @@ def model_fields(
 ) -> dict[str, Any]:
     """What the person entered, for `parsed`. `choices` are offered for lists of names."""
     fields = {field.alias or name: field for name, field in kind.model_fields.items() if name not in skip}
-    titled = dict(
-        sorted(((n, f) for n, f in fields.items() if f.title), key=lambda entry: not entry[1].is_required())
-    )
+    titled = [name for name, field in fields.items() if field.title]
+    titled.sort(key=lambda name: not fields[name].is_required())
     grid, entered = st.grid(columns), {}
-    for name, field in titled.items():
-        default = (
-            None if field.is_required() else to_jsonable_python(field.get_default(call_default_factory=True))
-        )
-        entered[name] = _widget(grid, field, values.get(name, default), f"{key} {name}", choices)
+    for name in titled:
+        field = fields[name]
+        default = None if field.is_required() else field.get_default(call_default_factory=True)
+        value = values.get(name, to_jsonable_python(default))
+        entered[name] = _widget(grid, field, value, f"{key} {name}", choices)
     if others := [name for name in fields if name not in titled]:
         stated = {name: values[name] for name in others if name in values}
         with st.expander(_("More settings, in YAML")):

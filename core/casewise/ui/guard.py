@@ -70,10 +70,8 @@ async def _refusal(request: HTTPConnection, team: Team | None) -> str | None:
     host, origin = request.headers.get("host", ""), request.headers.get("origin")
     if not team and not is_loopback(re.sub(r":\d+$", "", host).strip("[]").lower()):
         return _("With no sign-in, casewise answers only as localhost.")
-    if origin is not None and origin.partition("://")[2] not in (
-        host,
-        team and urlsplit(team.public_url).netloc,
-    ):
+    ours = (host, team and urlsplit(team.public_url).netloc)
+    if origin is not None and origin.partition("://")[2] not in ours:
         return _("A page from elsewhere cannot use casewise.")
     if team and any(part in request.scope["path"] for part in FOR_MEMBERS):
         from casewise.workbench import people

@@ -14,17 +14,16 @@ from casewise.workbench.comparing import Compared
 
 def confirm_bar(compared: Compared) -> None:
     ws = compared.candidate.ws
+    may = ws.user.may("analyse")
     last, offer = confirming.latest(ws, compared), confirming.offer(ws, compared)
     candidate, reasons = compared.candidate, [check.id for check in compared.comparison.reasons]
     if last and last.active:
         _watch(compared)
     elif candidate.run.status in ACTIVE and running.progress(ws, candidate.run.name)[1]:
         watch(ws, candidate.run.name)
-    elif (
-        reasons[:1] in (["complete"], ["errors"]) and ws.user.may("analyse") and resume_buttons(ws, candidate)
-    ):
+    elif may and reasons[:1] in (["complete"], ["errors"]) and resume_buttons(ws, candidate):
         return
-    elif offer and offer.callable and ws.user.may("analyse"):
+    elif may and offer and offer.callable:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             label = _(
                 "Confirm: about {calls:,} calls, cost {cost}",

@@ -45,33 +45,24 @@ def example_button(ws: Workspace, present: bool) -> None:
 
 def one_run(ws: Workspace, name: str) -> None:
     run = runs.open_run(ws, name)
-    again = ws.user.may("analyse") and run.run.agent in library.names(ws, "agent")
-    view(
-        "run.html",
-        run=run.run,
-        summary=run.side.summary,
-        again=again,
-        is_first=again
-        and not any(
-            row.run.agent == run.run.agent and row.name != run.run.name for row in runs.list_runs(ws)
-        ),
-        builder=builder_counts(run.side.outcomes, run.run.evaluator),
-    )
+    may, agent = ws.user.may("analyse"), run.run.agent
+    again = may and agent in library.names(ws, "agent")
+    is_first = again and not any(r.run.agent == agent and r.name != run.run.name for r in runs.list_runs(ws))
+    builder = builder_counts(run.side.outcomes, run.run.evaluator)
+    view("run.html", run=run.run, summary=run.side.summary, again=again, is_first=is_first, builder=builder)
     if run.run.status in ACTIVE and running.progress(ws, name)[1]:
         watch(ws, name)
         return
     alone = compare(ws, None, run)
-    if not run.side.summary.passed and (check := alone.comparison.checks["pass_rate"]).status in (
-        "alert",
-        "hold",
-    ):
+    check = alone.comparison.checks["pass_rate"]
+    if not run.side.summary.passed and check.status in ("alert", "hold"):
         note(f"{check.message} {check.next_step}", "hold")
     with st.container(horizontal=True, key=f"actions {run.key}"):
-        if ws.user.may("analyse"):
+        if may:
             resume_buttons(ws, run)
         with st.popover(_("Export")):
             _export(run)
-        if ws.user.may("analyse"):
+        if may:
             if plan := ci.plan_for_ci(run):
                 with st.popover(_("Use in CI")):
                     view("ci.html", trials=plan.limits.trials)

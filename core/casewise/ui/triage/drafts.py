@@ -1,5 +1,7 @@
 """Reading draft cases, and approving them."""
 
+from typing import Any
+
 import streamlit as st
 
 from casewise.grading.judge import Judge
@@ -16,6 +18,12 @@ from casewise.workbench.workspace import Workspace
 
 
 def draft_cases(ws: Workspace) -> None:
+    def act(action: dict[str, Any]) -> None:
+        if "discard" in action:
+            drafts.discard(ws, action["item"], action["discard"])
+        else:
+            drafts.correct_replies(ws, action["item"])
+
     waiting = drafts.waiting(ws)
     if not waiting:
         advice = _(
@@ -49,16 +57,7 @@ def draft_cases(ws: Workspace) -> None:
             label_visibility="collapsed",
             **link.bound("item", item_id),
         )
-        view(
-            "drafts.html",
-            act=lambda a: (
-                drafts.discard(ws, a["item"], a["discard"])
-                if "discard" in a
-                else drafts.correct_replies(ws, a["item"])
-            ),
-            pending=pending,
-            waiting=list(waiting),
-        )
+        view("drafts.html", act=act, pending=pending, waiting=list(waiting))
     with right:
         _approve(ws, pending)
         _helpers(ws, pending)

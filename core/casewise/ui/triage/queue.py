@@ -27,16 +27,11 @@ def queue(ws: Workspace, counts: Mapping[str, int]) -> None:
             link.update({"item": saved.pop()[0]})
         elif "skip" in action:
             skipped.append(action["skip"])
-            if counts["open"] == 1 + len(
-                action["alike"]
-            ):  # there is no other group, so go on within this one
+            if counts["open"] == 1 + len(action["alike"]):  # no other group, so go on within this one
                 link.update({"item": next((i for i in action["alike"] if i > action["skip"]), None)})
         elif "flag" in action:
-            flash(
-                "\n".join(
-                    [_("Both wait for a ruling, under Conflicts."), *conflicts.flag(ws, action["flag"])]
-                )
-            )
+            told = conflicts.flag(ws, action["flag"])
+            flash("\n".join([_("Both wait for a ruling, under Conflicts."), *told]))
         elif "item" in action:
             ids = [action["item"], *(action["alike"] if action.get("together") else [])]
             said = {name: action[name] for name in Triage.model_fields if name in action}
