@@ -15,6 +15,7 @@ from casewise.wording import amount, clip, percent
 
 SLICES_SHOWN, POINTS_SHOWN = 12, 2000
 BASELINE, CANDIDATE, RED, GREEN = "#98a1b0", "#4a70e4", "#d64550", "#2c9c62"
+USAGE = ("token_input", "token_output", "estimated_cost", "tool_calls")
 
 
 def charts(c: Comparison) -> None:
@@ -30,12 +31,7 @@ def charts(c: Comparison) -> None:
         _("Rubric dimensions"): _pairs_of_bars(c.evidence.dimensions, relative=False),
         _("Latency"): _histogram(c, *_latencies(c), " s"),
         _("Latency of each case"): latency_scatter(c),
-        _("Tokens and cost"): _pairs_of_bars(
-            [
-                c.evidence.figures[key]
-                for key in ("token_input", "token_output", "estimated_cost", "tool_calls")
-            ]
-        ),
+        _("Tokens and cost"): _pairs_of_bars([c.evidence.figures[key] for key in USAGE]),
     }
     with st.grid(3):
         for title, figure in figures.items():
@@ -118,11 +114,8 @@ def latency_scatter(c: Comparison) -> go.Figure | None:
         return None
     cases = cases[:: 1 + len(cases) // POINTS_SHOWN]
     top = float(max(old[cases].max(), new[cases].max()))
-    figure = go.Figure(
-        go.Scatter(
-            x=[0, top], y=[0, top], mode="lines", line={"color": BASELINE, "dash": "dot"}, showlegend=False
-        )
-    )
+    figure, dotted = go.Figure(), {"color": BASELINE, "dash": "dot"}
+    figure.add_scatter(x=[0, top], y=[0, top], mode="lines", line=dotted, showlegend=False)
     for name, regressed, colour, symbol in (
         (_("Other"), False, CANDIDATE, "circle"),
         (_("Regressed"), True, RED, "x"),
@@ -133,9 +126,8 @@ def latency_scatter(c: Comparison) -> go.Figure | None:
         figure.add_scatter(
             x=old[some], y=new[some], mode="markers", marker=marker, name=name, hovertext=names
         )
-    return figure.update_xaxes(title=_("Baseline"), ticksuffix=" s").update_yaxes(
-        title=_("Candidate"), ticksuffix=" s"
-    )
+    figure.update_xaxes(title=_("Baseline"), ticksuffix=" s")
+    return figure.update_yaxes(title=_("Candidate"), ticksuffix=" s")
 
 
 def _latencies(c: Comparison) -> tuple[Numbers, Numbers]:
@@ -174,7 +166,6 @@ def _pairs_of_bars(figures: list[Figure], relative: bool = True) -> go.Figure | 
         chart.add_bar(
             y=names, x=sizes, text=texts, name=name, marker=marker, orientation="h", hoverinfo="skip"
         )
-    chart.update_traces(textposition="outside", cliponaxis=False).update_yaxes(
-        autorange="reversed", type="category"
-    )
+    chart.update_traces(textposition="outside", cliponaxis=False)
+    chart.update_yaxes(autorange="reversed", type="category")
     return chart.update_xaxes(visible=not relative, range=[0, 1.3] if relative else None)
