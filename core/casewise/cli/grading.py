@@ -1,7 +1,5 @@
 """Commands that grade runs and check the judge."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -41,7 +39,7 @@ def grade(
     grader = grading.open_evaluator(ws, evaluator) if evaluator else None
     cases = datasets.dataset_to_use(ws, dataset, tell=warn_of) if dataset else None
     source = opened(run, reading)
-    with progress(_("Grading")) as advance, redirect_stdout(sys.stderr):
+    with progress(_("Grading")) as advance:
         graded = grading.grade_again(ws, source, name, grader, cases, advance)
     warn_of(graded.notices)
     report_runs([(graded.row.run, graded.row.summary)], as_json)

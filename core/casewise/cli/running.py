@@ -39,12 +39,12 @@ def drained_on(*signals: signal.Signals) -> threading.Event:
 
 
 def follow(name: str, as_json: bool) -> None:
-    """Exits 2 unless the run ends in success. What an agent prints goes to standard error."""
+    """Exits 2 unless the run ends in success."""
     from casewise.workbench import running, runs
 
     ws = workspace(even_with_a_server=True)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    with progress(_("Running")) as advance, redirect_stdout(sys.stderr):
+    with progress(_("Running")) as advance:
         row = running.follow(ws, name, advance, drained_on(signal.SIGTERM))
     if error := runs.first_error(runs.open_run(ws, name)):
         warn(
@@ -156,7 +156,7 @@ def confirm(
     from casewise.workbench import confirming
 
     compared = Asked(base, cand, Reading(), shared_cases, policy, None).here()
-    with progress(_("Confirming")) as advance, redirect_stdout(sys.stderr):
+    with progress(_("Confirming")) as advance:
         compared, calls, notes = confirming.confirm(workspace(), compared, max_calls, advance)
     if as_json:
         print_json(comparison_json(compared) | {"calls": calls, "notes": notes})

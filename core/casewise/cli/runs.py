@@ -9,8 +9,7 @@ from typer import Argument, Option, Typer
 from casewise.cli import remote
 from casewise.cli.options import AsJson, RunName, reads_files, workspace
 from casewise.cli.remote import Server, is_path
-from casewise.cli.terminal import print_bytes, print_json, save, warn, warn_of, working
-from casewise.i18n import _
+from casewise.cli.terminal import print_bytes, print_json, save, warn, warn_of, while_reading
 
 if TYPE_CHECKING:
     from casewise.formats.run_part import Reading
@@ -37,7 +36,7 @@ def opened(reference: str, reading: "Reading | None" = None) -> "OpenRun":
     from casewise.workbench.reading import ReadRun
     from casewise.workbench.runs import open_one
 
-    with working(_("Reading {name}", name=reference)):
+    with while_reading(reference):
         run = open_one(workspace(even_with_a_server=is_path(reference)), reference, reading)
     if isinstance(run.source, ReadRun):
         show_reading(run.source)
@@ -63,7 +62,7 @@ def import_(
     if server := Server.named():
         remote.report_runs(server.import_path(path, replace(reading, name=name), into), as_json)
         return
-    with working(_("Reading {name}", name=path)):
+    with while_reading(path):
         if into:
             found, imported = [], [import_into(workspace(), into, path, reading)]
         else:
@@ -103,7 +102,7 @@ def show(run: RunName, reading: "Reading", as_json: AsJson = False) -> None:
     if (server := Server.named()) and not is_path(run):
         remote.report_runs([server.send("GET", server.run_path(run)).json()], as_json)
         return
-    with working(_("Reading {name}", name=run)):
+    with while_reading(run):
         found = open_runs(workspace(even_with_a_server=True), run, reading)
     for read in (one.source for one in found if isinstance(one.source, ReadRun)):
         show_reading(read)

@@ -5,12 +5,13 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from casewise.errors import writing_to
+from casewise.i18n import _
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -66,25 +67,26 @@ def table(header: Sequence[str] | None, rows: Iterable[Sequence[Cell]]) -> None:
         console().print(grid)
 
 
-def working(what: str) -> AbstractContextManager[Any]:
+def while_reading(name: str | Path) -> AbstractContextManager[Any]:
     """A spinner on standard error, where that is a terminal."""
     from rich.text import Text
 
-    return console(stderr=True).status(Text(_inert(what))) if sys.stderr.isatty() else nullcontext()
+    words = Text(_inert(_("Reading {name}", name=name)))
+    return console(stderr=True).status(words) if sys.stderr.isatty() else nullcontext()
 
 
 @contextmanager
 def progress(what: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on standard error where that is a terminal, and otherwise a line now and then."""
+    """A bar on standard error where that is a terminal, and otherwise a line now and then.
+
+    What an agent or a grader prints meanwhile goes to standard error too.
+    """
     if sys.stderr.isatty():
         from rich.progress import MofNCompleteColumn, Progress
 
-        with Progress(
-            *Progress.get_default_columns()[:2],
-            MofNCompleteColumn(),
-            console=console(stderr=True),
-            transient=True,
-        ) as bar:
+        columns = [*Progress.get_default_columns()[:2], MofNCompleteColumn()]
+        bar = Progress(*columns, console=console(stderr=True), transient=True)
+        with bar, redirect_stdout(sys.stderr):
             task = bar.add_task(what, total=None)
             yield lambda done, total: bar.update(task, completed=done, total=total)
         return
@@ -96,7 +98,8 @@ def progress(what: str) -> Iterator[Callable[[int, int], None]]:
             told = time.monotonic()
             warn(f"{what} {done:,} / {total:,}", "dim")
 
-    yield tell
+    with redirect_stdout(sys.stderr):
+        yield tell
 
 
 def report(value: Any, words: str, as_json: bool) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from casewise.cli.options import AsJson, Map, workspace
-from casewise.cli.terminal import print_json, report, say, table, warn_of, working
+from casewise.cli.terminal import print_json, report, say, table, warn_of, while_reading
 from casewise.errors import CasewiseError
 from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
@@ -40,7 +40,7 @@ def import_(
     """Mask and store traces, and the corrections in them."""
     from casewise.workbench.traces import import_traces
 
-    with working(_("Reading {name}", name=path)):
+    with while_reading(path):
         intake = import_traces(workspace(), path, all_traffic, agent, column_choices(columns))
     _report(intake, as_json)
 
