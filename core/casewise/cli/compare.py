@@ -183,9 +183,8 @@ def decide(
     as_json: AsJson = False,
 ) -> None:
     """Record the decision. To keep, a terminal asks for each open checklist item; a script ticks them all."""
-    from casewise.cli.views import local
+    from casewise.cli.views import decision_text
     from casewise.model.decision import Decision
-    from casewise.reports.lines import decision_line
     from casewise.workbench import deciding
 
     asked = ask(base, cand)
@@ -198,7 +197,7 @@ def decide(
             if not sys.stdin.isatty() or confirm(_("Tick it?"), err=True):
                 ticked.append(item.id)
         decision = deciding.decide(compared.candidate.ws, compared, choice, reason, ticked)
-    report(decision.model_dump(mode="json"), decision_line(decision, local(decision.at)), as_json)
+    report(decision.model_dump(mode="json"), decision_text(decision), as_json)
 
 
 @app.command()
@@ -206,17 +205,13 @@ def decisions(
     agent: Annotated[str | None, Option(help="Of this agent alone.")] = None, as_json: AsJson = False
 ) -> None:
     """List the decisions, the latest first."""
-    from casewise.cli.views import local
-    from casewise.reports.lines import decision_line
+    from casewise.cli.views import decision_text
     from casewise.workbench.dashboard.scope import Board, Scope
 
     board = Board.of(workspace(), Scope(agent=agent))
+    found = [(row.decision, board.is_stale(row)) for row in board.decisions]
     if as_json:
-        print_json(
-            [row.decision.model_dump(mode="json") | {"stale": board.is_stale(row)} for row in board.decisions]
-        )
+        print_json([decision.model_dump(mode="json") | {"stale": stale} for decision, stale in found])
         return
-    for row in board.decisions:
-        decision, stale = row.decision, " " + _("Stale: the results have changed since.")
-        line = decision_line(decision, local(decision.at)) + stale * board.is_stale(row)
-        say(f"{decision.baseline} → {decision.candidate}  {line}")
+    for decision, stale in found:
+        say(f"{decision.baseline} → {decision.candidate}  {decision_text(decision, stale)}")

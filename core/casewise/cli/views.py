@@ -6,6 +6,7 @@ from typing import Any
 from casewise.analysis.checks import Check
 from casewise.cli.terminal import Cell, say, table, warn, warn_of
 from casewise.i18n import _
+from casewise.model.decision import Decision
 from casewise.model.run import Run, Summary
 from casewise.reports import lines
 from casewise.store.tables import RunRow
@@ -21,6 +22,11 @@ FIGURES_SHOWN = ("latency_mean", "tokens", "estimated_cost", "tool_calls")
 
 def local(time: datetime) -> str:
     return f"{time.astimezone():%Y-%m-%d %H:%M %Z}"
+
+
+def decision_text(decision: Decision, stale: bool = False) -> str:
+    line = lines.decision_line(decision, local(decision.at))
+    return line + " " + _("Stale: the results have changed since.") if stale else line
 
 
 def show_reading(read: ReadRun) -> None:
@@ -109,8 +115,7 @@ def show_comparison(compared: Compared) -> None:
         say(_("? is provisional, until the runs are complete and on the same basis."), "dim")
     _show_cases(compared)
     for decision in compared.decisions[:1]:
-        stale = " " + _("Stale: the results have changed since.") if compared.is_stale(decision) else ""
-        say("\n" + lines.decision_line(decision, local(decision.at)) + stale, "bold")
+        say("\n" + decision_text(decision, compared.is_stale(decision)), "bold")
 
 
 def _check_row(check: Check) -> list[Cell]:
