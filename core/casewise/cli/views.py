@@ -94,20 +94,15 @@ def show_summary(answer: dict[str, Any]) -> None:
 
 def show_comparison(compared: Compared) -> None:
     comparison = compared.comparison
-    e = comparison.evidence
     _show_verdict(comparison.verdict, comparison.sentence, compared.insights, comparison.next_step)
     if comparison.offers_shared_cases:
         warn(_("To compare the shared cases only, add --shared-cases."))
-    roles = [_("Baseline"), _("Candidate")][-len(e.sides) :]
-    sides = zip(roles, e.sides, comparison.summaries, strict=True)
-    table(
-        None,
-        [
-            [(role, "dim"), s.run.name, lines.tally_line(of), (s.run.evaluator.scale, "dim")]
-            for role, s, of in sides
-        ],
-    )
-    if e.baseline:
+    rows: list[list[Cell]] = [
+        [(role, "dim"), run.name, lines.tally_line(summary), (run.evaluator.scale, "dim")]
+        for role, run, summary in lines.sides(comparison)
+    ]
+    table(None, rows)
+    if compared.baseline:
         _show_figures(compared)
     say()
     table(None, map(_check_row, comparison.checks.values()))

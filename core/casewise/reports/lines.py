@@ -32,6 +32,12 @@ def tally_line(summary: Summary) -> str:
     return _("{rate} by case ({trials})", trials=line, rate=percent(summary.pass_rate))
 
 
+def sides(comparison: Comparison) -> list[tuple[str, Run, Summary]]:
+    """Each run with its role in the comparison, the candidate last."""
+    runs = [side.run for side in comparison.evidence.sides]
+    return list(zip([_("Baseline"), _("Candidate")][-len(runs) :], runs, comparison.summaries, strict=True))
+
+
 def score_figure(comparison: Comparison) -> str | None:
     """The mean score before and after, where scores say more than pass and fail do."""
     if not comparison.evidence.noise.score:

@@ -5,14 +5,7 @@ from collections.abc import Sequence
 
 from casewise.analysis.checks.finding import SEVERITY
 from casewise.i18n import _
-from casewise.reports.lines import (
-    case_table,
-    interval_line,
-    rate_line,
-    score_figure,
-    tally_line,
-    tool_table,
-)
+from casewise.reports import lines
 from casewise.wording import SYMBOLS, clip, term
 from casewise.workbench.comparing import Compared
 from casewise.workbench.gating import link_of
@@ -39,8 +32,8 @@ def inert(text: str, in_table: bool = False) -> str:
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    lines = [header, ["---"] * len(header), *([inert(cell, in_table=True) for cell in row] for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines) if rows else ""
+    cells = [header, ["---"] * len(header), *([inert(cell, in_table=True) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells) if rows else ""
 
 
 def _folded(title: str, body: str) -> str:
@@ -50,17 +43,16 @@ def _folded(title: str, body: str) -> str:
 def markdown_report(compared: Compared) -> str:
     comparison = compared.comparison
     e = comparison.evidence
-    roles = [_("Baseline"), _("Candidate")][-len(e.sides) :]
     runs = [
-        [role, re.sub(r"^([0-9a-f]{7})[0-9a-f]{33}$", r"\1", side.run.name), tally_line(summary)]
-        for role, side, summary in zip(roles, e.sides, comparison.summaries, strict=True)
+        [role, re.sub(r"^([0-9a-f]{7})[0-9a-f]{33}$", r"\1", run.name), lines.tally_line(summary)]
+        for role, run, summary in lines.sides(comparison)
     ]
     checks = [
         (check, [f"{SYMBOLS[check.status]} {term(check.status)}", check.title, check.message])
         for check in sorted(comparison.checks.values(), key=lambda check: -SEVERITY[check.status])
     ]
-    figures = [rate_line(comparison), interval_line(comparison)]
-    figures += [f"{_('Mean score')} {score}"] if (score := score_figure(comparison)) else []
+    figures = [lines.rate_line(comparison), lines.interval_line(comparison)]
+    figures += [f"{_('Mean score')} {score}"] if (score := lines.score_figure(comparison)) else []
     if e.baseline:
         figures.append(_("{regressed:,} regressed, {improved:,} improved", **comparison.counts))
     figures.append(compared.trigger and inert(_("Trigger: {name}", name=compared.trigger)))
@@ -82,8 +74,8 @@ def markdown_report(compared: Compared) -> str:
         _table(["", _("Run"), _("Results")], runs),
         " · ".join(figure for figure in figures if figure),
         _table(check_header, [row for check, row in checks if check.status not in ("ok", "skipped")]),
-        _folded(_("Worst cases"), _table(*case_table(compared, CASES_SHOWN))),
-        _folded(_("Tools"), _table(*tool_table(e.tools[:TOOLS_SHOWN]))),
+        _folded(_("Worst cases"), _table(*lines.case_table(compared, CASES_SHOWN))),
+        _folded(_("Tools"), _table(*lines.tool_table(e.tools[:TOOLS_SHOWN]))),
         _folded(
             _("Other checks"),
             _table(check_header, [row for c, row in checks if c.status in ("ok", "skipped")]),
