@@ -47,39 +47,34 @@ def markdown_report(compared: Compared) -> str:
         [role, re.sub(r"^([0-9a-f]{7})[0-9a-f]{33}$", r"\1", run.name), lines.tally_line(summary)]
         for role, run, summary in lines.sides(comparison)
     ]
-    checks = [
-        (check, [f"{SYMBOLS[check.status]} {term(check.status)}", check.title, check.message])
-        for check in sorted(comparison.checks.values(), key=lambda check: -SEVERITY[check.status])
-    ]
+    findings: list[list[str]] = []
+    others: list[list[str]] = []
+    for check in sorted(comparison.checks.values(), key=lambda check: -SEVERITY[check.status]):
+        row = [f"{SYMBOLS[check.status]} {term(check.status)}", check.title, check.message]
+        (others if check.status in ("ok", "skipped") else findings).append(row)
     figures = [lines.rate_line(comparison), lines.interval_line(comparison)]
     figures += [f"{_('Mean score')} {score}"] if (score := lines.score_figure(comparison)) else []
     if e.baseline:
         figures.append(_("{regressed:,} regressed, {improved:,} improved", **comparison.counts))
     figures.append(compared.trigger and inert(_("Trigger: {name}", name=compared.trigger)))
     check_header = ["", _("Check"), _("Why")]
-    is_over = (
-        comparison.verdict == "pass" and e.baseline and not compared.candidate.ws.remote
-    )  # nowhere to decide
-    option = (
-        " " + _("For that, label the pull request `shared-cases`, or give the gate `--shared-cases`.")
-        if comparison.offers_shared_cases
-        else ""
-    )
+    remote = compared.candidate.ws.remote
+    is_over = comparison.verdict == "pass" and e.baseline and not remote  # nowhere to decide
+    step = inert(comparison.next_step)
+    if comparison.offers_shared_cases:
+        step += " " + _("For that, label the pull request `shared-cases`, or give the gate `--shared-cases`.")
     blocks = [
         f"## {SYMBOLS[comparison.verdict]} casewise: {comparison.title} (`{comparison.verdict}`)",
         inert(f"{comparison.why} {comparison.alerts_line}"),
         *map(inert, compared.insights),
-        "" if is_over else f"**{_('Next')}:** {inert(comparison.next_step)}{option}",
-        _("[Open it in casewise]({link})", link=link_of(compared)) if compared.candidate.ws.remote else "",
+        "" if is_over else f"**{_('Next')}:** {step}",
+        _("[Open it in casewise]({link})", link=link_of(compared)) if remote else "",
         _table(["", _("Run"), _("Results")], runs),
         " · ".join(figure for figure in figures if figure),
-        _table(check_header, [row for check, row in checks if check.status not in ("ok", "skipped")]),
+        _table(check_header, findings),
         _folded(_("Worst cases"), _table(*lines.case_table(compared, CASES_SHOWN))),
         _folded(_("Tools"), _table(*lines.tool_table(e.tools[:TOOLS_SHOWN]))),
-        _folded(
-            _("Other checks"),
-            _table(check_header, [row for c, row in checks if c.status in ("ok", "skipped")]),
-        ),
+        _folded(_("Other checks"), _table(check_header, others)),
     ]
     while len((text := "\n\n".join(filter(None, blocks)) + "\n").encode()) > COMMENT_LIMIT:
         blocks.pop()
