@@ -2,8 +2,6 @@
 
 import json
 import re
-from collections.abc import Callable
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -67,29 +65,20 @@ def environment(*packages: str) -> Environment:
     return templates
 
 
-def in_utc_text(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M} UTC"
-
-
-def html_report(
-    compared: Compared, when: Callable[[datetime], str] = in_utc_text, template: str = "report.html"
-) -> str:
+def html_report(compared: Compared, template: str = "report.html") -> str:
     """One file that needs nothing else, and can load nothing."""
     comparison = compared.comparison
     failing = comparison.mask([case for check in comparison.reasons for case in check.cases])
     order = comparison.worst_in_scope
     worst = comparison.cases(order[(comparison.pairs.regressed | failing)[order]])
-    return (
-        environment()
-        .get_template(template)
-        .render(
-            compared=compared,
-            comparison=comparison,
-            details=[compared.detail(case.case_id) for case in worst[:CASES_IN_FULL]],
-            others=worst[CASES_IN_FULL:],
-            language=language.get(),
-            style=Markup(STYLE),
-            when=when,
-            made=now(),
-        )
+    page = environment().get_template(template)
+    return page.render(
+        compared=compared,
+        comparison=comparison,
+        details=[compared.detail(case.case_id) for case in worst[:CASES_IN_FULL]],
+        others=worst[CASES_IN_FULL:],
+        language=language.get(),
+        style=Markup(STYLE),
+        when=lambda moment: f"{moment:%Y-%m-%d %H:%M} UTC",
+        made=now(),
     )
