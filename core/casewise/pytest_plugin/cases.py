@@ -1,7 +1,6 @@
 """A dataset's cases as tests. They are run together, as one stored run, when the first of them is reached."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +15,7 @@ from casewise.wording import clip
 from casewise.workbench import comparing, datasets, policies, running, runs
 from casewise.workbench.workspace import local_workspace
 
-
-@contextmanager
-def _as_usage() -> Iterator[None]:
-    try:
-        yield
-    except CasewiseError as error:
-        raise pytest.UsageError(str(error)) from error
+EVALUATING = pytest.StashKey["Evaluating"]()
 
 
 class Evaluating:
@@ -32,22 +25,24 @@ class Evaluating:
         self.ws = local_workspace()
         self.option = config.option
         self.file = Path(config.option.casewise).resolve()
-        with _as_usage():
+        try:
             self.evaluation = running.evaluation_in(self.file, name=self.option.casewise_name)
             self.dataset = datasets.dataset_to_use(self.ws, self.evaluation.dataset, self.file.parent)
-            self.policy = (
-                policies.policy_from_file(Path(file)) if (file := self.option.casewise_policy) else None
-            )
+            policy_file = self.option.casewise_policy
+            self.policy = policies.policy_from_file(Path(policy_file)) if policy_file else None
             if self.option.casewise_baseline not in (None, runs.LAST_KEPT):  # before any call is paid for
                 runs.open_one(self.ws, self.option.casewise_baseline)
+        except CasewiseError as error:
+            raise pytest.UsageError(str(error)) from error
         config.args = [*(config.args if config.args_source == config.ArgsSource.ARGS else []), str(self.file)]
         self.run: runs.OpenRun | None = None
         self.compared: comparing.Compared | None = None
         self.results: dict[str, list[Result]] = {}
         self.others_failed = False
+        config.stash[EVALUATING] = self
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-        return Cases.from_parent(parent, path=file_path, evaluating=self) if file_path == self.file else None
+        return Cases.from_parent(parent, path=file_path) if file_path == self.file else None
 
     def carry_out(self, session: pytest.Session) -> runs.OpenRun:
         if self.run:
@@ -87,25 +82,18 @@ class Evaluating:
 
 
 class Cases(pytest.File):
-    def __init__(self, evaluating: Evaluating, **options: Any) -> None:
-        super().__init__(**options)
-        self.evaluating = evaluating
-
     def collect(self) -> Iterator[pytest.Item]:
-        for case in self.evaluating.dataset.value.cases:
-            item = Case.from_parent(self, name=case.id, evaluating=self.evaluating)
+        for case in self.config.stash[EVALUATING].dataset.value.cases:
+            item = Case.from_parent(self, name=case.id)
             item.keywords["casewise_case"] = True
             item.extra_keyword_matches.update(case.tags, filter(None, [case.tier]))
             yield item
 
 
 class Case(pytest.Item):
-    def __init__(self, evaluating: Evaluating, **options: Any) -> None:
-        super().__init__(**options)
-        self.evaluating = evaluating
-
     def setup(self) -> None:
         """A case with no usable result is an error to pytest too, never a failure."""
+        self.evaluating = self.config.stash[EVALUATING]
         run = self.evaluating.carry_out(self.session).run
         self.results, self.scale = self.evaluating.results.get(self.name, []), run.evaluator
         if all(passes(result, self.scale) is None for result in self.results):
