@@ -47,17 +47,14 @@ class Ruling(Pair):
 
 def _compared(ws: Workspace, pair: Pair) -> Compared:
     candidate = runs.open_run(ws, pair.candidate)
-    given: Any = pair.proposal or None
-    return compare(
-        ws,
-        runs.open_run(ws, runs.baseline_named(candidate, pair.baseline)) if pair.baseline else None,
-        candidate,
-        shared_cases=pair.shared_cases,
-        policy=None if pair.policy is None else validate(Policy, pair.policy, "policy"),
-        proposal=open_proposal(ws, given)
-        if isinstance(given, str)
-        else given and validate(Proposal, given, "proposal"),
-    )
+    baseline = runs.open_run(ws, runs.baseline_named(candidate, pair.baseline)) if pair.baseline else None
+    policy = None if pair.policy is None else validate(Policy, pair.policy, "policy")
+    proposal = None
+    if given := pair.proposal:
+        proposal = (
+            open_proposal(ws, given) if isinstance(given, str) else validate(Proposal, given, "proposal")
+        )
+    return compare(ws, baseline, candidate, shared_cases=pair.shared_cases, policy=policy, proposal=proposal)
 
 
 def _json(value: Any) -> Response:
@@ -71,8 +68,7 @@ def comparison(
 ) -> Response:
     """As `casewise compare --json`, with one page of `cases`, the worst first."""
     compared = _compared(ws, Pair(baseline=baseline, candidate=candidate, shared_cases=shared_cases))
-    paged = page.of([], sum(compared.comparison.counts.values()))
-    del paged["items"]
+    paged = page.place_in(sum(compared.comparison.counts.values()))
     return _json(comparison_json(compared, page.rows) | paged | {"link": gating.link_of(compared)})
 
 

@@ -1,6 +1,5 @@
 """What the routes share: who is asking, paging, and reading a body within its limit."""
 
-from collections.abc import Sequence
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request
@@ -58,12 +57,8 @@ def json_body(model: type[BaseModel]) -> Any:
 
 
 def described(model: type[BaseModel]) -> dict[str, Any]:
-    return {
-        "requestBody": {
-            "required": True,
-            "content": {"application/json": {"schema": model.model_json_schema()}},
-        }
-    }
+    content = {"application/json": {"schema": model.model_json_schema()}}
+    return {"requestBody": {"required": True, "content": content}}
 
 
 class _Paging:
@@ -74,12 +69,8 @@ class _Paging:
     ) -> None:
         self.rows = slice(offset, offset + limit)
 
-    def of(self, items: Sequence[Any], total: int) -> dict[str, Any]:
-        return {
-            "items": items,
-            "total": total,
-            "next_offset": self.rows.stop if self.rows.stop < total else None,
-        }
+    def place_in(self, total: int) -> dict[str, Any]:
+        return {"total": total, "next_offset": self.rows.stop if self.rows.stop < total else None}
 
 
 Paging = Annotated[_Paging, Depends()]

@@ -30,7 +30,7 @@ def _status(ws: Workspace, name: str) -> dict[str, Any]:
 def list_runs(ws: Acting, page: Paging, agent: str | None = None) -> dict[str, Any]:
     """The latest added first."""
     rows = [row for row in runs.list_runs(ws) if agent in (None, row.run.agent)]
-    return page.of([run_json(row.run, row.summary) for row in rows[page.rows]], len(rows))
+    return {"items": [run_json(row.run, row.summary) for row in rows[page.rows]]} | page.place_in(len(rows))
 
 
 @router.post("", status_code=202, openapi_extra=described(Evaluation))
@@ -63,7 +63,8 @@ def import_run(
 @router.get("/{name:path}/results")
 def results(ws: Acting, name: str, page: Paging) -> dict[str, Any]:
     found, total = runs.page_of_results(ws, name, page.rows)
-    return page.of([result.model_dump(mode="json", exclude_none=True) for result in found], total)
+    items = [result.model_dump(mode="json", exclude_none=True) for result in found]
+    return {"items": items} | page.place_in(total)
 
 
 @router.get("/{name:path}/export")
