@@ -113,12 +113,9 @@ def _files(source: File | pd.DataFrame) -> Path | list[Source]:
         raise CasewiseError(_("the key “{key}” is given twice", key=twice[0]))
     named = [name for name in source.index.names if name and name not in source.columns]
     table = source.reset_index(named) if named else source
-    table = table.assign(
-        **{name: table[name].dt.total_seconds() for name in table.select_dtypes("timedelta")}
-    )
-    table = table.astype(dict.fromkeys(narrow := list(table.select_dtypes("float32")), str)).astype(
-        dict.fromkeys(narrow, float)
-    )
+    seconds = {name: table[name].dt.total_seconds() for name in table.select_dtypes("timedelta")}
+    narrow = list(table.select_dtypes("float32"))  # through text, so that 0.7 stays 0.7
+    table = table.assign(**seconds).astype(dict.fromkeys(narrow, str)).astype(dict.fromkeys(narrow, float))
     text = table.to_json(orient="records", date_format="iso", double_precision=15, default_handler=str)
     return [Source("DataFrame", text.encode())]
 

@@ -166,11 +166,8 @@ def accept(
     compared = ask(base, cand).here()
     deciding.accept(workspace(), compared, reason, cases or [], check or [])
     compared = compared.again()
-    report(
-        comparison_json(compared),
-        f"{compared.comparison.verdict.upper()}  {compared.comparison.sentence}",
-        as_json,
-    )
+    words = f"{compared.comparison.verdict.upper()}  {compared.comparison.sentence}"
+    report(comparison_json(compared), words, as_json)
 
 
 @comparing

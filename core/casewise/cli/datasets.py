@@ -27,14 +27,8 @@ def import_(
     """Store a dataset, or the cases of a run."""
     from casewise.workbench.datasets import import_dataset
 
-    dataset, notices = import_dataset(
-        workspace(),
-        file,
-        name,
-        reason,
-        column_choices(columns),
-        None if mask is None else "mask" if mask else "keep",
-    )
+    personal = None if mask is None else "mask" if mask else "keep"
+    dataset, notices = import_dataset(workspace(), file, name, reason, column_choices(columns), personal)
     warn_of(notices)
     count = len(dataset.value.cases)
     told = n_("{name} has {n} case.", "{name} has {n} cases.", count, name=dataset.label)

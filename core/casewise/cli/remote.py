@@ -32,9 +32,9 @@ class Server:
         token = os.environ.get("CASEWISE_TOKEN", "").strip()
         if not (token.isascii() and token.isprintable()):
             raise CasewiseError(_("The variable {name} does not hold a key.", name="CASEWISE_TOKEN"))
-        headers = {"Accept-Language": language.get()} | (
-            {"Authorization": f"Bearer {token}"} if token else {}
-        )
+        headers = {"Accept-Language": language.get()}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
         params = {name: value for name, value in query.items() if value is not None}
         try:
             reply = httpx.request(
@@ -53,12 +53,8 @@ class Server:
         is_json = "json" in reply.headers.get("content-type", "")
         if not reply.is_success or not (is_json or path.endswith("/export")):
             said = reply.json().get("message") if is_json else None
-            raise CasewiseError(
-                said
-                or _(
-                    "The endpoint answered {status}: {text}", status=reply.status_code, text=reply.text[:200]
-                )
-            )
+            raw = _("The endpoint answered {status}: {text}", status=reply.status_code, text=reply.text[:200])
+            raise CasewiseError(said or raw)
         return reply
 
     def run_path(self, name: str) -> str:

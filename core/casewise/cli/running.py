@@ -101,14 +101,8 @@ def run(
 
     with redirect_stdout(sys.stderr):
         evaluation = running.evaluation_in(file, name=name, trials=trials, proposal=proposal)
-        row = running.start(
-            workspace(even_with_a_server=not detach),
-            evaluation,
-            key,
-            file.resolve().parent,
-            detach,
-            tell=warn_of,
-        )
+        ws = workspace(even_with_a_server=not detach)
+        row = running.start(ws, evaluation, key, file.resolve().parent, detach, tell=warn_of)
     if detach:
         report_runs([(row.run, row.summary)], as_json)
     else:

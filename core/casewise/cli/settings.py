@@ -16,11 +16,8 @@ policy = Typer(help="Store the gate policy.", no_args_is_help=True)
 
 
 def saved(name: str, number: int, as_json: bool) -> None:
-    report(
-        {"name": name, "version": number},
-        _("Saved as {name}, version {number}.", name=name, number=number),
-        as_json,
-    )
+    words = _("Saved as {name}, version {number}.", name=name, number=number)
+    report({"name": name, "version": number}, words, as_json)
 
 
 @evaluator.command("set")

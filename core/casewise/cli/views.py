@@ -36,15 +36,8 @@ def show_reading(read: ReadRun) -> None:
         how = ", ".join([file.format] * (file.format != "table") + renamed)
         is_ours = file.format == "table" and read.stated_name and renamed == list(file.mapping)
         if not is_ours:
-            warn(
-                _(
-                    "{name} was read as: {how}; {scale}.",
-                    name=read.run.name,
-                    how=how,
-                    scale=read.run.evaluator.scale,
-                ),
-                "dim",
-            )
+            name, scale = read.run.name, read.run.evaluator.scale
+            warn(_("{name} was read as: {how}; {scale}.", name=name, how=how, scale=scale), "dim")
     warn_of(read.notices)
 
 
@@ -159,11 +152,5 @@ def show_ways_out(compared: Compared, runs: str) -> None:
     """The commands that could end a hold."""
     if compared.more_trials_may_help:
         warn(_("For more trials: casewise confirm {runs}", runs=runs))
-    if checks := [f"--check {check.id}" for check in compared.comparison.reasons if check.acceptable]:
-        warn(
-            _(
-                "To accept it: casewise accept {runs} {checks} --reason WHY",
-                runs=runs,
-                checks=" ".join(checks),
-            )
-        )
+    if checks := " ".join(f"--check {check.id}" for check in compared.comparison.reasons if check.acceptable):
+        warn(_("To accept it: casewise accept {runs} {checks} --reason WHY", runs=runs, checks=checks))

@@ -92,12 +92,10 @@ def interval_line(comparison: Comparison) -> str:
     change = _("{delta} points, likely {range}", delta=points(suite.delta), range=suite.likely_text)
     if suite.cases == comparison.pairs.comparable.sum():
         return change
-    has_goals = (comparison.pairs.capability & comparison.pairs.comparable).any()
-    scope = (
-        _("Regression suite ({cases:,})", cases=suite.cases)
-        if has_goals
-        else _("On the {cases:,} not merely regraded", cases=suite.cases)
-    )
+    if (comparison.pairs.capability & comparison.pairs.comparable).any():
+        scope = _("Regression suite ({cases:,})", cases=suite.cases)
+    else:
+        scope = _("On the {cases:,} not merely regraded", cases=suite.cases)
     return f"{scope}: {change}"
 
 
@@ -109,20 +107,17 @@ def decision_line(decision: Decision, when: str) -> str:
         when=when,
         reason=decision.reason,
     )
-    return (
-        line
-        + (" " + _("(override of a {verdict})", verdict=term(decision.verdict).lower())) * decision.override
-    )
+    if decision.override:
+        line += " " + _("(override of a {verdict})", verdict=term(decision.verdict).lower())
+    return line
 
 
 def back_line(item: Any, when: Callable[[datetime], str]) -> str:
     """Of the latest correction like one that was fixed."""
     day = when(item.time)[:10]
-    return (
-        _("came back on {day}", day=day)
-        if item.kind
-        else _("reported again on {day}, not yet triaged", day=day)
-    )
+    if item.kind:
+        return _("came back on {day}", day=day)
+    return _("reported again on {day}, not yet triaged", day=day)
 
 
 def parting_line(detail: CaseDetail) -> str | None:
