@@ -50,10 +50,10 @@ def _compared(ws: Workspace, pair: Pair) -> Compared:
     baseline = runs.open_run(ws, runs.baseline_named(candidate, pair.baseline)) if pair.baseline else None
     policy = None if pair.policy is None else validate(Policy, pair.policy, "policy")
     proposal = None
-    if given := pair.proposal:
-        proposal = (
-            open_proposal(ws, given) if isinstance(given, str) else validate(Proposal, given, "proposal")
-        )
+    if pair.proposal and isinstance(pair.proposal, str):
+        proposal = open_proposal(ws, pair.proposal)
+    elif pair.proposal:
+        proposal = validate(Proposal, pair.proposal, "proposal")
     return compare(ws, baseline, candidate, shared_cases=pair.shared_cases, policy=policy, proposal=proposal)
 
 

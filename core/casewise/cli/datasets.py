@@ -26,8 +26,9 @@ def import_(
 ) -> None:
     """Store a dataset, or the cases of a run."""
     from casewise.workbench.datasets import import_dataset
+    from casewise.workbench.masking import Choice
 
-    personal = None if mask is None else "mask" if mask else "keep"
+    personal: Choice | None = None if mask is None else "mask" if mask else "keep"
     dataset, notices = import_dataset(workspace(), file, name, reason, column_choices(columns), personal)
     warn_of(notices)
     count = len(dataset.value.cases)

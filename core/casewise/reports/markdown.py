@@ -32,8 +32,8 @@ def inert(text: str, in_table: bool = False) -> str:
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    cells = [header, ["---"] * len(header), *([inert(cell, in_table=True) for cell in row] for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in cells) if rows else ""
+    grid = [header, ["---"] * len(header), *([inert(cell, in_table=True) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in grid) if rows else ""
 
 
 def _folded(title: str, body: str) -> str:
