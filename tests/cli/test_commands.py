@@ -20,6 +20,15 @@ def test_gate_on_files_exits_by_the_verdict_and_stores_nothing(cli, new, code):
     assert not Path("data").exists()
 
 
+def test_the_way_out_of_a_hold_is_about_the_same_comparison(cli):
+    for name, cases in (("old", OK), ("new", OK | failing(1))):
+        cli("import", write(f"{name}.json", cases))
+    Path("p.yaml").write_text("{component: prompt, reason: shorter, targets: [ok1]}")
+    assert "accept old new --proposal=p.yaml --check" in cli("gate", "old", "new", "--proposal", "p.yaml").err
+    checks = cli("confirm", "old", "new", "--proposal=p.yaml", "--json").json["checks"]
+    assert {check["id"]: check["status"] for check in checks}["targeted"] == "hold"
+
+
 def test_gate_with_no_baseline_and_a_policy(cli):
     Path("policy.yaml").write_text("evaluation: {conditions: {pass_rate: 0.9}}")
     ran = cli(

@@ -85,6 +85,12 @@ def test_a_table_splits_to_fit_and_keeps_its_ids(ws):
     assert imported(ws, datasets.export_dataset(ws, "d", "x.csv")[0].decode(), "x.csv") == table
 
 
+def test_an_empty_dataset_splits_into_its_header(ws, cli):
+    datasets.new_dataset(ws, "hollow")
+    cli("dataset", "export", "hollow", "-o", "a.csv", "--split")
+    assert Path("a.csv").read_text("utf-8-sig") == "question,answer\n"
+
+
 def test_an_edit_is_a_new_version_with_a_diff_and_never_overwrites_another(any_ws):
     first = imported(any_ws)
     datasets.save_case(

@@ -50,7 +50,9 @@ class Asked:
     @property
     def spelled(self) -> str:
         """As another command would be given it."""
-        options = [f"--policy={self.policy}"] * bool(self.policy) + ["--shared-cases"] * self.shared_cases
+        given = {"policy": self.policy, "proposal": self.proposal}
+        options = [f"--{name}={value}" for name, value in given.items() if value]
+        options += ["--shared-cases"] * self.shared_cases
         return shlex.join([self.base or "", self.cand, *options])
 
     def here(self) -> "Compared":

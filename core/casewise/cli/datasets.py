@@ -91,6 +91,6 @@ def export(
     paths = (
         [output.with_stem(f"{output.stem}-{n}") for n in range(1, len(parts) + 1)] if parts[1:] else [output]
     )
-    for path, part in zip(paths, parts, strict=False):
+    for path, part in zip(paths, parts, strict=True):
         save(path, part)
     report({"files": paths}, "\n".join(map(str, paths)), as_json)

@@ -141,6 +141,7 @@ def confirm(
     ] = None,
     shared_cases: SharedCases = False,
     policy: PolicyFile = None,
+    proposal: ProposalName = None,
     as_json: AsJson = False,
 ) -> None:
     """Run again only what is undecided, then exit by the verdict."""
@@ -149,7 +150,7 @@ def confirm(
     from casewise.reports.as_json import comparison_json
     from casewise.workbench import confirming
 
-    compared = Asked(base, cand, Reading(), shared_cases, policy, None).here()
+    compared = Asked(base, cand, Reading(), shared_cases, policy, proposal).here()
     with progress(_("Confirming")) as advance:
         compared, calls, notes = confirming.confirm(workspace(), compared, max_calls, advance)
     if as_json:

@@ -170,13 +170,12 @@ def write_dataset(dataset: Dataset, file_name: str) -> bytes:
 def builder_parts(dataset: Dataset) -> list[bytes]:
     """CSV files that each fit Deep Agent Builder's limits."""
     header = write_sheet(["question", "answer"], [], "csv")
-    parts: list[list[bytes]] = []
-    size = 0
+    parts, size = [[header]], len(header)
     for case in dataset.cases:
         line = csv_line(_row(case))
         if len(header + line) > BUILDER_BYTES:
             raise CasewiseError(_("The case “{name}” alone is larger than a part may be.", name=case.id))
-        if not parts or len(parts[-1]) > BUILDER_ROWS or size + len(line) > BUILDER_BYTES:
+        if len(parts[-1]) > BUILDER_ROWS or size + len(line) > BUILDER_BYTES:
             parts.append([header])
             size = len(header)
         parts[-1].append(line)

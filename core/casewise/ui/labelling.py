@@ -44,7 +44,9 @@ def queue(ws: Workspace) -> None:
 
 
 def importer(ws: Workspace) -> None:
-    files = uploader(_("A table with case_id and label: correct, partial or incorrect"), "labels")
+    files = uploader(
+        _("A table with case_id and label: correct, partial or incorrect"), "labels", several=False
+    )
     run = st.selectbox(_("The run whose results were labelled"), runs.run_names(ws), placeholder="–")
     columns = column_pickers(files, LABELS, "case_id", "label")
     with attempt():

@@ -37,9 +37,11 @@ def field_title(field: str) -> str:
     return _(FIELD_TITLES[field]) if field in FIELD_TITLES else f"`{field}`"
 
 
-def uploader(label: str, name: str, help_text: str | None = None) -> list[UploadedFile]:
+def uploader(label: str, name: str, help_text: str | None = None, several: bool = True) -> list[UploadedFile]:
     key = f"{name} {st.session_state.get('uploads', 0)}"
-    return st.file_uploader(label, accept_multiple_files=True, help=help_text, key=key)
+    if several:
+        return st.file_uploader(label, accept_multiple_files=True, help=help_text, key=key)
+    return [file] if (file := st.file_uploader(label, help=help_text, key=key)) else []
 
 
 def clear_uploads() -> None:

@@ -20,7 +20,9 @@ CHOSEN = ("case", "page", "edit")
 
 
 def importer(ws: Workspace, then: str = "datasets") -> None:
-    files = uploader(_("A table with question and answer, or a YAML or JSON dataset"), "dataset")
+    files = uploader(
+        _("A table with question and answer, or a YAML or JSON dataset"), "dataset", several=False
+    )
     columns = column_pickers(
         files, FIELDS, "question", "reference_answer", "case_id", "tags", "tier", "must_pass"
     )
