@@ -1,15 +1,14 @@
 """Many rows in or out, without the cost of building an object or a mapping for each."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import ColumnElement, Executable, func, or_
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session, SQLModel, col
 
-T = TypeVar("T")
+IN_LIST_SIZE = 5000  # both databases limit it
 
 
 def insert_rows(
@@ -43,10 +42,8 @@ def fetch_rows(db: Session, query: Executable) -> Iterator[tuple[Any, ...]]:
             yield from rows
 
 
-def batches(items: Sequence[T], size: int = 5000) -> Iterator[list[T]]:
-    """For an IN list, which both databases limit."""
-    waiting = iter(items)
-    return iter(lambda: list(islice(waiting, size)), [])
+def batches(values: Sequence[Any]) -> list[Sequence[Any]]:
+    return [values[start : start + IN_LIST_SIZE] for start in range(0, len(values), IN_LIST_SIZE)]
 
 
 def among(db: Session, query: Any, column: Any, values: Sequence[Any]) -> Iterator[Any]:

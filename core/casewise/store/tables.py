@@ -61,8 +61,8 @@ class Utc(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
-def json_column(model: type[BaseModel], **options: Any) -> Any:
-    return Field(sa_type=Json(model), **options)
+def json_column(model: type[BaseModel]) -> Any:
+    return Field(sa_type=Json(model))
 
 
 class Row(SQLModel):

@@ -54,22 +54,22 @@ def items_of(db: Session, trace_ids: Sequence[str]) -> list[ItemRow]:
     return list(among(db, select(ItemRow).order_by(col(ItemRow.id)), ItemRow.trace_id, trace_ids))
 
 
-def items_in(db: Session, *states: str, most: int = 500) -> list[ItemRow]:
-    query = select(ItemRow).where(col(ItemRow.state).in_(states))
+def items_in(db: Session, state: str, most: int = 500) -> list[ItemRow]:
+    query = select(ItemRow).where(ItemRow.state == state)
     return list(db.exec(query.order_by(col(ItemRow.id)).limit(most)))
 
 
-def open_alike(db: Session, item: ItemRow, most: int = 200) -> list[tuple[int, str]]:
+def open_alike(db: Session, item: ItemRow, most: int = 200) -> dict[int, str]:
     """The other open items of its group, each with its question."""
     query = select(ItemRow.id, TraceRow.question).join(TraceRow).order_by(col(ItemRow.id)).limit(most)
     alike = (ItemRow.state == "open", ItemRow.likeness == item.likeness, ItemRow.id != item.id)
-    return list(db.exec(query.where(*alike)))
+    return dict(db.exec(query.where(*alike)).all())
 
 
-def open_groups(db: Session, most: int) -> list[tuple[int, int]]:
-    """The first item and the size of each group of open items, the largest first."""
+def open_groups(db: Session, most: int) -> list[int]:
+    """The first item of each group of open items, the largest group first."""
     first, size = func.min(ItemRow.id), func.count()
-    query = select(first, size).where(ItemRow.state == "open").group_by(ItemRow.likeness)
+    query = select(first).where(ItemRow.state == "open").group_by(ItemRow.likeness)
     return list(db.exec(query.order_by(size.desc(), first).limit(most)))
 
 
@@ -116,8 +116,8 @@ def items_with_drafts(db: Session, agent: str | None = None) -> dict[int, str]:
     return dict(db.exec(query.order_by(col(DraftRow.item_id))).all())
 
 
-def approved(db: Session, case_id: str | None = None) -> list[DraftRow]:
-    query = select(DraftRow).where(
-        col(DraftRow.dataset).is_not(None), DraftRow.case_id == case_id if case_id else true()
-    )
+def approved(db: Session, case_id: str, dataset: str | None) -> list[DraftRow]:
+    """The drafts that became this case: in this dataset, or with None in any."""
+    into = col(DraftRow.dataset).is_not(None) if dataset is None else DraftRow.dataset == dataset
+    query = select(DraftRow).where(DraftRow.case_id == case_id, into)
     return list(db.exec(query.order_by(col(DraftRow.id))))

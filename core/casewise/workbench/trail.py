@@ -35,9 +35,7 @@ class Trail:
 def trail_of(ws: Workspace, case_id: str, dataset: str | None) -> Trail | None:
     """None for a case that came from no trace and is in no proposal."""
     with ws.reading() as db:
-        draft = next(
-            (draft for draft in traces.approved(db, case_id) if dataset in (None, draft.dataset)), None
-        )
+        draft = next(iter(traces.approved(db, case_id, dataset)), None)
         dataset = draft.dataset if draft else dataset
         tags = draft.case.tags if draft else ()
         names = [

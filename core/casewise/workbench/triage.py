@@ -40,7 +40,7 @@ def counts(ws: Workspace) -> Counter[str]:
 def next_items(ws: Workspace, skipped: int = 0) -> list[int]:
     """The first item of each of the next groups, the most frequent first."""
     with ws.reading("review") as db:
-        return [item_id for item_id, _size in traces.open_groups(db, skipped + 1)]
+        return traces.open_groups(db, skipped + 1)
 
 
 def open_item(ws: Workspace, item_id: int) -> Opened:
@@ -60,13 +60,7 @@ def items_in(ws: Workspace, state: str) -> list[Opened]:
 
 def _opened(db: Session, items: Sequence[ItemRow]) -> list[Opened]:
     return [
-        Opened(
-            item,
-            subject,
-            *suggest(subject),
-            traces.triages_of(db, item.id),
-            dict(traces.open_alike(db, item)),
-        )
+        Opened(item, subject, *suggest(subject), traces.triages_of(db, item.id), traces.open_alike(db, item))
         for item, subject in zip(items, subjects_of(db, items), strict=True)
     ]
 
