@@ -25,9 +25,9 @@ def on(db: Session, baseline_key: str, candidate_key: str) -> list[Decision]:
 def decisions(db: Session, candidate_key: str | None = None) -> list[DecisionRow]:
     """The latest first."""
     query = select(DecisionRow).order_by(col(DecisionRow.id).desc())
-    return list(
-        db.exec(query if candidate_key is None else query.where(DecisionRow.candidate_key == candidate_key))
-    )
+    if candidate_key is not None:
+        query = query.where(DecisionRow.candidate_key == candidate_key)
+    return list(db.exec(query))
 
 
 def latest(db: Session) -> dict[str, Decision]:

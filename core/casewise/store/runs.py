@@ -41,10 +41,6 @@ def runs_with_content(db: Session, content: str) -> list[RunRow]:
     return list(db.exec(select(RunRow).where(RunRow.content == content).order_by(col(RunRow.id))))
 
 
-def delete_run(db: Session, run_id: int) -> None:
-    db.exec(delete(RunRow).where(col(RunRow.id) == run_id))
-
-
 def rest_of(result: Result) -> str:
     """What the wide table keeps of a result beside its question and answer."""
     return result.__pydantic_serializer__.to_json(result, exclude=_OWN_COLUMNS, exclude_none=True).decode()
@@ -89,9 +85,8 @@ def known_outcomes(db: Session, run_id: int) -> tuple[Iterator[tuple[Any, ...]],
     of_run = col(OutcomeRow.run_id) == run_id
     counts = db.connection().execute(select_columns(*map(func.count, _OUTCOME)).where(of_run)).one()
     known = list(compress(_OUTCOME, counts)) or _OUTCOME
-    return fetch_rows(db, select_columns(*known).where(of_run).order_by(col(OutcomeRow.position))), [
-        column.key for column in known
-    ]
+    query = select_columns(*known).where(of_run).order_by(col(OutcomeRow.position))
+    return fetch_rows(db, query), [column.key for column in known]
 
 
 def count_results(db: Session, run_id: int) -> int:
@@ -192,9 +187,8 @@ def question_starts(db: Session, run_id: int, case_ids: Collection[str], holdout
 def search(db: Session, run_id: int, words: str, holdout: bool) -> list[str]:
     """The cases whose id, question or answer holds these words, in any letter case."""
     found = holds(db, words, OutcomeRow.case_id, ResultRow.question, ResultRow.agent_answer)
-    return list(
-        db.exec(_joined(OutcomeRow.case_id, holdout=holdout).where(OutcomeRow.run_id == run_id, found))
-    )
+    query = _joined(OutcomeRow.case_id, holdout=holdout).where(OutcomeRow.run_id == run_id, found)
+    return list(db.exec(query))
 
 
 def _joined(*columns: Any, holdout: bool) -> Any:

@@ -68,7 +68,8 @@ class OpenRun:
         holdout &= self.ws.user.may("review")
         if isinstance(self.source, ReadRun):
             found = self.whole_results(set(case_ids))
-            return {r.case_id: r.question[:400] for r in found if r.question and (holdout or not r.holdout)}
+            shown = (r for r in found if holdout or not r.holdout)
+            return {r.case_id: r.question[: stored.QUESTION_START] for r in shown if r.question}
         with self.ws.reading() as db:
             return stored.question_starts(db, self.source.id, case_ids, holdout)
 
@@ -247,5 +248,5 @@ def delete_run(ws: Workspace, name: str) -> None:
             ws.require("lead")
         if (job := db.get(JobRow, row.id)) and job.active:
             raise ConflictError(_("“{name}” is still running.", name=row.name))
-        stored.delete_run(db, row.id)
+        db.delete(row)
         audit.record(ws, db, "deleted", f"run {row.name}")

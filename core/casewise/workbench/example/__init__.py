@@ -38,7 +38,7 @@ def remove_example(ws: Workspace) -> None:
         ]
         decisions.forget(db, [row.key for row in rows])
         for row in rows:
-            runs.delete_run(db, row.id)
+            db.delete(row)
         versions.delete_owned(db, AUTHOR)
         labels.delete_labels(db, AUTHOR)
         traces.delete_traces(db, ids=refunds.trace_ids())
