@@ -11,7 +11,7 @@ from casewise.model.plan import Plan
 from casewise.privacy.things import without_secrets
 from casewise.store import jobs
 from casewise.workbench.datasets import assemble
-from casewise.workbench.policies import policy_file
+from casewise.workbench.policies import stored_policy
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.sharing import find_run
 
@@ -40,11 +40,12 @@ def archive_for_ci(run: OpenRun, plan: Plan) -> bytes:
     keys = dict.fromkeys(re.findall(r"api_key_env: ([A-Z_\d]+)\b", evaluation))
     secrets = "".join(f"      {key}: ${{{{ secrets.{key} }}}}\n" for key in keys)
     workflow = files("casewise.example").joinpath("workflow.yaml").read_text("utf-8")
+    policy = stored_policy(run.ws, run.run.agent or "").value
     members: dict[str, str | bytes] = {
         ".github/workflows/casewise.yaml": re.sub(r" +AGENT_KEY: .*\n", secrets, workflow),
         "eval.yaml": evaluation,
         "cases.yaml": write_dataset(dataset, "cases.yaml"),
-        "policy.yaml": policy_file(run.ws, run.run.agent or ""),
+        "policy.yaml": to_yaml({"evaluation": policy.model_dump(exclude_none=True)}),
         "baseline.json": write_run(baseline, results, "baseline.json", lambda result: result.passed),
     }
     return zipped(members)

@@ -39,8 +39,8 @@ class Intake:
     conflicts: list[Conflict] = field(default_factory=list)
 
 
-def take_in(ws: Workspace, db: Session, files: Files, all_traffic: bool, agent: str | None = None) -> Intake:
-    return Arrival(ws, db, files, all_traffic, agent).store(db)
+def take_in(ws: Workspace, db: Session, files: Files, all_traffic: bool) -> Intake:
+    return Arrival(ws, db, files, all_traffic, agent=None).store(db)
 
 
 class Arrival:

@@ -45,7 +45,7 @@ def masking_settings(ws: Workspace) -> Masking:
         return settings_in(db)
 
 
-def save_masking(ws: Workspace, settings: Masking, reason: str = "") -> int:
+def save_masking(ws: Workspace, settings: Masking) -> int:
     for name, pattern in settings.patterns.items():
         validate(Pattern, pattern, name)
         if not re.fullmatch(r"[A-Za-z_]{1,30}", name):
@@ -54,14 +54,13 @@ def save_masking(ws: Workspace, settings: Masking, reason: str = "") -> int:
         raise CasewiseError(unknown(kind, KINDS))
     with ws.writing("lead") as db:
         body = settings.model_copy(update={"redacted": settings_in(db).redacted}).model_dump_json()
-        return library.save(ws, db, KIND, "", body, reason)
+        return library.save(ws, db, KIND, "", body)
 
 
 def maskers(ws: Workspace, db: Session) -> Callable[..., Masker]:
     """Makes a masker for each trace, from its vault if it has one."""
     settings, key = settings_in(db), masking_key(ws, db)
-    public = public_amounts(db, settings)
-    return lambda vault=None: Masker(settings, key, vault, public)
+    return partial(Masker, settings, key, public=public_amounts(db, settings))
 
 
 def public_amounts(db: Session, settings: Masking) -> set[str]:
@@ -132,7 +131,7 @@ def redact(ws: Workspace, value: str) -> int:
         settings, entry = settings_in(db), maskers(ws, db)().entry(value.lower())
         told = settings.redacted.setdefault(entry, f"redacted [REDACTED_{len(settings.redacted) + 1}]")
         changed = redaction.rewrite(db, value, partial(pattern.sub, told.partition(" ")[2]))
-        library.save(ws, db, KIND, "", settings.model_dump_json(), "")
+        library.save(ws, db, KIND, "", settings.model_dump_json())
         audit.record(ws, db, "redacted", ", ".join(changed), str(changed.total()))
     remembered.clear()
     redaction.erase_leftovers(ws.database, list(changed))

@@ -5,7 +5,7 @@ from pathlib import Path
 from casewise.analysis import loosening
 from casewise.example.daily_report import AGENT
 from casewise.formats.source import read_file
-from casewise.formats.written import read_policy, to_yaml
+from casewise.formats.written import read_policy
 from casewise.i18n import N_, _
 from casewise.model.policy import Conditions, Policy
 from casewise.model.run import Run
@@ -50,10 +50,6 @@ def save_policy(ws: Workspace, policy: Policy, agent: str = WORKSPACE, reason: s
         before = _stored(db, agent)
         looser = loosening.of_policy(before.value if before else Policy(), policy)
         return library.save(ws, db, KIND, agent, policy.model_dump_json(), reason, looser)
-
-
-def policy_file(ws: Workspace, agent: str) -> str:
-    return to_yaml({"evaluation": stored_policy(ws, agent).value.model_dump(exclude_none=True)})
 
 
 def policy_from_file(path: Path) -> Policy:

@@ -46,14 +46,11 @@ class Workspace:
         return self.database.writing()
 
 
-def database_url() -> str:
-    return os.environ.get("CASEWISE_DB") or f"sqlite:///{user_data_path('casewise') / 'casewise.db'}"
-
-
 def local_workspace(url: str | None = None) -> Workspace:
     """Whoever can open the database itself is its lead."""
     try:
         name = os.environ.get("CASEWISE_USER") or getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         name = "local"
-    return Workspace(database_at(url or database_url()), User(name=name, roles=("lead",)))
+    url = url or os.environ.get("CASEWISE_DB") or f"sqlite:///{user_data_path('casewise') / 'casewise.db'}"
+    return Workspace(database_at(url), User(name=name, roles=("lead",)))
