@@ -46,7 +46,7 @@ def set_version(ws: Workspace, name: str, label: str, in_force: bool) -> None:
 
 def outdated_cases(ws: Workspace, policy: BusinessPolicy) -> list[tuple[str, str]]:
     """The dataset and id of each case that still expects an earlier version's answer."""
-    found = (datasets.open_dataset(ws, entry.name) for entry in library.entries(ws, datasets.KIND))
+    found = (datasets.open_dataset(ws, name) for name in library.names(ws, datasets.KIND))
     return [
         (dataset.name, case.id)
         for dataset in found

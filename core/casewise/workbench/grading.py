@@ -62,7 +62,7 @@ def evaluator_titles(ws: Workspace) -> dict[str, str]:
 
 def stored_graders(ws: Workspace, kind: type[G]) -> list[tuple[str, G]]:
     """The graders of this type in the stored evaluators, each with its evaluator's name."""
-    stored = (open_evaluator(ws, entry.name) for entry in library.entries(ws, KIND))
+    stored = (open_evaluator(ws, name) for name in library.names(ws, KIND))
     return [(found.name, part) for found in stored for part in found.value.parts if isinstance(part, kind)]
 
 

@@ -1,5 +1,7 @@
 """Names: which are allowed, and choosing one that is free."""
 
+from itertools import count
+
 from casewise.errors import CasewiseError, ConflictError
 from casewise.i18n import _
 from casewise.model.base import plain
@@ -23,4 +25,4 @@ def free_name(db: Session, wanted: str, insist: bool) -> str:
             _("Another run is named “{name}”. Choose another name, or delete that run.", name=wanted)
         )
     taken = set(stored.run_names(db))
-    return next(name for n in range(2, len(taken) + 3) if (name := f"{wanted}-{n}") not in taken)
+    return next(name for n in count(2) if (name := f"{wanted}-{n}") not in taken)

@@ -30,8 +30,7 @@ def notify(names: Sequence[str], title: str, body: str) -> list[str]:
     """Returns what went wrong, which must never stop the work that it tells of. A URL holds secrets, and is not shown."""
     faults = []
     for name in dict.fromkeys(names):
-        variable = variable_of(name)
-        if cause := _deliver(variable, title, body):
+        if cause := _deliver(variable_of(name), title, body):
             faults.append(_("{who} was not notified: {cause}", who=name, cause=cause))
     return faults
 

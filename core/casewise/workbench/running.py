@@ -23,7 +23,7 @@ from casewise.formats.written import read_document, validate
 from casewise.grading.evaluators import graded_by
 from casewise.grading.grader import Grader
 from casewise.i18n import _
-from casewise.model.base import now
+from casewise.model.base import known, now
 from casewise.model.case import Dataset
 from casewise.model.plan import Evaluation, Limits
 from casewise.model.run import ACTIVE, Run
@@ -49,7 +49,7 @@ def evaluation_in(path: Path, **given: Any) -> Evaluation:
     """What is given wins over the file."""
     document = read_document(read_file(path))
     if isinstance(document, dict):
-        document |= {name: value for name, value in given.items() if value is not None}
+        document |= known(**given)
     return validate(Evaluation, document, path.name)
 
 

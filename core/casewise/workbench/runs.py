@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from itertools import compress
 from pathlib import Path
 
 from casewise.analysis.counting import Tally
@@ -112,7 +111,7 @@ def run_names(ws: Workspace) -> list[str]:
 
 def matching(rows: list[RunRow], words: str) -> list[RunRow]:
     texts = (" ".join(filter(None, [r.name, r.run.agent, r.run.model, r.run.dataset])) for r in rows)
-    return list(compress(rows, (words.lower() in text.lower() for text in texts)))
+    return [row for row, text in zip(rows, texts, strict=True) if words.lower() in text.lower()]
 
 
 def started_at(row: RunRow) -> datetime:
