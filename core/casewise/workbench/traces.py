@@ -49,35 +49,25 @@ def import_traces(
     with ws.database.as_one() if public else nullcontext():
         if public:
             masking.never_mask(ws, public)
-        intake = _store(ws, files, all_traffic, agent, columns)
+        sources = read_path(files) if isinstance(files, Path) else list(files)
+        # Copies, so that their text is freed.
+        pieces, notices = read_traces(list(map(replace, sources)), columns)
+        with ws.writing("send_traces") as db:
+            known = stored.stored_ids(db, list({piece.id for file in pieces for piece in file}))
+            _check_corrected([piece for file in pieces for piece in file if piece.id not in known])
+            arrival = Arrival(ws, db, pieces, all_traffic, agent)
+        del pieces
+        arrival.mask_ahead(but=known)
+        with ws.writing("send_traces") as db:
+            if arrival.is_overtaken(db):
+                arrival = Arrival(ws, db, read_traces(sources, columns)[0], all_traffic, agent)
+            intake = arrival.store(db)
+    intake.notices += notices
     if public and intake.traces < len(intake.ids):
         intake.notices.append(
             _("Traces that were stored before stay as they were masked. To redo one, delete it first.")
         )
     return _settled(ws, intake)
-
-
-def _store(
-    ws: Workspace,
-    files: Path | Sequence[Source],
-    all_traffic: bool,
-    agent: str | None,
-    columns: dict[str, str] | None,
-) -> Intake:
-    sources = read_path(files) if isinstance(files, Path) else list(files)
-    pieces, notices = read_traces(list(map(replace, sources)), columns)  # copies, so that their text is freed
-    with ws.writing("send_traces") as db:
-        known = stored.stored_ids(db, list({piece.id for file in pieces for piece in file}))
-        _check_corrected([piece for file in pieces for piece in file if piece.id not in known])
-        arrival = Arrival(ws, db, pieces, all_traffic, agent)
-    del pieces
-    arrival.mask_ahead(but=known)
-    with ws.writing("send_traces") as db:
-        if arrival.is_overtaken(db):
-            arrival = Arrival(ws, db, read_traces(sources, columns)[0], all_traffic, agent)
-        intake = arrival.store(db)
-    intake.notices += notices
-    return intake
 
 
 def likely_public(ws: Workspace, sources: Sequence[Source], columns: dict[str, str]) -> dict[str, int]:
