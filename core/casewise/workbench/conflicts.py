@@ -102,9 +102,8 @@ def rivals_of(ws: Workspace, item: ItemRow, subject: Subject) -> list[Rival]:
     from rapidfuzz import fuzz, process
 
     with ws.reading("review") as db:
-        questions = (
-            traces.other_questions(db, item, FAILURES) if item.asked and item.kind in MAY_BE_FAILURES else {}
-        )
+        may_conflict = item.asked and item.kind in MAY_BE_FAILURES
+        questions = traces.other_questions(db, item, FAILURES) if may_conflict else {}
         near = process.extract(subject.question[:300], questions, scorer=fuzz.partial_ratio, limit=30)
         items = [db.get_one(ItemRow, item_id) for _question, _score, item_id in near]
         others = zip(items, subjects_of(db, items), strict=True)

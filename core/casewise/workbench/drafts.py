@@ -143,10 +143,9 @@ def correct_replies(ws: Workspace, item_id: int) -> None:
 def discard(ws: Workspace, item_id: int, draft_id: int) -> None:
     """Discarding the main case discards its companions too."""
     with _changing(ws, item_id) as (db, _item, drafts):
-        for draft in (
-            draft for draft in drafts if draft_id in (draft.id, drafts[0].id) and not draft.dataset
-        ):
-            db.delete(draft)
+        for draft in drafts:
+            if draft_id in (draft.id, drafts[0].id) and not draft.dataset:
+                db.delete(draft)
 
 
 def add_companion(

@@ -27,14 +27,8 @@ def subject_of(
     story: Story, correction: int, arrived: datetime, policies: Sequence[BusinessPolicy] = ()
 ) -> Subject:
     """Where several policies govern the question, the one whose words fit it, and then the one changed last."""
-    fitting = [
-        policy
-        for policy in policies
-        if policy.governs(story.agent, text_of(story.question)) and policy.versions
-    ]
-    policy = max(
-        fitting, key=lambda policy: (bool(policy.keywords), policy.versions[-1].effective_at), default=None
-    )
+    fitting = [p for p in policies if p.governs(story.agent, text_of(story.question)) and p.versions]
+    policy = max(fitting, key=lambda p: (bool(p.keywords), p.versions[-1].effective_at), default=None)
     return Subject(story, story.trace.corrections[correction] if correction >= 0 else None, arrived, policy)
 
 
@@ -42,11 +36,11 @@ def subjects_of(db: Session, items: Sequence[ItemRow]) -> list[Subject]:
     rows = traces.traces_by_id(db, list({item.trace_id for item in items}))
     policies = list(policies_in(db).values())
     stories = {trace_id: Story(Trace.stored(row.body)) for trace_id, row in rows.items()}
-    subjects = [
-        subject_of(stories[item.trace_id], item.correction, item.added_at, policies) for item in items
-    ]
-    for item, subject in zip(items, subjects, strict=True):
+    subjects = []
+    for item in items:
+        subject = subject_of(stories[item.trace_id], item.correction, item.added_at, policies)
         subject.amounts = amounts_behind(vault_of(rows[item.trace_id]))
+        subjects.append(subject)
     return subjects
 
 

@@ -96,18 +96,13 @@ def scanned(ws: Workspace, db: Session, dataset: Dataset, choice: Choice | None)
         cases.append(masked if choice or masked is case else mask_case(case, Masker(secrets_only, key)))
         found += masker.found
         for kind, value in masker.examples.items():
-            told = [case.id] * (case.holdout or not CONTENT_ID.fullmatch(case.id)) + [clip(value, 40)] * (
-                not case.holdout
-            )
-            examples.setdefault(kind, ": ".join(told))
+            shown = clip(value, 40) if CONTENT_ID.fullmatch(case.id) else f"{case.id}: {clip(value, 40)}"
+            examples.setdefault(kind, case.id if case.holdout else shown)
     if not choice and (personal := [kind for kind in found if kind not in ("secret", "amount", "redacted")]):
         lines = [f"{kind_title(kind)}: {found[kind]:,} ({examples.get(kind)})" for kind in personal]
         options = "" if ws.remote else " (--mask, --keep)"
-        advice = (
-            _("This seems to hold personal data. Choose to mask it, or to keep it if it is made up.")
-            + options
-        )
-        raise PersonalDataError("\n".join([advice, *lines]))
+        advice = _("This seems to hold personal data. Choose to mask it, or to keep it if it is made up.")
+        raise PersonalDataError("\n".join([advice + options, *lines]))
     masked_kinds = {kind: count for kind, count in found.items() if choice or kind != "amount"}
     return dataset.model_copy(update={"cases": cases}), [counts_line(masked_kinds)] if masked_kinds else []
 
@@ -122,11 +117,9 @@ def redact(ws: Workspace, value: str) -> int:
     value = plain(value)
     if len(value) < (3 if value.isascii() else 2):
         raise CasewiseError(_("That is too short to mask everywhere."))
-    edge = [
-        "(?<![A-Za-z0-9])" if value[0].isascii() else "",
-        "(?![A-Za-z0-9])" if value[-1].isascii() else "",
-    ]
-    pattern = re.compile(re.escape(value).join(edge), re.IGNORECASE)
+    before = "(?<![A-Za-z0-9])" if value[0].isascii() else ""
+    after = "(?![A-Za-z0-9])" if value[-1].isascii() else ""
+    pattern = re.compile(before + re.escape(value) + after, re.IGNORECASE)
     with ws.writing("review") as db:
         settings, entry = settings_in(db), maskers(ws, db)().entry(value.lower())
         told = settings.redacted.setdefault(entry, f"redacted [REDACTED_{len(settings.redacted) + 1}]")
