@@ -83,12 +83,9 @@ class Compared:
         """The comparison's, and what the first error says if errors hold it."""
         held = self.comparison.checks["errors"].status == "hold"
         error = held and first_error(self.candidate, holdout=False)
-        told = (
-            [_("The first error: {error}", error=clip(error, 300))]
-            if error and error.upper() != "ERROR"
-            else []
-        )
-        return self.comparison.insights + told
+        if not error or error.upper() == "ERROR":
+            return self.comparison.insights
+        return [*self.comparison.insights, _("The first error: {error}", error=clip(error, 300))]
 
     @property
     def more_trials_may_help(self) -> bool:
@@ -125,16 +122,12 @@ class Compared:
             keep &= np.isin(np.arange(len(keep)), pairs.slices.get(wanted.tag, []))
         if wanted.tool:
             tools = [tool for tool in comparison.evidence.tools if tool.name == wanted.tool]
-            keep &= comparison.mask(
-                [case for t in tools for case in (*t.dropped, *t.added, *t.other_replies)]
-            )
+            affected = [case for t in tools for case in (*t.dropped, *t.added, *t.other_replies)]
+            keep &= comparison.mask(affected)
         if wanted.search:
             keep &= comparison.mask([case for run in self.runs for case in run.search(wanted.search)])
-        order = (
-            comparison.as_listed
-            if CONTENT_ID.fullmatch(next(iter(pairs.ids), ""))
-            else comparison.worst_first
-        )
+        ids_are_made_up = CONTENT_ID.fullmatch(next(iter(pairs.ids), ""))
+        order = comparison.as_listed if ids_are_made_up else comparison.worst_first
         return order[keep[order]]
 
     def questions(self, cases: Sequence[CaseChange]) -> dict[str, str]:

@@ -52,10 +52,8 @@ def offer(ws: Workspace, compared: Compared) -> Offer | None:
     old = new = None
     if ws.database.exists:
         with ws.reading() as db:
-            old, new = (
-                Setup.of(db, compared.baseline and compared.baseline.source),
-                Setup.of(db, compared.candidate.source),
-            )
+            old = Setup.of(db, compared.baseline and compared.baseline.source)
+            new = Setup.of(db, compared.candidate.source)
     live, summary = _is_live(compared, old, new), e.candidate.summary
     if not (step := next_batch(e, live, most_calls(e))):
         return None
@@ -151,11 +149,8 @@ def _begin(ws: Workspace, compared: Compared, offered: Offer, max_calls: int | N
         if other and other.active and not jobs.is_gone(other.holder, other.seen_at):
             raise ConflictError(_("{who} is confirming this already.", who=other.by))
         by, holder, calls = ws.user.name, jobs.this_process(), offered.likely_calls
-        db.add(
-            row := ConfirmationRow(
-                baseline_id=old, candidate_id=new, by=by, holder=holder, likely_calls=calls
-            )
-        )
+        row = ConfirmationRow(baseline_id=old, candidate_id=new, by=by, holder=holder, likely_calls=calls)
+        db.add(row)
         live = compared.baseline if offered.baseline_is_live else None
         setups = [Setup.of(db, live and live.source), Setup.of(db, compared.candidate.source)]
     return _Confirming(ws, compared, row, setups, offered.most_calls if max_calls is None else max_calls)

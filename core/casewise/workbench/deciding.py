@@ -18,6 +18,8 @@ from casewise.workbench.comparing import Compared
 from casewise.workbench.policies import stored_policy
 from casewise.workbench.workspace import Workspace
 
+Said = tuple[Literal["case", "check", "cause"], str, str]  # a remark's kind, subject and evidence
+
 
 def checked_reason(reason: str) -> str:
     if not reason.strip():
@@ -26,10 +28,8 @@ def checked_reason(reason: str) -> str:
 
 
 def blocking_cases(comparison: Comparison) -> set[str]:
-    named = (
-        check for check in comparison.checks.values() if check.id != "pass_rate" and check.status == "block"
-    )
-    return {case for check in named for case in check.cases}
+    blocks = (check for check in comparison.checks.values() if check.status == "block")
+    return {case for check in blocks if check.id != "pass_rate" for case in check.cases}
 
 
 def acceptable_cases(comparison: Comparison, among: Numbers | None = None) -> list[str]:
@@ -56,7 +56,7 @@ def accept(
     worse = pairs.regressed | comparison.evidence.noise.undecided
     if others := [pairs.ids[i] for i in indexes if not worse[i]]:
         raise ConflictError(_("These cases did not regress: {ids}.", ids=listing(others)))
-    said: list[tuple[Any, str, str]] = [("case", pairs.ids[i], pairs.evidence(i)) for i in indexes]
+    said: list[Said] = [("case", pairs.ids[i], pairs.evidence(i)) for i in indexes]
     said += [("check", check, _hold_evidence(comparison, check)) for check in checks]
     _remark(ws, compared, reason, said)
 
@@ -160,12 +160,7 @@ def _keys(compared: Compared) -> tuple[str, str]:
     return compared.baseline.key, compared.candidate.key
 
 
-def _remark(
-    ws: Workspace,
-    compared: Compared,
-    reason: str,
-    said: list[tuple[Literal["case", "check", "cause"], str, str]],
-) -> None:
+def _remark(ws: Workspace, compared: Compared, reason: str, said: list[Said]) -> None:
     baseline_key, candidate_key = _keys(compared)
     reason = checked_reason(reason)
     with ws.writing("analyse") as db:
