@@ -139,10 +139,8 @@ class Loop:
         return [self.board.between(since - (until - since), since), self.board.between(since, until)]
 
     def health(self, board: Board) -> dict[str, Statistic]:
-        declined = [
-            (s.declined / s.usable if s.usable else None, s.usable)
-            for s in (row.summary for row in board.runs)
-        ]
+        summaries = [row.summary for row in board.runs]
+        declined = [(s.declined / s.usable if s.usable else None, s.usable) for s in summaries]
         return {
             "converted": self._converted(board),
             **self.fixes(board),
@@ -185,18 +183,12 @@ class Loop:
             minutes.append((attempt.proposal.minutes or 0) + sum(seconds.get(kind, 0) for kind in kinds) / 60)
         runs = [a.run for a in attempts]
         proposals = n_("over {n} proposal", "over {n} proposals", len(attempts))
+        targets = sum(len(attempt.targets) for attempt in attempts)
+        mean_minutes = fmean(minutes) if any(minutes) else None
         return {
             "kept": _share(_("Proposals that were kept"), len(kept), len(attempts), runs),
-            "targets": _share(
-                _("Targets that pass all of 5 trials"), steady, sum(len(a.targets) for a in attempts), runs
-            ),
-            "minutes": Statistic(
-                _("Review time for a fix"),
-                fmean(minutes) if any(minutes) else None,
-                _("min"),
-                proposals,
-                runs,
-            ),
+            "targets": _share(_("Targets that pass all of 5 trials"), steady, targets, runs),
+            "minutes": Statistic(_("Review time for a fix"), mean_minutes, _("min"), proposals, runs),
             **_before_and_after(board, [attempt.run for attempt in kept]),
         }
 
@@ -206,18 +198,16 @@ class Loop:
             for item in self.every_item
             if item.state != "done" and board.scope.covers(item.time)
         ]
+        title = _("Median age of the queue")
+        if not days:
+            return Statistic(title, None, _("days"), _("Nothing waits."))
         basis = n_(
             "{n} item waits, the oldest {days:.1f} days",
             "{n} items wait, the oldest {days:.1f} days",
             len(days),
-            days=max(days, default=0),
+            days=max(days),
         )
-        return Statistic(
-            _("Median age of the queue"),
-            median(days) if days else None,
-            _("days"),
-            basis if days else _("Nothing waits."),
-        )
+        return Statistic(title, median(days), _("days"), basis)
 
 
 def _title(case: Case) -> str:
@@ -260,16 +250,10 @@ def _before_and_after(board: Board, kept: list[RunRow]) -> dict[str, Statistic]:
 
 def _disagreement(board: Board) -> Statistic:
     """A count of labels, so evaluators can be added up; kappa cannot, and is on the Labels screen."""
-    reports = labelling.reports_on(
-        board.ws, [row for row in board.runs[::-1] if not row.run.evaluator.is_rule]
-    )
+    judged = [row for row in reversed(board.runs) if not row.run.evaluator.is_rule]
+    reports = labelling.reports_on(board.ws, judged)
     names = {name for report in reports if report.agreement.labels for name in report.runs}
-    labels, agreed = (
-        sum(getattr(report.agreement, name) for report in reports) for name in ("labels", "agreed")
-    )
-    return _share(
-        _("Judge and people disagree"),
-        labels - agreed,
-        labels,
-        [row for row in board.runs if row.name in names],
-    )
+    labels = sum(report.agreement.labels for report in reports)
+    agreed = sum(report.agreement.agreed for report in reports)
+    runs = [row for row in board.runs if row.name in names]
+    return _share(_("Judge and people disagree"), labels - agreed, labels, runs)

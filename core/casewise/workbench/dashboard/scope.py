@@ -47,9 +47,8 @@ class Statistic:
 
 
 def evaluator_key(evaluator: GradedBy) -> str:
-    return digest(evaluator.identity or f"{evaluator.score_min} {evaluator.score_max} {evaluator.pass_mark}")[
-        :8
-    ]
+    scale = f"{evaluator.score_min} {evaluator.score_max} {evaluator.pass_mark}"
+    return digest(evaluator.identity or scale)[:8]
 
 
 @dataclass
@@ -171,9 +170,8 @@ class Board:
     def figure(
         self, title: str, value: float | None, unit: str, basis: str, used: Sequence[bool]
     ) -> Statistic:
-        runs, left_out = (
-            [row for row, has in zip(self.runs, used, strict=True) if has == side] for side in (True, False)
-        )
+        runs = [row for row, has in zip(self.runs, used, strict=True) if has]
+        left_out = [row for row, has in zip(self.runs, used, strict=True) if not has]
         return Statistic(title, value, unit, basis, runs, left_out)
 
 

@@ -71,16 +71,11 @@ class Series:
     def _troubled(self) -> dict[str, tuple[int, list[tuple[str, int, int]]]]:
         every, start = self._earlier + self.runs, len(self._earlier)
         found = trends.troubled(self.board.cases(every), list(map(self.board.choice, every)), start)
-        return {
-            name: (
-                len(cases),
-                [
-                    (self.board.case_id(every[c.run], c.case), c.times, c.run - start)
-                    for c in cases[:CASES_LISTED]
-                ],
-            )
-            for name, cases in found.items()
-        }
+
+        def named(case: trends.Troubled) -> tuple[str, int, int]:
+            return self.board.case_id(every[case.run], case.case), case.times, case.run - start
+
+        return {name: (len(cases), list(map(named, cases[:CASES_LISTED]))) for name, cases in found.items()}
 
     @cached_property
     def _earlier(self) -> list[RunRow]:
@@ -160,18 +155,15 @@ def troubled_cases(series: list[Series]) -> dict[str, tuple[int, list[TroubledCa
             TroubledCase(i, times, one.runs[run]) for one in series for i, times, run in one.troubled[name][1]
         ]
         worst = sorted(cases, key=lambda case: -case.times)[:CASES_LISTED]
-        found[name] = (
-            sum(one.troubled[name][0] for one in series),
-            [_asked(series[0].board, c) for c in worst],
-        )
+        count = sum(one.troubled[name][0] for one in series)
+        found[name] = count, [_asked(series[0].board, case) for case in worst]
     return found
 
 
 def _asked(board: Board, case: TroubledCase) -> TroubledCase:
     with board.ws.reading() as db:
-        return case._replace(
-            question=stored.question_starts(db, case.run.id, [case.case_id], False).get(case.case_id)
-        )
+        questions = stored.question_starts(db, case.run.id, [case.case_id], holdout=False)
+    return case._replace(question=questions.get(case.case_id))
 
 
 def totals(board: Board) -> dict[str, Statistic]:
