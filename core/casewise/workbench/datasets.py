@@ -194,12 +194,11 @@ def save_assertions(
 ) -> None:
     """For every case, or for those with this tag."""
     assertions: Assertions = validate(Assertions, fields, _("The assertions"))
-    by_tag = {
-        key: value
-        for key, value in (seen.value.tag_assertions | {tag or "": assertions}).items()
-        if value.stated
-    }
-    change = {"tag_assertions": by_tag} if tag else {"assertions": assertions if assertions.stated else None}
+    if tag:
+        by_tag = seen.value.tag_assertions | {tag: assertions}
+        change: dict[str, Any] = {"tag_assertions": {key: a for key, a in by_tag.items() if a.stated}}
+    else:
+        change = {"assertions": assertions if assertions.stated else None}
     _edit(ws, seen, reason, lambda _dataset: change)
 
 
@@ -236,9 +235,8 @@ def matching_cases(dataset: Dataset, words: str, mark: str | None, tag: str | No
 def export_dataset(ws: Workspace, reference: str, file_name: str, split: bool = False) -> list[bytes]:
     """One file, or the parts that fit Deep Agent Builder. A holdout that the user cannot see is left out."""
     dataset = open_dataset(ws, reference).value
-    dataset = dataset.model_copy(
-        update={"cases": [c for c in dataset.cases if not c.holdout or ws.user.may("review")]}
-    )
+    if not ws.user.may("review"):
+        dataset = dataset.model_copy(update={"cases": [case for case in dataset.cases if not case.holdout]})
     return files.builder_parts(dataset) if split else [files.write_dataset(dataset, file_name)]
 
 
@@ -298,11 +296,8 @@ def _histories(db: Session, name: str, cases: Collection[Case]) -> dict[str, lis
 
 def suggested_assertions(ws: Workspace, name: str, case: Case) -> tuple[Assertions, int]:
     """And from how many passing trajectories they come."""
-    runs = [
-        open_run(ws, row.name)
-        for row, trials in case_histories(ws, name, [case]).get(case.id, [])
-        if trials.passes
-    ]
+    past = case_histories(ws, name, [case]).get(case.id, [])
+    runs = [open_run(ws, row.name) for row, trials in past if trials.passes]
     results = [(result, run.run.evaluator) for run in runs for result in run.results([case.id])]
     trajectories = [r.events for r, scale in results if r.events is not None and passes(r, scale)]
     return suggest_assertions(trajectories), len(trajectories)

@@ -26,10 +26,8 @@ DRAFT = (
 
 def proposals_in(ws: Workspace, db: Session) -> dict[str, Proposal]:
     """One is as private as its dataset."""
-    found = {
-        name: Proposal.model_validate_json(body) for name, body in versions.latest_bodies(db, KIND).items()
-    }
-    hidden = hidden_from(ws, db, "dataset")
+    bodies, hidden = versions.latest_bodies(db, KIND), hidden_from(ws, db, "dataset")
+    found = {name: Proposal.model_validate_json(body) for name, body in bodies.items()}
     return {name: proposal for name, proposal in found.items() if proposal.dataset not in hidden}
 
 
@@ -69,20 +67,16 @@ def look_first(ws: Workspace, dataset: str, case_ids: Sequence[str]) -> list[str
         items = [db.get_one(ItemRow, draft.item_id) for draft in drafts]
     kinds = ["state" if item.kind == "stale" else item.root_cause for item in items]
     rules = [case.assertions for case in cases if case.assertions]
-    kinds += ["repeats" for a in rules if a.max_repeats] + [
-        "permissions" for a in rules if a.forbidden_tools or a.approval
-    ]
+    kinds += ["repeats" for a in rules if a.max_repeats]
+    kinds += ["permissions" for a in rules if a.forbidden_tools or a.approval]
     return list(dict.fromkeys(_(LOOK_FIRST[kind]) for kind in kinds if kind))
 
 
 def draft_proposal(ws: Workspace, dataset: str, case_ids: Sequence[str]) -> dict[str, str]:
     """A component and a reason by the judge's model, for a person to change and approve."""
     ws.require("analyse")
-    cases = [
-        case
-        for case in datasets.open_dataset(ws, dataset).value.cases
-        if case.id in case_ids and not case.holdout
-    ]
+    every = datasets.open_dataset(ws, dataset).value.cases
+    cases = [case for case in every if case.id in case_ids and not case.holdout]
     if not cases:
         raise CasewiseError(_("Name the target cases, or a slice."))
     material = {

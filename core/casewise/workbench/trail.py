@@ -45,11 +45,8 @@ def trail_of(ws: Workspace, case_id: str, dataset: str | None) -> Trail | None:
         ]
         if not draft and not names:
             return None
-        rows = [
-            row
-            for row in filter(sees_run(ws, db), stored.runs_with_cases(db, [case_id], RUNS_SEARCHED))
-            if row.run.dataset in (None, dataset)
-        ]
+        visible = filter(sees_run(ws, db), stored.runs_with_cases(db, [case_id], RUNS_SEARCHED))
+        rows = [row for row in visible if row.run.dataset in (None, dataset)]
         decided = decisions.latest(db)
         failed = stored.failed_in(db, [case_id]).get(case_id, [])
         item = db.get(ItemRow, draft.item_id) if draft else None
@@ -89,11 +86,7 @@ def came_back(ws: Workspace, proposal: Proposal | None) -> list[Trail]:
 def proposals_for(ws: Workspace, dataset: str) -> list[tuple[Proposal, list[tuple[str, Decision | None]]]]:
     """Each with its runs, and what was decided of them."""
     with ws.reading() as db:
-        found = [
-            proposal
-            for proposal in proposals.proposals_in(ws, db).values()
-            if proposal.dataset in (None, dataset)
-        ]
+        found = [p for p in proposals.proposals_in(ws, db).values() if p.dataset in (None, dataset)]
         rows, decided = visible_runs(ws, db) if found else [], decisions.latest(db)
     return [
         (p, [(row.name, decided.get(row.key)) for row in rows if row.run.proposal == p.name]) for p in found
