@@ -15,9 +15,8 @@ def add_example(ws: Workspace, only_if_empty: bool = False) -> None:
     """It is made by the same steps that a user would take, in one transaction."""
     ws.require("lead")
     with ws.database.as_one() as db:
-        owners = [row.owner for row in runs.all_runs(db)] + [
-            entry.owner for entry in versions.entries(db, datasets.KIND)
-        ]
+        owners = [row.owner for row in runs.all_runs(db)]
+        owners += [entry.owner for entry in versions.entries(db, datasets.KIND)]
         if AUTHOR in owners or (
             only_if_empty and (owners or traces.find_traces(db, "", False, True, slice(0, 1))[1])
         ):

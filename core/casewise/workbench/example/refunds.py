@@ -68,23 +68,16 @@ def add(ws: Workspace, db: Session, owner: str) -> None:
         "amount-as-number", traffic.AMOUNT_FIXED_DAYS_AGO, fix, reason=why, minutes=20, found_by="loop"
     )
     decide(ws, db, before, fixed, "keep", "The target is fixed.")
-    decide(
-        ws,
-        db,
-        fixed,
-        run("refunds-sql-fix", 7, fix, support.FIXES["sql"]),
-        "keep",
-        "The reports are correct again.",
-    )
+    sql_fixed = run("refunds-sql-fix", 7, fix, support.FIXES["sql"])
+    decide(ws, db, fixed, sql_fixed, "keep", "The reports are correct again.")
 
 
 def _triage_the_old_ones(ws: Workspace, db: Session, trace_ids: list[str]) -> int:
     """As suggested, group by group. Returns the item that became a draft."""
     every = [triage.open_item(ws, item.id) for item in stored.items_of(db, trace_ids)]
     for opened in every:
-        opened.item.added_at = (
-            opened.subject.corrected_at if opened.subject.correction else opened.subject.asked_at
-        )
+        subject = opened.subject
+        opened.item.added_at = subject.corrected_at if subject.correction else subject.asked_at
     until = _today() - timedelta(days=TRIAGED_UNTIL_DAYS_AGO)
     groups = grouped((opened.item.likeness, opened) for opened in every if opened.item.added_at < until)
     for group in groups.values():
