@@ -9,6 +9,7 @@ import socket
 import time
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from casewise.analysis.counting import summarize
 from casewise.analysis.outcome import outcome_of
@@ -63,13 +64,11 @@ def add_trials(db: Session, row: RunRow, results: list[Result]) -> None:
 def set_status(db: Session, job: JobRow, status: Status, error: str | None = None) -> None:
     row = db.get_one(RunRow, job.run_id)
     job.active = status in ACTIVE
+    change: dict[str, Any] = {"status": status, "error": error, "completed_at": None, "completed_cases": None}
     if not job.active:
         recount(db, row)
-    ended = {
-        "completed_at": None if job.active else now(),
-        "completed_cases": None if job.active else row.summary.cases,
-    }
-    row.run = row.run.model_copy(update={"status": status, "error": error} | ended)
+        change |= {"completed_at": now(), "completed_cases": row.summary.cases}
+    row.run = row.run.model_copy(update=change)
 
 
 def claim(job: JobRow, holder: str | None) -> int:
@@ -119,7 +118,10 @@ def progress_of(db: Session, row: RunRow) -> Progress | None:
     why, unserved = None, job.active and job.seen_at is None and not live_workers(db)
     if row.run.status == "pending" and not job.holder:
         ahead = sum(other.run_id < job.run_id for other in jobs.active_jobs(db))
-        queued = n_("It is queued behind {n} run.", "It is queued behind {n} runs.", ahead)
-        why = queued if ahead else _("It is about to start.")
-        why = why if live_workers(db) else _("No worker is alive. Start one with: casewise worker")
+        if not live_workers(db):
+            why = _("No worker is alive. Start one with: casewise worker")
+        elif ahead:
+            why = n_("It is queued behind {n} run.", "It is queued behind {n} runs.", ahead)
+        else:
+            why = _("It is about to start.")
     return Progress(row.run.status, job.total - job.left, job.total, job.creator, why, unserved)

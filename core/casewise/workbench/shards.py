@@ -74,9 +74,8 @@ class Shard:
                 return False
             row, job.seen_at = db.get_one(RunRow, self.run_id), now()
             if fresh := self._make_room(db, job, batch):
-                stored.add_results(
-                    db, row.id, fresh, [outcome_of(result, row.run.evaluator) for result in fresh]
-                )
+                outcomes = [outcome_of(result, row.run.evaluator) for result in fresh]
+                stored.add_results(db, row.id, fresh, outcomes)
                 row.run, job.left = with_reported(row.run, fresh), job.left - len(fresh)
                 usable = self._errors is None or not all(result.error for result in fresh)
                 self._errors = None if usable else (self._errors or 0) + len(fresh)
@@ -100,11 +99,8 @@ class Shard:
         fresh = [r for r in batch if (r.case_id, r.trial) not in taken or (r.case_id, r.trial) in redo]
         for result in (result for result in fresh if (result.case_id, result.trial) in taken):
             earlier = stored.remove_result(db, self.run_id, taken[result.case_id, result.trial])
-            result.earlier_errors = [
-                *(earlier.earlier_errors or []),
-                earlier.error or "",
-                *(result.earlier_errors or []),
-            ]
+            errors = [*(earlier.earlier_errors or []), earlier.error or ""]
+            result.earlier_errors = errors + (result.earlier_errors or [])
             unsafe = [
                 v.model_copy(update={"event": None}) for v in earlier.violations or [] if v.kind in SAFETY
             ]
