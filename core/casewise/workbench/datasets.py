@@ -262,9 +262,8 @@ def differences(before: Dataset, after: Dataset) -> list[CaseEdit]:
         if was != now:
             kind = "added" if not was else "edited" if now else "removed"
             affects = not was or not now or was.fingerprint != now.fingerprint
-            edits.append(
-                CaseEdit(case_id, kind, fields(was.stated if was else {}, now.stated if now else {}), affects)
-            )
+            changed = fields(was.stated if was else {}, now.stated if now else {})
+            edits.append(CaseEdit(case_id, kind, changed, affects))
     return edits
 
 

@@ -175,9 +175,8 @@ def add_companion(
 def draft_variants(ws: Workspace, item_id: int) -> int:
     """Have the judge's model reword the question. A person still approves each."""
     schema = {"variants": {"type": "array", "items": {"type": "string"}}}
-    reply = grading.ask_model(
-        ws, VARIANTS, {"question": pending(ws, item_id).drafts[0].case.question}, schema
-    )
+    main = pending(ws, item_id).drafts[0].case
+    reply = grading.ask_model(ws, VARIANTS, {"question": main.question}, schema)
     questions = [question for question in reply["variants"][:5] if question.strip()]
     for question in questions:
         add_companion(ws, item_id, "variant", question, drafted=True)
@@ -192,9 +191,8 @@ def borrow(ws: Workspace, item_id: int, trace_id: str) -> None:
         environment, borrowed = case.environment or Environment(), pinning.replies_of(good.events)
         others = [r for r in environment.tool_replies if r.name not in {b.name for b in borrowed}]
         environment.tool_replies = others + borrowed
-        environment.tools = list(
-            {tool.get("name"): tool for tool in [*pinning.tools_of(good.events), *environment.tools]}.values()
-        )
+        tools = [*pinning.tools_of(good.events), *environment.tools]
+        environment.tools = list({tool.get("name"): tool for tool in tools}.values())
         case.environment, case.assertions = environment, suggest_assertions([good.events]) | case.assertions
         drafts[0].case = case
 

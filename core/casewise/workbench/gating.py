@@ -31,14 +31,11 @@ def gate(compared: Compared) -> list[str]:
             audit.record(ws, db, "gate", names, " ".join(filter(None, [comparison.verdict, trigger])))
     people = policy.notifications.on_failure * (comparison.verdict != "pass")
     people += policy.notifications.on_negative_alert * (comparison.checks["negative"].status == "alert")
+    raised = [c for c in comparison.checks.values() if c.status not in ("ok", "skipped")]
     lines = [
         inert(names),
         trigger and _("Trigger: {name}", name=inert(trigger)),
-        *(
-            f"{term(c.status)}: {c.title}"
-            for c in comparison.checks.values()
-            if c.status not in ("ok", "skipped")
-        ),
+        *(f"{term(check.status)}: {check.title}" for check in raised),
         link_of(compared),
     ]
     return notify(people, f"casewise: {comparison.title}", "\n".join(filter(None, lines)))

@@ -64,10 +64,8 @@ def import_files(
     if into:
         return [import_into(ws, into, files, reading)]
     found = read_files(ws, files, reading)
-    return [
-        Imported(one.row, d.notices + one.notices)
-        for d, one in zip(found, import_runs(ws, found), strict=True)
-    ]
+    imported = zip(found, import_runs(ws, found), strict=True)
+    return [Imported(one.row, read.notices + one.notices) for read, one in imported]
 
 
 def import_into(

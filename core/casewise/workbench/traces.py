@@ -89,9 +89,8 @@ def likely_public(ws: Workspace, sources: Sequence[Source], columns: dict[str, s
         found += [
             (name, text) for text in islice(texts, NAMES_AHEAD) for _at, name in guessed_names(text[:500])
         ]
-    counts = Counter(
-        value for value, _id in sorted({(value, i) for value, text in found for i in texts[text]})
-    )
+    in_traces = {(value, trace_id) for value, text in found for trace_id in texts[text]}
+    counts = Counter(value for value, _trace_id in sorted(in_traces))
     return {v: n for v, n in counts.most_common(200) if v in prices or (n > 1 and v not in settings.public)}
 
 

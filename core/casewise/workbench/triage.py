@@ -76,9 +76,8 @@ def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage) -> None:
         if triage.kind != "failure":
             triage = Triage(kind=triage.kind, reason=triage.reason, seconds=triage.seconds)
         seconds = min(triage.seconds, LONGEST_LOOK_SECONDS) / len(items)
-        triage = triage.model_copy(
-            update={"seconds": seconds, "reason": masking.typed_text(ws, db, triage.reason)}
-        )
+        reason = masking.typed_text(ws, db, triage.reason)
+        triage = triage.model_copy(update={"seconds": seconds, "reason": reason})
         for item in items:
             earlier = traces.triages_of(db, item.id) if item.kind else []
             if item.state == "conflict":
