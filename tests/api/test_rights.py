@@ -41,7 +41,10 @@ from casewise.workbench import (
     trail,
     triage,
 )
+from casewise.workbench.dashboard.loop import Loop
 from casewise.workbench.dashboard.scope import Board, Scope
+from casewise.workbench.example import add_example
+from casewise.workbench.trail import trail_of
 from tests.helpers import acting, corrected, failing, passing, store, stored_bytes, stored_pair, take_in
 
 ROLES = {"nobody": "", "application": "t", "viewer": "v", "reviewer": "r", "analyst": "a", "lead": "l"}
@@ -291,6 +294,21 @@ def test_a_policy_of_ones_own_does_not_get_round_the_override(ws):
     policies.save_policy(ws, Policy())
     decision = deciding.decide(ws, compared, "keep", "why", ticked)
     assert (decision.verdict, decision.override) == ("block", True)
+
+
+def test_a_case_that_becomes_a_holdout_is_hidden_in_its_trace_and_on_the_dashboard(ws):
+    add_example(ws)
+    analyst, seen = acting(ws, "ana", "analyst"), datasets.open_dataset(ws, "example-refunds")
+    trace_id = trail_of(analyst, "fix-1", seen.name).item.trace_id
+
+    def title():
+        return next(r.title for r in Loop(Board.of(analyst, Scope())).recurrences if r.case_id == "fix-1")
+
+    assert title() and traces.open_trace(analyst, trace_id)[0].question
+    datasets.save_case(ws, seen, datasets.case_of(seen, "fix-1").stated | {"holdout": True})
+    assert not title()
+    with pytest.raises(ForbiddenError):
+        traces.open_trace(analyst, trace_id)
 
 
 def test_a_case_that_becomes_a_holdout_is_hidden_in_earlier_versions_and_runs(ws):

@@ -22,7 +22,7 @@ from casewise.model.base import digest, fingerprint
 from casewise.model.case import Assertions, Case, Dataset
 from casewise.model.result import MARKS
 from casewise.store import runs as stored
-from casewise.store import versions
+from casewise.store import traces, versions
 from casewise.store.database import Session
 from casewise.store.tables import RunRow
 from casewise.wording import unknown
@@ -122,9 +122,10 @@ def store_dataset(
         if not ws.user.may("review"):  # what a person cannot see, they cannot change or drop
             dataset = dataset.with_cases(*(case for case in before.cases if case.holdout))
         looser = loosening.of_dataset(before, dataset, _failing(db, name, before, dataset))
-    # Also in the runs that were made before it was one.
+    # Also in the runs that were made before it was one, and in the correction that it came from.
     if held := [case.id for case in dataset.cases if case.holdout]:
         stored.mark_holdout(db, [row.id for row in stored.all_runs(db) if row.run.dataset == name], held)
+        traces.mark_holdout(db, name, set(held))
     return library.save(ws, db, KIND, name, take_apart(db, _checked(dataset)), reason, looser, based_on)
 
 

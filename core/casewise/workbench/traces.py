@@ -172,8 +172,8 @@ def open_trace(ws: Workspace, trace_id: str) -> tuple[Story, list[ItemRow]]:
         ws.require("read")
         row, items = _find(ws, db, trace_id), stored.items_of(db, [trace_id])
         if not ws.user.may("review"):
-            drafts = [draft for item in items for draft in stored.drafts_of(db, item.id)]
-            if not any(draft.dataset and not draft.case.holdout for draft in drafts):
+            mains = [draft for item in items for draft in stored.drafts_of(db, item.id)[:1]]
+            if not any(main.dataset for main in mains) or any(main.case.holdout for main in mains):
                 raise ForbiddenError(_("This takes the reviewer or lead role."))
         return Story(Trace.stored(row.body)), items
 
