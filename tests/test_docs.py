@@ -21,7 +21,8 @@ from casewise.formats.source import Source
 from casewise.formats.written import read_policy
 from casewise.workbench import ci, datasets, runs
 from casewise.workbench.workspace import local_workspace
-from tests.helpers import ROOT, acting, read
+from tests.helpers import ROOT, acting, evaluation, read
+from tests.loopback import Reply
 
 PAGES = [ROOT / "README.md", ROOT / "README.ko.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -114,6 +115,17 @@ def test_the_ci_recipe_records_a_baseline_and_blocks_a_worse_agent(cli):
         "check_permission" in Path("summary.md").read_text()
         and "<failure" in Path("casewise.xml").read_text()
     )
+
+
+def test_the_ci_recipe_keeps_its_baseline_through_an_outage(endpoint, cli):
+    Path("policy.yaml").write_text("evaluation: {}")
+    replies = {"c0": {"answer": "ok"}, "c1": {"answer": "ok"}}
+    url = endpoint(lambda request: replies.get(request["case_id"]) or Reply(status=500)).url
+    stated = Path(evaluation(url, 2, evaluator={"type": "exact"})).read_text()
+    assert job("merge_to_main", stated) == 0
+    baseline = Path("baseline.json").read_bytes()
+    del replies["c0"]
+    assert job("merge_to_main", stated) == 3 and Path("baseline.json").read_bytes() == baseline
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")

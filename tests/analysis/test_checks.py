@@ -238,7 +238,20 @@ def test_some_checks_need_no_baseline():
     ]
 
 
-@pytest.mark.parametrize("answer", ["Sorry, I can't help with that.", "죄송하지만 답변 드릴 수 없습니다."])
+def test_errors_that_are_the_baselines_are_called_so():
+    errors = {f"ok{i}": None for i in range(10)}
+    assert "the baseline's" in compare(passing(40) | errors, passing(40)).checks["errors"].next_step
+    assert "baseline" not in compare(passing(40) | errors, passing(40) | errors).checks["errors"].next_step
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Sorry, I can't help with that.",
+        "It seems I'm unable to access it.",
+        "죄송하지만 답변 드릴 수 없습니다.",
+    ],
+)
 def test_declining_more_often_alerts(answer):
     c = compare(
         passing(9, agent_answer="7 days"), passing(9, agent_answer="7 days") | passing(1, agent_answer=answer)

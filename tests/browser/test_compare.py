@@ -82,6 +82,23 @@ def test_an_action_lands_on_the_chosen_case_whatever_moves(ws, server, page, cli
     expect(main(page)).to_contain_text("3 improved")
 
 
+def test_a_swap_outlasts_a_fault_in_how_the_files_are_read(server, page):
+    for name, score in (("a", 1), ("b", 0)):
+        Path(f"{name}.csv").write_text(f"id,score,stars\nc1,{score},5\n")
+    visit(page, f"{server.url}/runs?tab=import")
+    drop(page, "a.csv", "b.csv")
+    page.get_by_text("⇄ Swap").click()
+    page.get_by_text("Change how it is read", exact=True).first.click()
+    settle(page)
+    first = page.locator("[class*=st-key-card]").first
+    first.get_by_role("combobox", name=re.compile("^Score")).click()
+    page.get_by_role("option", name="stars").click()
+    expect(page.get_by_text("⇄ Swap")).to_have_count(0)
+    first.get_by_label("Highest score").fill("5")
+    page.keyboard.press("Enter")
+    expect(main(page)).to_contain_text("Baseline: b. Candidate: a.")
+
+
 def test_users_text_shows_as_typed_and_fetches_nothing(ws, server, page):
     text = " ".join(HOSTILE[:4])
     common = {

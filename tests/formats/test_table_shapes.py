@@ -6,7 +6,7 @@ import pytest
 from casewise.errors import CasewiseError
 from casewise.formats.datasets import read_dataset
 from casewise.formats.source import Source
-from casewise.workbench.reading import read_files
+from casewise.workbench.reading import baseline_first, read_files
 from tests.helpers import read
 
 ROWS = [{"id": "a", "question": "One?", "score": 1}, {"id": "b", "question": "Two?", "score": 0}]
@@ -63,3 +63,14 @@ def test_the_row_numbers_of_pandas_are_no_ids(orient):
 def test_settings_are_not_taken_for_rows():
     with pytest.raises(CasewiseError, match="no list of rows"):
         read({"agent": {"url": "x"}, "judge": {"prompt": "y"}}, "run.json")
+
+
+def test_a_script_s_own_names_are_read():
+    row = {"query": "q", "area": "Returns", "judge": {"rating": 4}, "elapsed_s": 1.5}
+    [result] = read([row], "run.json", score_max=5).results
+    assert (result.tags, result.score, result.latency_seconds) == (("Returns",), 4, 1.5)
+
+
+def test_a_feature_branch_is_the_candidate_against_main():
+    found = [read(ROWS, f"{name}.json") for name in ("eval_feat-rerank", "eval_main")]
+    assert [one.run.name for one in baseline_first(found)] == ["eval_main", "eval_feat-rerank"]

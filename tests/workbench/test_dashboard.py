@@ -318,8 +318,26 @@ def test_a_keep_is_followed_into_the_latest_run_that_stands(ws):
         (failing(3, "f") | failing(5, "p"), "revert"),
     )
     board = Board.of(ws, Scope())
-    [(latest, moved)] = since_kept(board, board.decisions).values()
-    assert (latest.name, moved) == ("r2", {"fixed": (3, ["f1"]), "broke": (1, [])})
+    assert since(board) == [("fixed", "r2", 3, ["f1"]), ("broke", "r2", 1, [])]
+
+
+def since(board):
+    [found] = since_kept(board, board.decisions).values()
+    return [(moved, run.name, cases, failing) for moved, run, cases, failing in found]
+
+
+def test_a_fix_that_failed_for_a_while_is_not_said_to_have_held(ws):
+    well = passing(3, "f")
+    history(ws, (failing(3, "f"), None), (well, "keep"), (well, None), (well | {"f1": 0}, None), (well, None))
+    assert since(Board.of(ws, Scope())) == [("fixed", "r4", 3, []), ("fixed", "r3", 3, ["f1"])]
+
+
+@pytest.mark.parametrize(("trials", "direction"), [(1, "same"), (3, "improved")])
+def test_a_trend_is_better_where_its_comparison_is(ws, trials, direction):
+    old, new = ({f"f{i}": [score] * trials for i in range(3)} | passing(57) for score in (0, 1))
+    history(ws, (old, None), (new, "keep"))
+    assert series_of(Board.of(ws, Scope()))[0].trend.direction == direction
+    assert stored_pair(ws, "r0", "r1").comparison.evidence.noise.better == (direction == "improved")
 
 
 def test_a_deleted_run_leaves_the_trend_and_its_decision(ws):

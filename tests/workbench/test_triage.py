@@ -4,11 +4,14 @@ from pathlib import Path
 
 import pytest
 
+from casewise.analysis.pinning import with_corrected_replies
 from casewise.errors import CasewiseError, ForbiddenError, NotFoundError
 from casewise.example import refund_support as support
 from casewise.formats.source import Source
 from casewise.grading.judge import Judge
 from casewise.grading.sql import Sql
+from casewise.model.case import Case
+from casewise.model.masking import Masking
 from casewise.model.policy import Policy
 from casewise.model.triage import BusinessPolicy, Proposal, Triage
 from casewise.workbench import (
@@ -728,7 +731,7 @@ def test_a_correction_that_a_later_policy_outdates_is_the_older_twin(ws):
     times = {"time": "2026-06-01T00:00:00Z", "corrected_at": "2026-06-02T00:00:00Z"}
     take_in(ws, corrected("a", QUESTION, "Within 3 days.", "Within 7 days.", steps=SEARCH, **times))
     opened = item_of(ws, "a")
-    assert opened.subject.later_version.label == "v2"
+    assert (opened.subject.later_version.label, opened.suggested.kind) == ("v2", "stale")
     triage.save_triage(ws, [opened.item.id], STALE)
     pending = drafts.pending(ws, opened.item.id)
     twins = [(d.case.environment.policy_version, d.case.reference_answer) for d in pending.drafts]
@@ -746,3 +749,40 @@ def test_a_correction_from_before_the_only_stored_policy_is_the_older_twin(ws):
     triage.save_triage(ws, [item_id], STALE)
     answers = [draft.case.reference_answer for draft in drafts.pending(ws, item_id).drafts]
     assert answers == ["Roaming lasts 30 days.", "14 days."]
+
+
+@pytest.mark.parametrize(
+    ("reply", "new", "cause"),
+    [
+        ({"fee": 3000}, "배송비는 3,000원입니다.", "judgment"),
+        ({"fee": 35000.0}, "배송비는 3만 5천 원입니다.", "judgment"),
+        ({"fees": [2500, 3000]}, "The fee is 3,000.", "judgment"),
+        ({"due": "2027-01-05"}, "1월 5일에 도착합니다.", "judgment"),
+        ({"fee": 300}, "배송비는 3,000원입니다.", "perception"),
+    ],
+)
+def test_a_figure_is_found_in_a_reply_however_it_is_spelled(ws, reply, new, cause):
+    masking.save_masking(ws, Masking(modes={"amount": "keep"}))
+    take_in(ws, corrected("a", "안내해 주세요", "확인이 필요합니다.", new, steps=called("look", reply=reply)))
+    opened = item_of(ws, "a")
+    triage.save_triage(ws, [opened.item.id], FAILURE)
+    told = [text for texts in drafts.pending(ws, opened.item.id).warnings.values() for text in texts]
+    assert (opened.suggested.root_cause, bool(told)) == (cause, cause == "perception")
+
+
+def test_a_correction_is_put_into_replies_in_their_own_spelling():
+    reply = {"fee": 3000, "text": "3,000원, or 3000 or 3천원; not 13,000, 03000 or A-3000"}
+    case = Case(id="a", question="q", environment={"tool_replies": [{"name": "look", "reply": reply}]})
+    assert with_corrected_replies(case, "요금 3,000원", "요금 4,500원").environment.tool_replies[0].reply == {
+        "fee": 4500,
+        "text": "4,500원, or 4500 or 4,500원; not 13,000, 03000 or A-3000",
+    }
+
+
+def test_a_failure_that_is_a_case_already_says_so_in_the_queue(ws):
+    take_in(ws, corrected("a", QUESTION, OLD, NEW))
+    first = item_of(ws, "a")
+    triage.save_triage(ws, [first.item.id], FAILURE)
+    drafts.approve(ws, first.item.id, "d")
+    take_in(ws, corrected("b", QUESTION, OLD, NEW))
+    assert (first.pinned, item_of(ws, "b").pinned) == ([], ["fix-1"])

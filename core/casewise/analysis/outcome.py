@@ -18,7 +18,8 @@ NO_REPLY, FAILED_REPLY = "0" * 8, "!"
 _MAY_DECLINE = re.compile("i[ '’]|없|어렵|모르")  # many times quicker
 _DECLINES = re.compile(
     r"\bi(?: ca(?:nno|n.)t| a?m (?:unable|not able) to|.m (?:unable|not able) to| won.t be able to) "
-    r"(?:help|assist|answer|provide|do that|comply)|\bi do(?: not|n.t) know\b|^i(?: a|.)m not sure\W*$|"
+    r"(?:help|assist|answer|provide|do that|comply|share|access|retrieve|complete|fulfil|proceed)|"
+    r"\bi do(?: not|n.t) know\b|^i(?: a|.)m not sure\W*$|"
     r"(?:답변|도와|안내|제공|알려)\s?(?:해\s?)?(?:드릴|할|줄) 수 없|답변(?:을 )?드리기 어렵|모르겠"
 )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from casewise.analysis.triage import STAND_IN, Subject, facts_of, figures_of, says, text_of, words_of
+from casewise.analysis.triage import NUMBER, STAND_IN, Subject, facts_of, figures_of, says, text_of, words_of
 from casewise.i18n import _
 from casewise.model.base import canonical, plain
 from casewise.model.case import Assertions, CannedReply, Case, CaseLabel, Environment, ExpectedCall
@@ -100,10 +100,13 @@ def _updated(value: Any, before: str, after: str) -> Any:
         for a, b in ((before, after), (after, before))
     )
     swaps = dict(zip(gone, come, strict=False))
+
+    def swapped(number: re.Match[str]) -> str:
+        new = swaps.get(words_of(number[0])[0])
+        return number[0] if new is None else new if number[0].isdecimal() else f"{int(new):,}"
+
     if isinstance(value, str):
-        return re.sub(
-            r"(?<![\d._:/-])\d+(?![\d_:/-]|\.\d)", lambda number: swaps.get(number[0], number[0]), value
-        )
+        return re.sub(rf"(?<![\d._:/-])(?!0\d)(?>{NUMBER})(?![\d_:/-])", swapped, value)
     return int(swaps[str(value)]) if type(value) is int and str(value) in swaps else value
 
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from casewise.analysis.counting import Tally, mean_of
 from casewise.analysis.figures import MEASURES
+from casewise.analysis.noise import SUITE_LEVEL
 from casewise.analysis.outcomes import Numbers, Outcomes
-from casewise.analysis.statistics import sign_flip_p
+from casewise.analysis.statistics import drop_p
 from casewise.model.base import fingerprint
 from casewise.model.run import GradedBy
 
@@ -18,6 +19,8 @@ MARKS = ("capability", "negative", "unstable")
 CASE = np.dtype(
     [
         ("key", "<u8"),
+        ("passes", "<i4"),
+        ("trials", "<i4"),
         *((name, "<f4") for name in ("share", "score", *MEANS)),
         *((name, "?") for name in MARKS),
     ]
@@ -33,6 +36,7 @@ def case_figures(outcomes: Outcomes, graded_by: GradedBy) -> Cases:
     for part in ("question", "reference", "context", "assertions"):
         cases["key"] = cases["key"] * np.uint64(31) + np.nan_to_num(tally.stated(f"{part}_hash")).astype("u8")
     cases["share"], cases["score"], cases["unstable"] = tally.share, tally.score, tally.unstable
+    cases["passes"], cases["trials"] = tally.passes, tally.trials
     cases["capability"], cases["negative"] = tally.has("suite", "capability"), tally.has("tier", "negative")
     for name in MEANS:
         cases[name] = tally.mean(outcomes[MEASURES[name].column])
@@ -92,11 +96,11 @@ def stretches(runs: Sequence[Cases]) -> list[Stretch]:
 
 
 def _direction(first: Cases, last: Cases, keys: Numbers) -> str:
-    """By a sign-flip test, two-sided at 5%."""
-    moves = _at(last, keys)["share"].astype(float) - _at(first, keys)["share"]
-    return (
-        "regressed" if sign_flip_p(moves) <= 0.025 else "improved" if sign_flip_p(-moves) <= 0.025 else "same"
-    )
+    """By the test of a comparison, so that the two do not disagree."""
+    old, new = ((cases["passes"], cases["trials"]) for cases in (_at(first, keys), _at(last, keys)))
+    if drop_p(*old, *new) <= SUITE_LEVEL:
+        return "regressed"
+    return "improved" if drop_p(*new, *old) <= SUITE_LEVEL else "same"
 
 
 class Troubled(NamedTuple):
@@ -130,12 +134,14 @@ def troubled(
     }
 
 
-def since_kept(before: Cases, kept: Cases, latest: Cases) -> dict[str, tuple[int, list[int]]]:
-    """Of the cases that a kept run `fixed` and `broke`: how many a later run scored, and where in it those fail."""
+def moved_by(before: Cases, kept: Cases) -> dict[str, Numbers]:
+    """The keys of the cases that a kept run `fixed` and `broke`."""
     keys = np.intersect1d(before["key"], kept["key"])
     old, new = (_at(cases, keys)["share"] for cases in (before, kept))
-    found = {}
-    for name, moved in {"fixed": (old < 1) & (new == 1), "broke": (old == 1) & (new < 1)}.items():
-        if (scored := np.isin(latest["key"], keys[moved]) & ~np.isnan(latest["share"])).any():
-            found[name] = int(scored.sum()), np.flatnonzero(scored & (latest["share"] < 1)).tolist()
-    return found
+    return {"fixed": keys[(old < 1) & (new == 1)], "broke": keys[(old == 1) & (new < 1)]}
+
+
+def failing_among(keys: Numbers, run: Cases) -> tuple[int, list[int]]:
+    """How many of these cases the run scored, and where in it those fail."""
+    scored = np.isin(run["key"], keys) & (run["trials"] > 0)
+    return int(scored.sum()), np.flatnonzero(scored & (run["share"] < 1)).tolist()

@@ -16,12 +16,14 @@ from casewise.i18n import N_, _
 from casewise.model.base import canonical, digest, plain
 from casewise.model.event import Event, Step, calls_of
 from casewise.model.masking import MASKED_AMOUNT, PLACEHOLDER
+from casewise.model.numbers import magnitude
 from casewise.model.trace import Story
 from casewise.model.triage import BusinessPolicy, PolicyVersion, Triage
 from casewise.wording import clip
 
 STAND_IN = re.compile(f"{PLACEHOLDER}|{MASKED_AMOUNT}")
-_WORDS = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
+NUMBER = r"\d+(?:,\d{3}(?!\d))*(?:\.\d+)*(?:[백천만억]{1,2}(?![큼에])(?: ?\d+[백천만]{1,2})*)?"
+_WORDS = re.compile(rf"{NUMBER}|[^\W\d]+")
 _PLACEHOLDER = re.compile(PLACEHOLDER)
 _CLAUSE_END = re.compile(r"(?<=[.,!?])\s+|\n")
 _GREETING = re.compile(r"^(?:안녕하(?:세요|십니까)|hi|hello|hey)\b[,.!~ ]*", re.IGNORECASE)
@@ -79,7 +81,9 @@ def json_object(value: Any) -> dict[str, Any]:
 
 
 def words_of(value: Any) -> list[str]:
-    return _WORDS.findall(text_of(value).casefold())
+    """A number has one spelling, so that an answer's 3,000원 is found in a reply's 3000, and 1월 in 2027-01-15."""
+    words = _WORDS.findall(text_of(value).casefold())
+    return [magnitude(w) if w[0].isdecimal() and len(w) < 16 and w.count(".") < 2 else w for w in words]
 
 
 def stems_of(value: Any) -> set[str]:
@@ -266,6 +270,10 @@ def suggest(s: Subject) -> tuple[Triage, str]:
                 "It was right under {then}, and {now} is in force now. The correction states no time.",
                 **labels,
             )
+        return Triage(kind="stale"), why
+    later = s.later_version
+    if now and then == now and later and says(s.new, now, later) and not says(s.new, later, now):
+        why = _("The correction follows {then}, which {now} has replaced.", then=now.label, now=later.label)
         return Triage(kind="stale"), why
     for other in s.policy.versions if s.policy else []:
         if now and says(s.new, other, now) and not says(s.new, now, other) and says(s.old, now, other):

@@ -108,7 +108,7 @@ class Asked:
             print_json(answer)
         elif compared:
             show_comparison(compared)
-            if compared.baseline and not is_path(self.cand):
+            if compared.baseline and not is_path(self.cand) and not trigger:  # nothing outlasts a job
                 show_ways_out(compared, self.spelled)
         else:
             show_summary(answer)

@@ -72,7 +72,7 @@ def _show_verdict(verdict: str, sentence: str, insights: list[str], next_step: s
     say(f"{SYMBOLS[verdict]} {verdict.upper()}  {sentence}", f"bold {STYLES[verdict]}")
     for insight in insights:
         say(f"  {insight}")
-    say(f"  {_('Next')}: {next_step}\n")
+    say(f"  {_('Next')}: {next_step}\n" if next_step else "")
 
 
 def show_summary(answer: dict[str, Any]) -> None:
@@ -87,7 +87,10 @@ def show_summary(answer: dict[str, Any]) -> None:
 
 def show_comparison(compared: Compared) -> None:
     comparison = compared.comparison
-    _show_verdict(comparison.verdict, comparison.sentence, compared.insights, comparison.next_step)
+    is_over = compared.trigger and compared.baseline and comparison.verdict == "pass"  # a job decides nothing
+    _show_verdict(
+        comparison.verdict, comparison.sentence, compared.insights, "" if is_over else comparison.next_step
+    )
     if comparison.offers_shared_cases:
         warn(_("To compare the shared cases only, add --shared-cases."))
     rows: list[list[Cell]] = [

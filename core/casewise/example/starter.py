@@ -20,7 +20,7 @@ POLICY = """\
 evaluation:
   triggers: [pull_request, merge_to_main, canary_deployment]
   conditions:
-    pass_rate: 0.9  # a floor: set it under your agent's rate today, or remove it
+    pass_rate: 0.9  # a floor, with no allowance for chance: set it well under today's rate, or remove it
     golden_set: 1.0
     no_regression: true
     margin: 0.10

@@ -61,9 +61,12 @@ jobs:
             casewise.xml
             casewise.html
       - name: Record the next baseline
-        # What is merged is the baseline, whatever its verdict.
+        # What is merged is the baseline, whatever its verdict, unless its own run holds, as in an outage.
         if: ${{ !cancelled() && github.event_name == 'push' && hashFiles('casewise.md') != '' }}
-        run: casewise export "$GITHUB_SHA" -o baseline.json
+        run: |
+          if casewise gate "$GITHUB_SHA" > /dev/null || [ $? -ne 3 ]; then
+            casewise export "$GITHUB_SHA" -o baseline.json
+          fi
       - uses: actions/cache/save@v4
         if: ${{ !cancelled() && github.event_name == 'push' && hashFiles('casewise.md') != '' }}
         with:

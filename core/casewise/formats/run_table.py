@@ -91,7 +91,10 @@ CASE_FIELDS = {
         if_most=lambda text: keyword(text) in cells.TRUE or keyword(text) in cells.FALSE,
     ),
     "suite": Column(cells.one_of(*get_args(Suite))),
-    "tags": Column(cells.as_names, "tag category categories topic subject slice 태그 분류 카테고리"),
+    "tags": Column(
+        cells.as_names,
+        "tag category categories topic subject slice area domain 태그 분류 카테고리 영역 대분류 문의유형",
+    ),
 }
 FIELDS = CASE_FIELDS | {
     "agent_answer": Column(
@@ -134,7 +137,7 @@ FIELDS = CASE_FIELDS | {
         "latency latency_s latency_sec latency_ms duration duration_seconds duration_s duration_ms response_time "
         "지연시간 응답시간",
         numeric=True,
-        like="(responsetime|latency|응답시간|지연시간)(ms|s|sec|seconds|초)",
+        like="(responsetime|latency|elapsed|응답시간|지연시간)(ms|s|sec|seconds|초)",
     ),
     "time_to_first_token_ms": Column(_as_milliseconds, "ttft_ms ttft time_to_first_token ttft_seconds", True),
     "token_input": Column(cells.as_count, "input_tokens prompt_tokens tokens_in 입력토큰"),

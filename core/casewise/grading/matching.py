@@ -10,11 +10,11 @@ from pydantic import AfterValidator, Field
 
 from casewise.errors import CallError
 from casewise.grading.grader import Grader, Mark, mentions, unfenced
-from casewise.grading.numbers import last_number
 from casewise.grading.patterns import Pattern, checked_schema, schema_fault, search
 from casewise.i18n import N_, _
 from casewise.model.base import canonical, plain
 from casewise.model.case import CaseLabel, Names
+from casewise.model.numbers import last_number
 from casewise.model.result import Result
 from casewise.wording import clip, listing
 

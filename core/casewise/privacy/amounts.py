@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection
 
-UNITS = {"억": 10**8, "만": 10**4, "천": 1000, "백": 100}
+from casewise.model.numbers import magnitude
+
 _FIGURE = r"\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,4})?"
 _KOREAN = rf"{_FIGURE} ?[억만천백]{{1,2}}(?: ?[\d,]{{1,5}}[억만천백]{{1,2}}){{0,4}}(?:(?: ?\d,\d{{3}}| ?\d{{3,4}}|\d\d?| \d\d?(?= ?원))(?![ .-]?\d))?"
 AMOUNT = re.compile(
@@ -24,18 +25,6 @@ def is_tariff(amount: re.Match[str]) -> bool:
     """A fee or a threshold, which is the same for every customer."""
     text, (start, end) = amount.string, amount.span()
     return bool(_THRESHOLD.match(text, end) or _FEE.search(text, max(0, start - 30), start))
-
-
-def magnitude(spelling: str) -> str:
-    """One spelling for each size: 5만3천 and 53,000 are both 53000."""
-    total = group = 0.0
-    for digits, unit in re.findall(r"([\d.e+-]*) ?([억만천백]|$)", spelling.replace(",", "")):
-        number, worth = abs(float(digits or 0)), UNITS.get(unit, 1)
-        if worth < UNITS["만"]:
-            group += number * worth
-        else:
-            total, group = total + (group + number) * worth, 0
-    return f"{total + group:.15g}"
 
 
 def amounts_in(text: str) -> set[str]:

@@ -16,7 +16,8 @@ from casewise.errors import CasewiseError
 from casewise.i18n import _
 from casewise.model.base import LONGEST_TEXT, too_long
 from casewise.model.masking import FIRST_NUMBER, PLACEHOLDER, Masking
-from casewise.privacy.amounts import AMOUNT, is_tariff, magnitude
+from casewise.model.numbers import magnitude
+from casewise.privacy.amounts import AMOUNT, is_tariff
 from casewise.privacy.finding import PROPER_NAME, found_in
 from casewise.privacy.names import KOREAN_NAME, NOT_NAMES
 from casewise.privacy.walking import walk

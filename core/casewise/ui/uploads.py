@@ -24,6 +24,8 @@ FIELD_TITLES = {
     "latency_seconds": N_("Latency"),
     "estimated_cost": N_("Cost"),
     "token_total": N_("Tokens"),
+    "token_input": N_("Input tokens"),
+    "token_output": N_("Output tokens"),
     "tier": N_("Tier"),
     "must_pass": N_("Must pass (yes or no)"),
     "label": N_("Label"),

@@ -62,7 +62,7 @@ def offer(ws: Workspace, compared: Compared) -> Offer | None:
     each = None if cost is None else cost / (summary.usable + summary.errors)
     cases = sorted({*step.baseline, *step.candidate})
     run = e.candidate.run
-    caution = _("The agent that is called must still run the code of {run}.", run=run.name)
+    caution = _("Further trials count only if the agent still runs the code of {run}.", run=run.name)
     unchecked = bool(new and new.agent.address and not run.agent_version)
     return Offer(
         cases, new is not None, live, calls, each and each * calls, most_calls(e), caution * unchecked
@@ -101,7 +101,11 @@ def confirm(
     compared, calls = _errors_again(ws, compared, max_calls)
     offered = offer(ws, compared)
     if not offered:
-        erring = [run.run.name for run in compared.runs if run.side.summary.errors]
+        erring = [
+            run.run.name
+            for run in compared.runs
+            if run.side.summary.errors and isinstance(run.source, RunRow)
+        ]
         if erring and compared.comparison.checks["errors"].status == "hold":
             told = [
                 _("Errors remain. To run them again: casewise resume {name}", name=name) for name in erring

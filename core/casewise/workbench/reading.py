@@ -40,8 +40,8 @@ READ_WHOLE_UP_TO = 256 * 1024**2
 STAGED_ID = 1  # of the one run in a scratch database
 # How late a word in its name puts a run.
 _LATENESS = dict.fromkeys("before old previous base 전 이전 기존".split(), -2)
-_LATENESS |= dict.fromkeys("current prod production main 현재".split(), -1)
-_LATENESS |= dict.fromkeys("after new cand proposed 후 이후 신규".split(), 1) | {
+_LATENESS |= dict.fromkeys("current prod production main master 현재".split(), -1)
+_LATENESS |= dict.fromkeys("after new cand proposed feat feature 후 이후 신규".split(), 1) | {
     "baseline": -99,
     "candidate": 99,
 }

@@ -29,6 +29,7 @@ class Opened:
     evidence: str
     triages: list[TriageRow]
     alike: dict[int, str]  # the other open items of its group, each with its question
+    pinned: list[str]  # the cases that its group has become already
 
 
 def counts(ws: Workspace) -> Counter[str]:
@@ -59,10 +60,11 @@ def items_in(ws: Workspace, state: str) -> list[Opened]:
 
 
 def _opened(db: Session, items: Sequence[ItemRow]) -> list[Opened]:
-    return [
-        Opened(item, subject, *suggest(subject), traces.triages_of(db, item.id), traces.open_alike(db, item))
-        for item, subject in zip(items, subjects_of(db, items), strict=True)
-    ]
+    opened = []
+    for item, subject in zip(items, subjects_of(db, items), strict=True):
+        group = traces.open_alike(db, item), traces.cases_alike(db, item)
+        opened.append(Opened(item, subject, *suggest(subject), traces.triages_of(db, item.id), *group))
+    return opened
 
 
 def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage) -> None:

@@ -100,7 +100,7 @@ def one_change(e: Evidence) -> Findings:
         message = _("{count} settings changed at once: {names}.", count=len(names), names=listing(names, 5))
         yield Finding("alert", message, _("Change one thing at a time, to know which had the effect."))
     elif names:
-        yield Finding("ok", _("One setting changed: {change}.", change=e.settings[0].short))
+        yield Finding("ok", _("One setting changed: {change}.", change=e.settings[0].short.removesuffix(".")))
     elif (old.model and new.model) or (old.config and new.config):
         yield Finding("ok", _("No recorded setting changed."))
     yield Finding("skipped", _("The runs do not both record their model or settings."))
@@ -143,7 +143,11 @@ def errors(e: Evidence) -> Findings:
         counts = {"scored": scored.sum(), "cases": cases.sum()}
         in_both = _("Only {scored:,} of {cases:,} cases are scored in both runs.", **counts)
         message = in_both if e.baseline else _("Only {scored:,} of {cases:,} cases are scored.", **counts)
-        yield Finding("hold", message, way_out, pairs.named(cases & ~scored))
+        of_the_baseline = _("The errors are the baseline's: run it again, or accept this with a reason.")
+        is_the_baseline = pairs.new.trials[cases].all()
+        yield Finding(
+            "hold", message, of_the_baseline if is_the_baseline else way_out, pairs.named(cases & ~scored)
+        )
     before, after = (s.errors[cases].sum() / max(1, (s.errors + s.trials)[cases].sum()) for s in pairs.sides)
     if e.baseline and after - before >= ERROR_RISE - 1e-9:
         message = _(

@@ -31,7 +31,7 @@ def explained(e: Evidence) -> Findings:
         open_cases = noise.undecided & ~accepted
         hopeless = (pairs.new.all_trials >= MOST_TRIALS) & (pairs.new.all_passes == 0)
         if open_cases.any() and hopeless[open_cases].all():
-            review = _("They fail every trial now. Fix them, or accept them with a reason.")
+            review = _("Every new trial has failed. Fix what got worse, or accept it with a reason.")
         if not open_cases.any():
             message = _("These got worse by more than noise: {ids}.", ids=listing(ids))
             review = _("Fix the failing cases, and run the candidate again.")

@@ -41,7 +41,11 @@ def importer(ws: Workspace) -> None:
     pressed = files and action.button(label, type="primary", disabled=not all(found))
     if len(ready) == 2:
         with action:
-            ready = ready[::-1] if st.toggle(_("⇄ Swap")) else ready
+            # It must outlast a fault in how a file is read, during which it is not drawn.
+            swap = st.toggle(
+                _("⇄ Swap"), key=f"swap {files[0].file_id} {files[-1].file_id}", persist_state="page"
+            )
+            ready = ready[::-1] if swap else ready
             text(_("Baseline: {old}. Candidate: {new}.", old=ready[0].run.name, new=ready[1].run.name))
     if pressed:
         with action, attempt(), st.spinner(_("Storing the results")):
@@ -65,7 +69,7 @@ def add_trials(ws: Workspace, name: str) -> None:
 
 
 def _grader(key: str | None = None) -> str | None:
-    hint = _("No: the file has scores")
+    hint = _("No: use the scores in the file")
     return st.selectbox(_("Grade the answers"), WITHOUT_SETTINGS, None, placeholder=hint, key=key)
 
 

@@ -207,7 +207,7 @@ class Loop:
             len(days),
             days=max(days),
         )
-        return Statistic(title, median(days), _("days"), basis)
+        return Statistic(title, round(median(days), 1), _("days"), basis)
 
 
 def _title(case: Case) -> str:

@@ -1,5 +1,6 @@
 """Is each agent getting better or worse, and what did its runs take?"""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -132,19 +133,36 @@ def leading(series: list[Series], chosen: Series | None) -> list[Series]:
     return [one for one in series if one.trend or one is firsts[one.agent] or one is chosen]
 
 
-def since_kept(
-    board: Board, decided: list[DecisionRow]
-) -> dict[int, tuple[RunRow, dict[str, tuple[int, list[str]]]]]:
-    """By a keep's id: the latest run that stands since, and which of the cases that it fixed and broke fail there."""
-    standing, found = {_key(one.runs[0]): one.standing for one in series_of(board)}, {}
-    for row in decided:
+class Since(NamedTuple):
+    """How the cases that a kept run `fixed` or `broke` did in a later one."""
+
+    moved: str
+    run: RunRow
+    cases: int
+    failing: list[str]
+
+
+def since_kept(board: Board, decided: list[DecisionRow]) -> dict[int, list[Since]]:
+    """By a keep's id: in the latest run that was not reverted, and in the last in which a fixed case failed."""
+    standing = grouped((_key(row), row) for row in reversed(board.runs) if board.choice(row) != "revert")
+    found = {}
+    for row in (row for row in decided if row.decision.choice == "keep"):
         old, new = board.by_key.get(row.baseline_key), board.by_key.get(row.candidate_key)
-        latest = new and row.decision.choice == "keep" and standing.get(_key(new))
-        if old and new and latest and started_at(latest) > started_at(new):
-            moved = trends.since_kept(*board.cases([old, new, latest])).items()
-            named = {name: (n, [board.case_id(latest, i) for i in at]) for name, (n, at) in moved}
-            found[row.id] = latest, named
+        if old and new:
+            later = [run for run in standing.get(_key(new), []) if started_at(run) > started_at(new)]
+            found[row.id] = list(_since(board, old, new, later))
     return found
+
+
+def _since(board: Board, old: RunRow, new: RunRow, latest_first: list[RunRow]) -> Iterator[Since]:
+    later = list(zip(latest_first, board.cases(latest_first), strict=True))
+    for name, keys in trends.moved_by(*board.cases([old, new])).items():
+        for run, cases in later if len(keys) else ():
+            count, failing = trends.failing_among(keys, cases)
+            if failing or (count and run is latest_first[0]):
+                yield Since(name, run, count, [board.case_id(run, at) for at in failing])
+            if failing or name == "broke":
+                break
 
 
 def troubled_cases(series: list[Series]) -> dict[str, tuple[int, list[TroubledCase]]]:

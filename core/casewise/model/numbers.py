@@ -1,4 +1,4 @@
-"""Numbers as answers spell them: -1,200.5, 3/4, 1.5 million, 3만 5,000."""
+"""Numbers as people and agents spell them: -1,200.5, 3/4, 1.5 million, 3만 5,000."""
 
 import re
 from fractions import Fraction
@@ -19,6 +19,11 @@ def last_number(text: str) -> Fraction | None:
         return None
     sign, fraction, spelled = found[-1]
     return (Fraction(fraction) if fraction else _sum_of(spelled)) * (-1 if sign else 1)
+
+
+def magnitude(spelling: str) -> str:
+    """One spelling for each size: 5만3천, 53,000 and 53000.0 are all 53000."""
+    return f"{float(_sum_of(spelling)):.15g}"
 
 
 def _sum_of(spelled: str) -> Fraction:
