@@ -116,7 +116,8 @@ def test_a_lead_picks_the_amounts_to_keep_before_importing(ws, server, page):
     events = corrected("a", "한도는? 잔액은 73,200원", "500만원입니다.", "1,000만원입니다.")
     events += corrected("b", "Limit?", "500만원", "$20, and 배송비 3,000원")
     Path("traces.jsonl").write_text("\n".join(map(json.dumps, events)))
-    assert traces.likely_public(ws, read_path(Path("traces.jsonl")), {}) == {
+    likely = traces.likely_public(ws, read_path(Path("traces.jsonl")), {})
+    assert {value: count for value, (count, _words) in likely.items()} == {
         "500만원": 2,
         "$20": 1,
         "1,000만원": 1,

@@ -576,7 +576,7 @@ def test_a_date_and_a_time_of_day_are_joined_and_neither_is_made_up(ws):
 
 def test_a_refused_import_makes_no_amount_public(any_ws):
     sheet = [Source("a.csv", b"trace_id,new\nnope,It is $20 and the password: ab$12345xy\n")]
-    assert traces.likely_public(any_ws, sheet, {}) == {"$20": 1}
+    assert list(traces.likely_public(any_ws, sheet, {})) == ["$20"]
     with pytest.raises(CasewiseError, match="not stored"):
         traces.import_traces(any_ws, sheet, public=["$20"])
     assert masking.masking_settings(any_ws).public == ()
@@ -587,7 +587,8 @@ def test_a_name_that_recurs_in_an_import_is_offered_to_be_kept(ws):
     events = [{"trace_id": f"t{i}", "type": "run_started", "input": text} for i, text in enumerate(asked)]
     file = [Source("t.jsonl", "\n".join(map(json.dumps, events)).encode())]
     asked_first = traces.likely_public(ws, file, {})
-    assert asked_first == {"Calvin Klein": 2}
+    [(count, words)] = asked_first.values()
+    assert (list(asked_first), count) == (["Calvin Klein"], 2) and " Calvin Klein " in words
     traces.import_traces(ws, file, public=list(asked_first))
     assert traces.open_trace(ws, "t1")[0].question == "I like Calvin Klein. Regards, [NAME_1]"
     assert traces.likely_public(ws, file, {}) == {}

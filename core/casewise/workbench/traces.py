@@ -16,7 +16,7 @@ from casewise.formats.traces import read_traces, trace_of
 from casewise.formats.traces.corrections import correction_of
 from casewise.i18n import _
 from casewise.memory import in_bulk
-from casewise.model.base import grouped, now
+from casewise.model.base import grouped, now, plain
 from casewise.model.trace import Story, Trace
 from casewise.privacy.amounts import priced_in
 from casewise.privacy.finding import guessed_names
@@ -70,8 +70,10 @@ def import_traces(
     return _settled(ws, intake)
 
 
-def likely_public(ws: Workspace, sources: Sequence[Source], columns: dict[str, str]) -> dict[str, int]:
-    """What an import would mask, though it may be a price or a product, each with its number of traces.
+def likely_public(
+    ws: Workspace, sources: Sequence[Source], columns: dict[str, str]
+) -> dict[str, tuple[int, str]]:
+    """What an import would mask, though it may be a price or a product: in how many traces, and among what words.
 
     Large files are not read ahead. A guessed name counts only if it recurs, as a customer's seldom does.
     """
@@ -91,7 +93,14 @@ def likely_public(ws: Workspace, sources: Sequence[Source], columns: dict[str, s
         ]
     in_traces = {(value, trace_id) for value, text in found for trace_id in texts[text]}
     counts = Counter(value for value, _trace_id in sorted(in_traces))
-    return {v: n for v, n in counts.most_common(200) if v in prices or (n > 1 and v not in settings.public)}
+    likely = {v: n for v, n in counts.most_common(200) if v in prices or (n > 1 and v not in settings.public)}
+    first_texts = dict(reversed(found))
+    return {value: (count, _around(value, first_texts[value])) for value, count in likely.items()}
+
+
+def _around(value: str, text: str) -> str:
+    before, _value, after = text.partition(value)
+    return plain(f"{before[-25:]}{value}{after[:25]}")
 
 
 def _check_corrected(unknown: list[Trace]) -> None:

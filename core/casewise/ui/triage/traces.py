@@ -62,8 +62,8 @@ def _public(ws: Workspace, files: list[UploadedFile], columns: dict[str, str]) -
         return []
     text(_("Besides people's own data, these will be masked: {values}.", values=listing(list(found), 8)))
     titles = {
-        value: n_("{value}, in {n} trace", "{value}, in {n} traces", n, value=value)
-        for value, n in found.items()
+        value: n_("{value}, in {n} trace", "{value}, in {n} traces", n, value=value) + f": “{words}”"
+        for value, (n, words) in found.items()
     }
     return st.multiselect(
         _("Keep any that is a product, a price or a limit"),
@@ -71,6 +71,7 @@ def _public(ws: Workspace, files: list[UploadedFile], columns: dict[str, str]) -
         None,
         titles.__getitem__,
         placeholder=_("Choose"),
+        select_all=False,
     )
 
 
