@@ -309,6 +309,8 @@ def test_a_case_that_becomes_a_holdout_is_hidden_in_its_trace_and_on_the_dashboa
     assert not title()
     with pytest.raises(ForbiddenError):
         traces.open_trace(analyst, trace_id)
+    datasets.save_case(ws, datasets.open_dataset(ws, seen.name), datasets.case_of(seen, "fix-1").stated)
+    assert title() and traces.open_trace(analyst, trace_id)
 
 
 def test_a_case_that_becomes_a_holdout_is_hidden_in_earlier_versions_and_runs(ws):

@@ -106,3 +106,9 @@ def test_pieces_never_pool_or_lose_the_runs_of_one_file(cli, monkeypatch, by_mod
     monkeypatch.setattr(reading, "READ_WHOLE_UP_TO", 2**30)
     cli("import", "all.csv")
     assert [cli("show", name, "--json").json["results"] for name in ("all-a", "all-b")] == [3000, 3000]
+
+
+def test_an_agent_that_routes_between_models_is_read_in_pieces(cli):
+    lines = [f"{case},question {case},{'ab'[case % 2]},1\n" for case in range(6000)]
+    Path("all.csv").write_text("id,question,model,score\n" + "".join(lines))
+    assert cli("show", "all.csv", "--json").json["results"] == 6000

@@ -23,6 +23,9 @@ def scores(found):
         ("질문,지표,점수\n가,정확성,1\n가,말투,0\n", {"all-정확성": (None, 1), "all-말투": (None, 1)}),
         ("id,run,score\n1,before,1\n1,after,0\n", {"all-before": (None, 1), "all-after": (None, 1)}),
         ("id,run,score\n1,1,1\n1,2,0\n", {"all": (None, 2)}),
+        ("id,run,score\n1,1회차,1\n1,2회차,0\n1,,0\n", {"all": (None, 3)}),
+        ("id,model,score\n1,big,1\n1,big,1\n2,big,1\n2,fallback,0\n", {"all": (None, 4)}),
+        ("id,run_name,score\n1,w,1\n1,x,1\n2,y,1\n2,z,0\n", {"all": (None, 4)}),
         ("id,model,score\n1,small,1\n2,large,0\n", {"all": (None, 2)}),
         ("id,trial,model,score\n1,0,small,1\n1,1,large,0\n", {"all": (None, 2)}),
     ],
@@ -41,7 +44,9 @@ def test_the_title_of_a_section_is_no_case(title):
     assert [case.id for case in read_dataset(Source("a.csv", text.encode()))[0].cases] == ["TC-1", "TC-2"]
 
 
-@pytest.mark.parametrize(("done", "lost"), [("TC-1", "SHIP-2"), ("refund", "cancel"), ("Case 1", "Case 2")])
+@pytest.mark.parametrize(
+    ("done", "lost"), [("TC-1", "SHIP-2"), ("refund", "cancel"), ("Case 1", "Case 2"), ("refund-1", "cancel")]
+)
 def test_a_case_with_nothing_but_its_id_stays(done, lost):
     assert scores(read(f"id,question,score\n{done},One?,1\n{lost},,\n")) == [(done, 1), (lost, None)]
 
@@ -55,9 +60,16 @@ def test_json_is_read_by_rows_by_ids_and_by_columns(orient, indexed):
 
 @pytest.mark.parametrize("orient", ["columns", "index"])
 def test_the_row_numbers_of_pandas_are_no_ids(orient):
-    frames = [pd.DataFrame(rows).drop(columns="id") for rows in (ROWS, ROWS[::-1])]
+    frame = pd.DataFrame(ROWS).drop(columns="id")
+    frames = [frame, frame.sort_values("score")]
     first, second = (scores(read(frame.to_json(orient=orient), "run.json")) for frame in frames)
     assert first == second[::-1]
+
+
+@pytest.mark.parametrize("key", ["results", "items"])
+def test_the_sections_around_the_rows_are_no_rows(key):
+    found = read({"job": {"id": "j", "prompt": "Be brief."}, "data": {"id": "d", key: ROWS}}, "run.json")
+    assert scores(found) == [("a", 1), ("b", 0)]
 
 
 def test_settings_are_not_taken_for_rows():
@@ -66,7 +78,7 @@ def test_settings_are_not_taken_for_rows():
 
 
 def test_a_script_s_own_names_are_read():
-    row = {"query": "q", "area": "Returns", "judge": {"rating": 4}, "elapsed_s": 1.5}
+    row = {"query": "q", "area": "Returns", "score": 4, "elapsed_s": 1.5}
     [result] = read([row], "run.json", score_max=5).results
     assert (result.tags, result.score, result.latency_seconds) == (("Returns",), 4, 1.5)
 

@@ -757,6 +757,7 @@ def test_a_correction_from_before_the_only_stored_policy_is_the_older_twin(ws):
     [
         ({"fee": 3000}, "배송비는 3,000원입니다.", "judgment"),
         ({"fee": 35000.0}, "배송비는 3만 5천 원입니다.", "judgment"),
+        ({"fee": 15000}, "배송비는 1만5000원입니다.", "judgment"),
         ({"fees": [2500, 3000]}, "The fee is 3,000.", "judgment"),
         ({"due": "2027-01-05"}, "1월 5일에 도착합니다.", "judgment"),
         ({"fee": 300}, "배송비는 3,000원입니다.", "perception"),
@@ -771,13 +772,20 @@ def test_a_figure_is_found_in_a_reply_however_it_is_spelled(ws, reply, new, caus
     assert (opened.suggested.root_cause, bool(told)) == (cause, cause == "perception")
 
 
-def test_a_correction_is_put_into_replies_in_their_own_spelling():
-    reply = {"fee": 3000, "text": "3,000원, or 3000 or 3천원; not 13,000, 03000 or A-3000"}
+@pytest.mark.parametrize(
+    ("before", "after", "reply", "updated"),
+    [
+        ("요금 3,000원", "요금 4,500원", [3000, "3천원 or 3000"], [4500, "4,500원 or 4500"]),
+        ("요금 3,000원", "요금 4,500원", "13,000, 03000, A-3000", "13,000, 03000, A-3000"),
+        ("$5.00, 30 days", "$7.50, 14 days", {"days": 30, "fee": 5}, {"days": 14, "fee": 7.5}),
+        ("$4.50, 30 days", "$5.00, 14 days", {"days": 30, "fee": 4.5}, {"days": 14, "fee": 5}),
+        ("within 10 days", "within 14 days", "10.00 for 10 days", "10.00 for 14 days"),
+        ("zip is 12345", "zip is 02134", {"zip": "12345"}, {"zip": "02134"}),
+    ],
+)
+def test_a_correction_is_put_into_replies_figure_for_figure(before, after, reply, updated):
     case = Case(id="a", question="q", environment={"tool_replies": [{"name": "look", "reply": reply}]})
-    assert with_corrected_replies(case, "요금 3,000원", "요금 4,500원").environment.tool_replies[0].reply == {
-        "fee": 4500,
-        "text": "4,500원, or 4500 or 4,500원; not 13,000, 03000 or A-3000",
-    }
+    assert with_corrected_replies(case, before, after).environment.tool_replies[0].reply == updated
 
 
 def test_a_failure_that_is_a_case_already_says_so_in_the_queue(ws):

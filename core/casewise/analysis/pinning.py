@@ -1,5 +1,6 @@
 """From a masked trace and its correction to cases that can be run again."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -13,6 +14,7 @@ from casewise.model.event import Event, calls_of
 from casewise.model.triage import BusinessPolicy, PolicyVersion, Triage
 from casewise.wording import listing
 
+_LONE_NUMBER = re.compile(rf"(?<![\d._:/-])(?!0\d)(?>{NUMBER})(?![\d_:/-])")
 JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
 
 
@@ -89,25 +91,28 @@ def twin_cases(s: Subject, case_id: str) -> list[Case]:
 
 def _updated(value: Any, before: str, after: str) -> Any:
     """The reply as it would be now: the new text for the old, or else the new numbers for the old."""
-    if isinstance(value, dict):
-        return {key: _updated(item, before, after) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_updated(item, before, after) for item in value]
-    if isinstance(value, str) and before in value:
-        return value.replace(before, after)
-    gone, come = (
-        [w for w in words_of(a) if w.isdecimal() and w not in words_of(b)]
-        for a, b in ((before, after), (after, before))
-    )
-    swaps = dict(zip(gone, come, strict=False))
+    old, new = ({words_of(n)[0]: n for n in re.findall(NUMBER, text)} for text in (before, after))
+    swaps = dict(zip((n for n in old if n not in new), (n for n in new if n not in old), strict=False))
 
-    def swapped(number: re.Match[str]) -> str:
-        new = swaps.get(words_of(number[0])[0])
-        return number[0] if new is None else new if number[0].isdecimal() else f"{int(new):,}"
+    def spelled(found: re.Match[str]) -> str:
+        """10 days are not a price of 10.00, and a bare number stays bare."""
+        number = words_of(found[0])[0]
+        if number not in swaps or ("." in found[0]) != ("." in old[number]):
+            return found[0]
+        own = new[swaps[number]]
+        return swaps[number] if found[0].isdecimal() and not own.isdecimal() else own
 
-    if isinstance(value, str):
-        return re.sub(rf"(?<![\d._:/-])(?!0\d)(?>{NUMBER})(?![\d_:/-])", swapped, value)
-    return int(swaps[str(value)]) if type(value) is int and str(value) in swaps else value
+    def update(part: Any) -> Any:
+        if isinstance(part, dict):
+            return {key: update(item) for key, item in part.items()}
+        if isinstance(part, list):
+            return list(map(update, part))
+        if isinstance(part, str):
+            return part.replace(before, after) if before in part else _LONE_NUMBER.sub(spelled, part)
+        number = swaps.get(str(part), "")
+        return json.loads(number) if re.fullmatch(r"[1-9]\d*(\.\d+)?|0(\.\d+)?", number) else part
+
+    return update(value)
 
 
 def has_conditions(case: Case) -> bool:

@@ -22,7 +22,9 @@ from casewise.model.triage import BusinessPolicy, PolicyVersion, Triage
 from casewise.wording import clip
 
 STAND_IN = re.compile(f"{PLACEHOLDER}|{MASKED_AMOUNT}")
-NUMBER = r"\d+(?:,\d{3}(?!\d))*(?:\.\d+)*(?:[백천만억]{1,2}(?![큼에])(?: ?\d+[백천만]{1,2})*)?"
+NUMBER = (
+    r"\d+(?:,\d{3}(?!\d))*(?:\.\d+)*(?:[백천만억]{1,2}(?![큼에])(?: ?\d[\d,]*(?:[백천만]{1,2}|(?= ?원)))*)?"
+)
 _WORDS = re.compile(rf"{NUMBER}|[^\W\d]+")
 _PLACEHOLDER = re.compile(PLACEHOLDER)
 _CLAUSE_END = re.compile(r"(?<=[.,!?])\s+|\n")

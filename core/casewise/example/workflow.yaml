@@ -61,10 +61,11 @@ jobs:
             casewise.xml
             casewise.html
       - name: Record the next baseline
-        # What is merged is the baseline, whatever its verdict, unless its own run holds, as in an outage.
+        # What is merged is the baseline, whatever its verdict, unless an outage spoiled its run.
         if: ${{ !cancelled() && github.event_name == 'push' && hashFiles('casewise.md') != '' }}
         run: |
-          if casewise gate "$GITHUB_SHA" > /dev/null || [ $? -ne 3 ]; then
+          few_errors='import json, sys; run = json.load(sys.stdin); sys.exit(run["errors"] > 0.05 * run["results"])'
+          if casewise show "$GITHUB_SHA" --json | python -c "$few_errors"; then
             casewise export "$GITHUB_SHA" -o baseline.json
           fi
       - uses: actions/cache/save@v4

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import takewhile
 from typing import TypeVar
 
 from pydantic import ValidationError
@@ -137,15 +137,18 @@ def read_rows(
 
 
 def _drop_section_titles(table: Table, mapping: Mapping[str, str]) -> None:
-    """Rows with just one cell, and no question. Among ids it must be unlike them, as `Refunds` is unlike `TC-1`."""
-    question, case_id = mapping["question"], mapping.get("case_id")
-    unasked = {number: row for number, row in table.rows.items() if not row.get(question)}
-    asked = islice((row for row in table.rows.values() if row.get(question)), 1000 * bool(unasked))
-    usual = {_shape(row.get(case_id or "")) for row in asked}
-    for number, row in unasked.items():
-        column, *others = [column for column, cell in row.items() if str(cell).strip()]
-        is_free = column not in mapping.values() or column == mapping.get("tags")
-        if usual and not others and (is_free or (column == case_id and _shape(row[column]) not in usual)):
+    """Rows with just one cell, left of the questions. Among ids it must be unlike them, as `Refunds` is unlike `TC-1`."""
+    question, case_id = mapping["question"], mapping.get("case_id", "")
+    asked = [number for number, row in table.rows.items() if row.get(question)]
+    if len(asked) in (0, len(table.rows)):
+        return
+    left = takewhile(lambda column: column != question, table.columns)
+    places = {c for c in left if c not in mapping.values() or c in (case_id, mapping.get("tags"))}
+    usual = {_shape(table.rows[number].get(case_id)) for number in asked[:1000]}
+    for number in sorted(table.rows.keys() - set(asked)):
+        (column, title), *others = [cell for cell in table.rows[number].items() if str(cell[1]).strip()]
+        is_an_id = column == case_id and _shape(title) in usual
+        if number < asked[-1] and column in places and not others and not is_an_id:
             del table.rows[number]
             table.notices.append(table.at(number, _("This title of a section was left out.")))
 

@@ -16,7 +16,7 @@ USUAL = {  # by `key_of`
     "reference_answer": f"{_CASE}(expected|reference)(output|answer)?",
     "tags": f"{_CASE}(tags|category)",
     "agent_answer": "response(text|content)",
-    "score": f"{_GRADE}(score|rating)",
+    "score": f"{_GRADE}score",
     "passed": f"{_GRADE}(verdict|pass|passed)",
     "judge_reasoning": f"{_GRADE}(rationale|reason|reasoning)",
     "latency_seconds": "responselatencyms",

@@ -12,19 +12,20 @@ from casewise.model.result import Result
 _OF_A_MODEL = ("model", "modelname", "모델", "모델명")
 _OF_A_RUN = (*_OF_A_MODEL, "run", "runname", "experiment", "variant", "promptversion", "metric", "지표")
 _OF_THE_WHOLE = ("totals", "total_cases", "completed_cases")
-_A_TRIAL = re.compile(r"(?i)(run|trial)?[ _#-]?\d+")
+_A_NUMBER = re.compile(r"(?i)(run|trial)?[ _#-]?[\d.]*(회차?|차)?")
 
 
 def run_labels(columns: list[str], results: list[Result]) -> dict[str, list[str]]:
-    """Each result's value in each column that could tell runs apart. Under `run`, a number is a trial's."""
+    """Each result's value in each column that could tell runs apart. A number is no name of a run or a metric."""
     labels = {c: [_label(result, c) for result in results] for c in columns if key_of(c) in _OF_A_RUN}
-    return {
-        c: own for c, own in labels.items() if key_of(c) != "run" or not all(map(_A_TRIAL.fullmatch, own))
+    numeric = {
+        c for c in labels if key_of(c) in ("run", "metric") and all(map(_A_NUMBER.fullmatch, labels[c]))
     }
+    return {column: own for column, own in labels.items() if column not in numeric}
 
 
 def split_runs(part: RunPart, stem: str) -> list[RunPart]:
-    """A run for each value, if one trial of a case has several. An agent that routes each case to a model stays one."""
+    """A run for each value, where rows repeat a case with another. An agent that routes each case to a model stays one."""
     labels = run_labels(part.columns, part.results)
     labels = {column: own for column, own in labels.items() if _tells_apart(part.results, own)}
     if not labels:
@@ -50,6 +51,8 @@ def _label(result: Result, column: str) -> str:
 
 
 def _tells_apart(results: list[Result], labels: list[str]) -> bool:
+    """Not where it differs now and then, as when one call falls back to another model, nor where each row has its own."""
     trials = ((r.case_id or (r.question, r.reference_answer), r.trial) for r in results)
-    labelled = {(trial, label) for trial, label in zip(trials, labels, strict=True) if label}
-    return len(labelled) > len(dict(labelled))
+    by_trial = grouped((trial, label) for trial, label in zip(trials, labels, strict=True) if label)
+    kinds = [len(set(own)) for own in by_trial.values() if own[1:]]
+    return 2 * sum(count > 1 for count in kinds) > len(kinds) and len(set(labels) - {""}) < 2 * max(kinds)

@@ -206,7 +206,7 @@ def _json_table(source: Source, headings: Collection[str]) -> Table:
         return _with_header(table_of(source.name, dict(enumerate(document, 1))))
     if keyed := _keyed_rows(document, headings):
         return table_of(source.name, dict(enumerate(keyed, 1)))
-    found = list(_lists_in(document, "", {}))
+    found = list(_lists_in(document))
     fits = [_fit(list(table_of("", _objects(rows)).columns), headings) for _path, rows, _around in found]
     own_fit = _fit(list(document), headings)
     best = [entry for entry, fit in zip(found, fits, strict=True) if fit == max(fits)]
@@ -228,16 +228,24 @@ def _json_table(source: Source, headings: Collection[str]) -> Table:
 
 
 def _keyed_rows(document: Row, headings: Collection[str]) -> list[Row]:
-    """From an object of rows by their ids, or of columns. Keys 0, 1, 2… are the row numbers of pandas, and no ids."""
+    """From an object of rows by their ids, or of columns. The row numbers of pandas are no ids."""
     if len(document) < 2 or not all(isinstance(value, dict) for value in document.values()):
         return []
-    first = next(iter(document.values()))
-    if _fit(list(document), headings) > 1 and all(own.keys() == first.keys() for own in document.values()):
-        document = {key: {name: column[key] for name, column in document.items()} for key in first}
-    if _fit(list(document), headings) or not all(_fit(list(row), headings) for row in document.values()):
-        return []
-    is_counted = list(document) == list(map(str, range(len(document))))
-    return [row if is_counted else {"id": key} | row for key, row in document.items()]
+    shared = set.intersection(*map(set, document.values()))
+    if _fit(list(document), headings) > 1 and all(column.keys() == shared for column in document.values()):
+        keys = next(iter(document.values()))
+        rows = {key: {name: column[key] for name, column in document.items()} for key in keys}
+        are_numbers = all(map(str.isdecimal, rows))
+    else:
+        others = (value for row in document.values() for key, value in row.items() if key not in shared)
+        if _fit(list(document), headings) or not _fit(list(shared), headings) or any(map(_is_rows, others)):
+            return []
+        rows, are_numbers = document, document.keys() == set(map(str, range(len(document))))
+    return [row if are_numbers else {"id": key} | row for key, row in rows.items()]
+
+
+def _is_rows(value: Any) -> bool:
+    return isinstance(value, list) and bool(_objects(value[:1]))
 
 
 def _with_header(table: Table) -> Table:
@@ -255,13 +263,10 @@ def _objects(rows: list[Any]) -> dict[int, Any]:
     return {i: row for i, row in enumerate(rows[:100]) if isinstance(row, dict)}
 
 
-def _lists_in(value: Any, path: str, around: Row) -> Iterator[tuple[str, list[Any], Row]]:
+def _lists_in(value: Any, path: str = "") -> Iterator[tuple[str, list[Any], Row]]:
     """Each list of objects, with its path and the values that stand beside it on the way down."""
-    if isinstance(value, list):
-        if path.endswith(".results") or _objects(value[:1]):
-            yield path, value, around
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            if isinstance(item, dict | list):
-                beside = {other: sibling for other, sibling in value.items() if other != key}
-                yield from _lists_in(item, f"{path}.{key}", around | beside)
+    if _is_rows(value) or (isinstance(value, list) and path.endswith(".results")):
+        yield path, value, {}
+    for key, item in value.items() if isinstance(value, dict) else ():
+        for inner_path, rows, around in _lists_in(item, f"{path}.{key}"):
+            yield inner_path, rows, {name: other for name, other in value.items() if name != key} | around

@@ -15,7 +15,8 @@ from casewise.model.endpoint import Usage
 from casewise.model.paths import JsonPath, at_path
 from casewise.model.result import Result
 
-_STARTS_A_NUMBER = r"(?<!\d)(?<![\d\s]\.)(?<!^[-−.])(?<![^\S\n][-−])(?<![(:=][-−])(?!(?<=\d,)\d{3}(?!\d))"
+_MINUS = r"(?<![\w%)])(?<!\d )[-−]"
+_STARTS_A_NUMBER = rf"(?<!\d)(?<![\d\s]\.)(?<!^\.)(?<!{_MINUS})(?<!{_MINUS}\$)(?!(?<=\d,)\d{{3}}(?!\d))"
 _ENDS_A_NUMBER = r"(?!\d|,\d{3}(?!\d)|(?!(?<=\d{4})\.\d\d?\.\d)\.0*[1-9])"
 
 
@@ -100,8 +101,11 @@ def mentions(text: str, words: str, ignore_case: bool) -> bool:
         return is_there
     pattern = r"\s+".join(map(re.escape, words.split()))
     if words[0].isdecimal():
-        # Before words, a dash that starts a later line is a bullet.
-        pattern = _STARTS_A_NUMBER + r"(?<!\n[-−])" * bool(re.fullmatch(r"[\d.,]+", words)) + pattern
+        pattern = _STARTS_A_NUMBER + pattern
+        if not re.fullmatch(r"[\d.,]+", words) and re.search(
+            r"\n[ \t]*-", text
+        ):  # a list's dashes are bullets
+            text = re.sub(r"(?m)^[ \t]*-", "", text)
     return bool(re.search(pattern + _ENDS_A_NUMBER * words[-1].isdecimal(), text.strip()))
 
 

@@ -23,7 +23,9 @@ from casewise.model.result import Result
 MOST_ROWS, MOST_BYTES, LONGEST_VALUE = 100_000, 64 * 1024**2, 1024**2
 _READS = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 _SETS_UP = {sqlite3.SQLITE_ATTACH, sqlite3.SQLITE_PRAGMA}
-_TOKEN = re.compile(r"""(?is)'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|[();]|\border\s+by\b|\blimit\b|\Z""")
+_TOKEN = re.compile(
+    r"""(?is)'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|--[^\n]*|/\*.*?\*/|[();]|\border\s+by\b|\blimit\b|\Z"""
+)
 Rows = list[tuple[Any, ...]]
 
 
@@ -86,7 +88,8 @@ class Sql(Grader):
         # With a random mark for each row, a sum stands for the rows so far, in any order.
         marks = defaultdict[tuple[Any, ...], int](lambda: getrandbits(64))
         so_far = zip(*(accumulate(marks[row] for row in rows) for rows in (*orders, found)), strict=False)
-        return all(given == up for up, down, given in so_far if up == down)
+        agreed = [given == up for up, down, given in so_far if up == down]
+        return bool(agreed) and all(agreed)  # there is none where OFFSET cuts through a tie
 
     def rows(self, query: str) -> Rows:
         target = f"{Path(self.database).as_uri()}?mode=ro" if self.database else ":memory:"

@@ -23,7 +23,8 @@ def last_number(text: str) -> Fraction | None:
 
 def magnitude(spelling: str) -> str:
     """One spelling for each size: 5만3천, 53,000 and 53000.0 are all 53000."""
-    return f"{float(_sum_of(spelling)):.15g}"
+    is_plain = spelling.replace(".", "", 1).isdecimal()  # many times quicker
+    return f"{float(spelling if is_plain else _sum_of(spelling)):.15g}"
 
 
 def _sum_of(spelled: str) -> Fraction:

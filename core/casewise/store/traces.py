@@ -116,12 +116,6 @@ def items_with_drafts(db: Session, agent: str | None = None) -> dict[int, str]:
     return dict(db.exec(query.order_by(col(DraftRow.item_id))).all())
 
 
-def mark_holdout(db: Session, dataset: str, case_ids: set[str]) -> None:
-    for draft in db.exec(select(DraftRow).where(DraftRow.dataset == dataset)).all():
-        if draft.case_id in case_ids:
-            draft.case = draft.case.model_copy(update={"holdout": True})
-
-
 def approved(db: Session, case_id: str, dataset: str | None) -> list[DraftRow]:
     """The drafts that became this case: in this dataset, or with None in any."""
     into = col(DraftRow.dataset).is_not(None) if dataset is None else DraftRow.dataset == dataset

@@ -122,11 +122,19 @@ def store_dataset(
         if not ws.user.may("review"):  # what a person cannot see, they cannot change or drop
             dataset = dataset.with_cases(*(case for case in before.cases if case.holdout))
         looser = loosening.of_dataset(before, dataset, _failing(db, name, before, dataset))
-    # Also in the runs that were made before it was one, and in the correction that it came from.
+        _mark_corrections(db, name, before, dataset)
+    # Also in the runs that were made before it was one.
     if held := [case.id for case in dataset.cases if case.holdout]:
         stored.mark_holdout(db, [row.id for row in stored.all_runs(db) if row.run.dataset == name], held)
-        traces.mark_holdout(db, name, set(held))
     return library.save(ws, db, KIND, name, take_apart(db, _checked(dataset)), reason, looser, based_on)
+
+
+def _mark_corrections(db: Session, name: str, before: Dataset, after: Dataset) -> None:
+    """The correction that a case came from is as hidden as the case."""
+    was_held = {case.id: case.holdout for case in before.cases}
+    for case in (case for case in after.cases if case.holdout != was_held.get(case.id, False)):
+        for draft in traces.approved(db, case.id, name):
+            draft.case = draft.case.model_copy(update={"holdout": case.holdout})
 
 
 def _failing(db: Session, name: str, before: Dataset, after: Dataset) -> Collection[str]:

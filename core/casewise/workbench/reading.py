@@ -197,8 +197,7 @@ def _staged(pieces: Iterator[tuple[int, ReadRun]]) -> ReadRun:
             db.flush()
             for line, piece in chain([(start, first)], pieces):
                 _check_read_alike(piece, read_as)
-                _check_one_run(piece, labels)
-                _add(db, piece)
+                _add(db, piece, _varying_column(piece, labels))
                 contents.append(piece.content)
                 for notice in piece.notices:
                     notices.setdefault(notice, []).append(line)
@@ -227,25 +226,26 @@ def _check_read_alike(piece: ReadRun, read_as: dict[str, str | None]) -> None:
             raise FileError(piece.run.name, [message])
 
 
-def _check_one_run(piece: ReadRun, labels: dict[str, set[str]]) -> None:
-    """`labels` gathers the values of each column that could tell runs apart."""
+def _varying_column(piece: ReadRun, labels: dict[str, set[str]]) -> str | None:
+    """One that could tell runs apart, and has had several values. `labels` gathers those."""
     for column, own in run_labels(piece.file.columns if piece.file else [], piece.results).items():
         labels.setdefault(column, set()).update(filter(None, own))
-        if len(labels[column]) > 1:
-            message = _(
-                "In a file this large, “{column}” must have one value. Split the file by it, or rename that column.",
-                column=column,
-            )
-            raise FileError(piece.run.name, [message])
+    return next((column for column, values in labels.items() if len(values) > 1), None)
 
 
 @in_bulk()
-def _add(db: Session, one: ReadRun) -> None:
+def _add(db: Session, one: ReadRun, varying: str | None) -> None:
     """A case that an earlier piece had gets further trials."""
     earlier: dict[str, list[Outcome]] = {}
     for outcome in map(Outcome._make, stored.outcomes_of(db, STAGED_ID, one.side.outcomes.ids)):
         earlier.setdefault(outcome.case_id, []).append(outcome)
     numbered = bool(one.file and "trial" in one.file.mapping)
+    if earlier and varying and not numbered:
+        message = _(
+            "In a file this large, “{column}” must have one value. Split the file by it, or rename that column.",
+            column=varying,
+        )
+        raise FileError(one.run.name, [message])
     for i, result in enumerate(one.results):
         if trials := earlier.get(result.case_id):
             if _is_another_case(trials[0], one.outcomes[i]) or (
