@@ -168,9 +168,9 @@ def one_of(*words: str, **other_spellings: str) -> Converter:
     def convert(value: Any, _habits: Habits) -> str | None:
         word = keyword(as_text(value))
         word = other_spellings.get(word, word)
-        if word in words or word in BLANKS:
-            return word if word in words else None
-        raise ValueError(unknown(word, words))
+        if word not in words and word not in BLANKS:
+            raise ValueError(unknown(word, words))
+        return word if word in words else None
 
     return convert
 
@@ -180,9 +180,8 @@ class _AmbiguousError(ValueError):
 
 
 def _bare(text: str) -> str:
-    return (
-        _DECORATION.sub("", unicodedata.normalize("NFKC", text).lower()).replace("−", "-").removesuffix("%")
-    )
+    folded = unicodedata.normalize("NFKC", text).lower()
+    return _DECORATION.sub("", folded).replace("−", "-").removesuffix("%")
 
 
 def _decimal_mark(text: str) -> str | None:
@@ -205,11 +204,11 @@ def _spelled_number(spelling: str, habits: Habits) -> float:
                 part=text.replace(",", "."),
             )
             raise ValueError(message)
-    whole, _mark, fraction = text.partition(mark or "\0")
+    whole, point, fraction = text.partition(mark or "\0")
     if re.fullmatch(r"[+-]?\d{1,3}([.,]\d{2,3})*[.,]\d{3}", whole):
         whole = re.sub(r"[.,]", "", whole)
     try:
-        number = float(f"{whole}.{fraction}" if _mark else whole.replace(".", ","))
+        number = float(f"{whole}.{fraction}" if point else whole.replace(".", ","))
     except ValueError:
         raise ValueError(_("“{value}” is not a number.", value=clip(spelling, 40))) from None
     return number / 100 if spelling.rstrip().endswith("%") else number

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 
 from casewise.errors import FAULTS_SHOWN, CasewiseError, FileError
 from casewise.formats import cells
-from casewise.formats.source import Source
-from casewise.formats.table import Row, Table, key_of, read_tables
+from casewise.formats.source import Record, Source
+from casewise.formats.table import Table, key_of, read_tables
 from casewise.i18n import _
 from casewise.model.base import LONGEST_TEXT, faults_of, too_long
 from casewise.wording import listing, unknown
@@ -41,7 +41,7 @@ def unmapped(table: Table, needed: str) -> FileError:
         needed=needed,
         columns=listing(table.columns, 20),
     )
-    return FileError(table.file, [message])
+    return table.fault(message)
 
 
 def headings_of(fields: Fields, chosen: Mapping[str, str]) -> set[str]:
@@ -58,28 +58,39 @@ def match_columns(table: Table, fields: Fields, chosen: Mapping[str, str]) -> di
     for name, column in chosen.items():
         if name not in fields:
             raise CasewiseError(unknown(name, fields, "field"))
-        is_there = column in (*table.columns, ROW_NUMBER)
-        if found := column if is_there else column and by_key.get(key_of(column)):
-            mapping[name] = found
-        elif column:
-            raise FileError(table.file, [unknown(column, table.columns, "column")])
+        if not column:
+            continue
+        found = column if column in (*table.columns, ROW_NUMBER) else by_key.get(key_of(column))
+        if not found:
+            raise table.fault(unknown(column, table.columns, "column"))
+        mapping[name] = found
     for name, field in fields.items():
         headings = (by_key.get(key_of(word)) for word in (name, *field.spellings.split()))
         free = next((column for column in headings if column and column not in mapping.values()), None)
         if free and name not in chosen:
             mapping[name] = free
-    for name, like in ((name, like) for name, field in fields.items() for like in field.like.split()):
-        if name not in mapping and name not in chosen:
-            unread = (column for column in table.columns if column not in mapping.values())
-            fitting = [c for c in unread if re.fullmatch(like, key_of(c[:200].replace("#", "no")))]
-            fitting = [c for c in fitting if not (test := fields[name].if_most) or _mostly(test, table, c)]
-            mapping |= {name: fitting[0]} if len(fitting) == 1 else {}
+    for name, field in fields.items():
+        if name not in mapping and name not in chosen and (alike := _alike(table, field, mapping)):
+            mapping[name] = alike
     return {name: mapping[name] for name in fields if name in mapping}
 
 
-def _mostly(test: Callable[[str], object], table: Table, column: str) -> bool:
-    texts = [str(value) for row in table.rows.values() if not cells.is_blank(value := row.get(column))]
+def _alike(table: Table, field: Column, mapping: Mapping[str, str]) -> str | None:
+    for like in field.like.split():
+        fitting = [c for c in table.unread(mapping) if re.fullmatch(like, key_of(c[:200].replace("#", "no")))]
+        if field.if_most:
+            fitting = [column for column in fitting if _mostly(field.if_most, filled(table, column))]
+        if len(fitting) == 1:
+            return fitting[0]
+    return None
+
+
+def _mostly(test: Callable[[str], object], texts: list[str]) -> bool:
     return not texts or 2 * sum(bool(test(text)) for text in texts) > len(texts)
+
+
+def filled(table: Table, column: str) -> list[str]:
+    return [str(value) for row in table.rows.values() if not cells.is_blank(value := row.get(column))]
 
 
 def tables_with(
@@ -97,7 +108,7 @@ def read_rows(
     table: Table,
     fields: Fields,
     mapping: Mapping[str, str],
-    build: Callable[[Row, Row], T],
+    build: Callable[[Record, Record], T],
     required: Iterable[str] = (),
 ) -> Iterator[T]:
     """Each row, built from its fields' values and its other columns. All faults are raised together, last.
@@ -108,7 +119,7 @@ def read_rows(
         _drop_section_titles(table, mapping)
     habits = _habits_of(table, fields, mapping)
     plan = [(name, column, fields[name].convert) for name, column in mapping.items()]
-    others = [column for column in table.columns if column not in mapping.values()]
+    others = table.unread(mapping)
     needed = [] if table.typed else [mapping[name] for name in required if name in mapping]
     faults: list[str] = []
     for count, (number, row) in enumerate(table.rows.items(), 1):

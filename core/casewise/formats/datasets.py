@@ -1,6 +1,6 @@
 """Datasets from tables, from YAML or JSON in full, and from a run's results; and back to files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -13,8 +13,8 @@ from casewise.formats.identity import content_id
 from casewise.formats.messages import content_of
 from casewise.formats.run_table import CASE_FIELDS, settle_tier
 from casewise.formats.sheets import csv_line, write_sheet
-from casewise.formats.source import Source, json_or_text, unpack
-from casewise.formats.table import Row, key_of
+from casewise.formats.source import Record, Source, json_or_text, unpack
+from casewise.formats.table import key_of
 from casewise.formats.written import read_document, to_yaml, validate
 from casewise.i18n import _
 from casewise.model.case import Case, Dataset
@@ -63,21 +63,20 @@ def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> tuple[
                 mapping = match_columns(table, FIELDS, {"reference_answer": ""} | (chosen or {}))
             dataset.cases += read_rows(table, FIELDS, mapping, _case, ["reference_answer"])
             notices += table.notices
-            unread = [column for column in table.columns if column not in mapping.values()]
-            if unread and "reference_answer" in mapping:
-                notices.append(_("Kept as other columns: {columns}.", columns=listing(unread, 12)))
-                if mapping.keys().isdisjoint(["tier", "must_pass"]):
-                    notices.append(_("To mark golden cases, add a column must_pass."))
-            elif unread:
-                notices.append(
-                    _(
-                        "No column was read as the reference answer. Not read: {columns}.",
-                        columns=listing(unread),
-                    )
-                )
+            if unread := table.unread(mapping):
+                notices += _told_of_unread(unread, mapping)
     if not dataset.cases:
         raise source.fault(_("There are no cases in this file."))
     return dataset, notices + _identify(dataset, source.name)
+
+
+def _told_of_unread(unread: list[str], mapping: dict[str, str]) -> Iterator[str]:
+    if "reference_answer" not in mapping:
+        yield _("No column was read as the reference answer. Not read: {columns}.", columns=listing(unread))
+        return
+    yield _("Kept as other columns: {columns}.", columns=listing(unread, 12))
+    if mapping.keys().isdisjoint(["tier", "must_pass"]):
+        yield _("To mark golden cases, add a column must_pass.")
 
 
 def _is_yaml(source: Source) -> bool:
@@ -91,13 +90,14 @@ def _is_yaml(source: Source) -> bool:
 
 def _in_full(source: Source) -> Any:
     """The document, if it is YAML or has a `cases` key. There, unlike in a table, an unknown key is a fault."""
-    document = read_document(source) if _is_yaml(source) else source.document
-    if _is_yaml(source) and isinstance(document, list):
+    is_yaml = _is_yaml(source)
+    document = read_document(source) if is_yaml else source.document
+    if is_yaml and isinstance(document, list):
         document = {"cases": document}
     keys = {key_of(key): key for key in document} if isinstance(document, dict) else {}
-    if not _is_yaml(source) and "cases" not in keys:
-        return None
-    if isinstance(cases := document.get(keys.get("cases")) if keys else None, list):
+    if "cases" not in keys:
+        return document if is_yaml else None
+    if isinstance(cases := document[keys["cases"]], list):
         document[keys["cases"]] = list(map(_spelled_out, cases))
     return document
 
@@ -105,22 +105,18 @@ def _in_full(source: Source) -> Any:
 def _spelled_out(case: Any) -> Any:
     if not isinstance(case, dict):
         return case
-    case = {
-        {"answer": "reference_answer", "caseid": "id"}.get(key_of(key), key): value
-        for key, value in case.items()
-    }
+    other_names = {"answer": "reference_answer", "caseid": "id"}
+    case = {other_names.get(key_of(key), key): value for key, value in case.items()}
     texts = ("id", "question", "reference_answer")
     return case | {key: cells.as_text(case[key]) for key in texts if case.get(key) is not None}
 
 
-def _case(values: Row, others: Row) -> Case:
+def _case(values: Record, others: Record) -> Case:
     settle_tier(values)
     talk = json_or_text(values.get("question"))
     if isinstance(talk, list) and talk and isinstance(talk[-1], dict) and talk[-1].get("role") == "user":
-        values |= {
-            "question": content_of(talk[-1].get("content")),
-            "history": [*values.get("history", []), *talk[:-1]],
-        }
+        values["question"] = content_of(talk[-1].get("content"))
+        values["history"] = [*values.get("history", []), *talk[:-1]]
     return Case(id=values.pop("case_id", ""), **values, metadata=others or None)
 
 
@@ -140,9 +136,9 @@ def _identify(dataset: Dataset, file: str) -> list[str]:
     if faults:
         raise FileError(file, faults)
     copies, dataset.cases = len(dataset.cases) - len(by_id), list(by_id.values())
-    return (
-        [_("Cases that repeat another exactly, and count once: {count:,}.", count=copies)] if copies else []
-    )
+    if not copies:
+        return []
+    return [_("Cases that repeat another exactly, and count once: {count:,}.", count=copies)]
 
 
 def dataset_of(results: Iterable[Result], source: str) -> Dataset:

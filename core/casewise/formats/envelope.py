@@ -2,10 +2,10 @@
 
 from typing import get_args
 
-from casewise.errors import FileError
 from casewise.formats import cells
 from casewise.formats.columns import Column, match_columns, read_rows
-from casewise.formats.table import Row, Table, key_of, table_of
+from casewise.formats.source import Record
+from casewise.formats.table import Table, key_of, table_of
 from casewise.i18n import _
 from casewise.model.base import known
 from casewise.model.run import Status
@@ -53,22 +53,19 @@ TOTALS = {
 }
 
 
-def run_of(table: Table) -> Row:
+def run_of(table: Table) -> Record:
     """Under `run` or a like key, or beside the results."""
     around = dict(table.envelope)
     version = around.pop("casewise", FORMAT_VERSION)
     if isinstance(version, int) and version > FORMAT_VERSION:
-        raise FileError(table.file, [_("A newer casewise wrote this file. Upgrade casewise to read it.")])
+        raise table.fault(_("A newer casewise wrote this file. Upgrade casewise to read it."))
+    last_resorts = {"name": "experiment_name", "model": "model_name", "startedat": "started_at"}
     for held in [around[key] for key in ("job", "experiment") if isinstance(around.get(key), dict)]:
-        last_resorts = {"name": "experiment_name", "model": "model_name", "startedat": "started_at"}
-        around |= {
-            to: value
-            for key, value in held.items()
-            if (to := last_resorts.get(key_of(key))) and to not in around
-        }
+        renamed = {last_resorts.get(key_of(key)): value for key, value in held.items()}
+        around |= {key: value for key, value in renamed.items() if key and key not in around}
     for key in ("summary", "evaluation", "evaluation_run", "run"):
         if isinstance(around.get(key), dict):
-            around = {name: value for name, value in around.items() if name != key} | around[key]
+            around.update(around.pop(key))
     for key in ("agent", "dataset", "model"):
         if isinstance(around.get(key), dict) and "name" in around[key]:
             around[key] = around[key]["name"]
@@ -78,7 +75,7 @@ def run_of(table: Table) -> Row:
     return run
 
 
-def _run_values(values: Row, others: Row) -> Row:
+def _run_values(values: Record, others: Record) -> Record:
     scale = {key: values.pop(key) for key in ("score_min", "score_max", "pass_at") if key in values}
     values["evaluator"] = scale | known(**values.get("evaluator", {}))
     totals = {

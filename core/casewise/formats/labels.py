@@ -6,8 +6,7 @@ from typing import TypeVar
 from casewise.formats import cells
 from casewise.formats.columns import Column, Fields, read_rows, tables_with
 from casewise.formats.run_table import CASE_FIELDS
-from casewise.formats.source import Source, unpack
-from casewise.formats.table import Row
+from casewise.formats.source import Record, Source, unpack
 from casewise.formats.verdicts import PARTLY
 from casewise.i18n import _
 
@@ -29,7 +28,7 @@ SIDE_BY_SIDE = {
 }
 
 
-def read_labels(source: Source, chosen: dict[str, str], build: Callable[[Row], T]) -> list[T]:
+def read_labels(source: Source, chosen: dict[str, str], build: Callable[[Record], T]) -> list[T]:
     """A row with no label is one that nobody has labelled yet."""
     return _read(source, LABELS, chosen, ("case_id", "label"), build)
 
@@ -37,7 +36,7 @@ def read_labels(source: Source, chosen: dict[str, str], build: Callable[[Row], T
 def read_pairs(source: Source, chosen: dict[str, str]) -> list[tuple[str, str]]:
     """What a person and a judge said of each item, in any categories. `partial` counts as failing."""
 
-    def build(values: Row) -> tuple[str, str] | None:
+    def build(values: Record) -> tuple[str, str] | None:
         return (values["human"].lower(), values["judge"].lower()) if "judge" in values else None
 
     pairs = [pair for pair in _read(source, SIDE_BY_SIDE, chosen, ("judge", "human"), build) if pair]
@@ -49,7 +48,11 @@ def read_pairs(source: Source, chosen: dict[str, str]) -> list[tuple[str, str]]:
 
 
 def _read(
-    packed: Source, fields: Fields, chosen: dict[str, str], needed: tuple[str, str], build: Callable[[Row], T]
+    packed: Source,
+    fields: Fields,
+    chosen: dict[str, str],
+    needed: tuple[str, str],
+    build: Callable[[Record], T],
 ) -> list[T]:
     found: list[T | None] = []
     for source in unpack([packed]):

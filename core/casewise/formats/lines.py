@@ -12,10 +12,11 @@ from casewise.model.case import ExpectedCall, is_schema
 
 def calls_to_lines(calls: Sequence[ExpectedCall]) -> str:
     """`refund order="A", amount=30`"""
-    return "\n".join(
-        f"{call.name} {', '.join(f'{key}={_json(value)}' for key, value in (call.arguments or {}).items())}".strip()
-        for call in calls
-    )
+    lines = []
+    for call in calls:
+        arguments = ", ".join(f"{key}={_json(value)}" for key, value in (call.arguments or {}).items())
+        lines.append(f"{call.name} {arguments}".strip())
+    return "\n".join(lines)
 
 
 def calls_from_lines(text: str) -> list[dict[str, Any]]:
@@ -33,12 +34,11 @@ def calls_from_lines(text: str) -> list[dict[str, Any]]:
 
 def formats_to_lines(by_tool: dict[str, dict[str, Any]]) -> str:
     """`refund amount=number`, or a tool with its JSON Schema."""
-    return "\n".join(
-        f"{tool} {_json(rules)}"
-        if is_schema(rules)
-        else f"{tool} " + ", ".join(f"{k}={v if isinstance(v, str) else _json(v)}" for k, v in rules.items())
-        for tool, rules in by_tool.items()
-    )
+    lines = []
+    for tool, rules in by_tool.items():
+        pairs = (f"{name}={rule if isinstance(rule, str) else _json(rule)}" for name, rule in rules.items())
+        lines.append(f"{tool} {_json(rules) if is_schema(rules) else ', '.join(pairs)}")
+    return "\n".join(lines)
 
 
 def formats_from_lines(text: str) -> dict[str, dict[str, Any]]:

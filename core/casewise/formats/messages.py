@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from casewise.formats.cells import as_error, as_text
-from casewise.formats.source import json_or_text
+from casewise.formats.source import Record, json_or_text
 from casewise.i18n import _
 from casewise.model.event import Event
-
-Message = dict[str, Any]
 
 
 def content_of(content: Any) -> str:
@@ -19,11 +17,11 @@ def content_of(content: Any) -> str:
     return "\n".join(part for part in parts if isinstance(part, str))
 
 
-def said_by(role: str, messages: Iterable[Message]) -> list[str]:
+def said_by(role: str, messages: Iterable[Record]) -> list[str]:
     return [text for m in messages if m.get("role") == role and (text := content_of(m.get("content")))]
 
 
-def final_answer(messages: Iterable[Message]) -> str:
+def final_answer(messages: Iterable[Record]) -> str:
     return next(reversed(said_by("assistant", messages)), "")
 
 

@@ -6,7 +6,8 @@ from functools import reduce
 from itertools import islice
 from typing import Any
 
-from casewise.formats.table import Row, Table, key_of
+from casewise.formats.source import Record
+from casewise.formats.table import Table, key_of
 
 ROWS_SAMPLED, DEEPEST, MOST_PATHS = 200, 3, 100
 _CASE, _GRADE = "(testcase|case|example)", "(eval|evaluation|judge|grading)"
@@ -27,13 +28,15 @@ Paths = dict[str, tuple[str, ...]]
 
 
 def paths_in(table: Table) -> Paths:
-    rows = islice(table.rows.values(), ROWS_SAMPLED * (table.typed and "casewise" not in table.envelope))
+    if not table.typed or "casewise" in table.envelope:
+        return {}
+    rows = islice(table.rows.values(), ROWS_SAMPLED)
     found = {".".join(keys): keys for row in rows for keys in _keys(row, DEEPEST)}
     known = set(table.columns)
     return dict(islice(((path, keys) for path, keys in found.items() if path not in known), MOST_PATHS))
 
 
-def _keys(row: Row, depth: int) -> Iterator[tuple[str, ...]]:
+def _keys(row: Record, depth: int) -> Iterator[tuple[str, ...]]:
     for key, value in row.items():
         inner = _keys(value, depth - 1) if isinstance(value, dict) and depth > 1 else [()]
         yield from ((key, *rest) for rest in inner)

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -50,9 +51,11 @@ def _header(top: Source) -> bytes | None:
     first = top.data.partition(b"\n")[0] + b"\n"
     if b"\0" in top.data or top.zip_names or format_of(top) != "table":
         return None
-    if top.is_json:
-        return None if len(top.documents) < 2 else first if top.headings <= {"run", "casewise"} else b""
-    return first if len(set(map(key_of, Source("", first).headings)) & run_table.HEADINGS) > 1 else None
+    if not top.is_json:
+        return first if len(set(map(key_of, Source("", first).headings)) & run_table.HEADINGS) > 1 else None
+    if len(top.documents) < 2:
+        return None
+    return first if top.headings <= {"run", "casewise"} else b""
 
 
 def _pieces(file: Path | Source, header: bytes) -> Iterator[Source]:
@@ -67,7 +70,7 @@ def _pieces(file: Path | Source, header: bytes) -> Iterator[Source]:
 def _whole_lines(file: Path | Source, size: int) -> Iterator[bytes]:
     """About `size` bytes at a time, never cut inside a line or a quoted cell."""
     with Source(file.name, b"").unpacking(), _opened(file) as stream:
-        is_json = stream.peek(8).lstrip(b"\xef\xbb\xbf")[:1] in (b"{", b"[")
+        is_json = stream.peek(8).lstrip(BOM_UTF8)[:1] in (b"{", b"[")
         while block := stream.read(size):
             parts, quotes = [block], block.count(b'"')
             for _line in range(LINES_IN_A_CELL):

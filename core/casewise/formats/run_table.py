@@ -15,8 +15,8 @@ from casewise.formats.messages import call_event, events_of, final_answer
 from casewise.formats.nested import Paths, follow, paths_in, usual_paths
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.several import split_runs
-from casewise.formats.source import Source, json_or_text
-from casewise.formats.table import Row, Table, key_of, read_tables
+from casewise.formats.source import Record, Source, json_or_text
+from casewise.formats.table import Table, key_of, read_tables
 from casewise.formats.verdicts import (
     OF_THE_CALL,
     TOPS,
@@ -108,11 +108,7 @@ FIELDS = CASE_FIELDS | {
     "trial": Column(cells.as_count, "repetition epoch attempt 시도 회차"),
     "round": Column(cells.as_count),
     "follow_up": Column(cells.as_flag),
-    "score": Column(
-        or_not_graded(cells.as_score),
-        "reward grade 점수",
-        numeric=True,
-    ),
+    "score": Column(or_not_graded(cells.as_score), "reward grade 점수", numeric=True),
     "passed": Column(
         or_not_graded(as_passed),
         "pass is_correct correct is_passed pass_fail 통과 통과여부 합격 합격여부 정답여부",
@@ -174,11 +170,8 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
                 "A Langfuse dataset run holds only links to traces. Export its items with their scores as a table."
             )
         )
-    return [
-        run
-        for table in _tables(source, reading)
-        for run in split_runs(read_table(table, reading), source.stem)
-    ]
+    parts = (read_table(table, reading) for table in _tables(source, reading))
+    return [run for part in parts for run in split_runs(part, source.stem)]
 
 
 def columns_of(source: Source, reading: Reading) -> tuple[list[str], dict[str, str]]:
@@ -195,7 +188,7 @@ def _tables(source: Source, reading: Reading) -> list[Table]:
 
 def read_table(table: Table, reading: Reading) -> RunPart:
     if not table.rows:
-        raise FileError(table.file, [_("There are no results in this file.")])
+        raise table.fault(_("There are no results in this file."))
     mapping = _mapping(table, reading)
     if "casewise" in table.envelope:
         mapping |= {name: name for name in OWN_FIELDS if name in table.columns}
@@ -213,7 +206,7 @@ def read_table(table: Table, reading: Reading) -> RunPart:
             both,
         )
         table.notices.append(message)
-    run: Row = run_of(table) | ({"name": table.sheet} if table.sheet else {})
+    run: Record = run_of(table) | ({"name": table.sheet} if table.sheet else {})
     run["evaluator"] = range_in(mapping.get("score", "")) | known(score_max=top) | run["evaluator"]
     return RunPart(run, results, table.columns, mapping, table.notices)
 
@@ -232,7 +225,7 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
         words = {str(row.get(mapping["suite"])).strip().lower() for row in table.rows.values()}
         if words.isdisjoint(get_args(Suite)):
             del mapping["suite"]
-    bare = next((c for c in table.columns if key_of(c) in BARE_ANSWERS and c not in mapping.values()), None)
+    bare = next((column for column in table.unread(mapping) if key_of(column) in BARE_ANSWERS), None)
     free = [name for name in ("reference_answer", "agent_answer") if name not in mapping | reading.map]
     if bare and len(free) == 1:
         mapping[free[0]] = bare
@@ -247,7 +240,8 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
     is_of_the_call = OF_THE_CALL.fullmatch(key_of(graded.get("passed")))
     if not (is_of_the_call and "passed" in usual_paths(paths, mapping, reading.map)):
         mapping |= graded
-    mapping |= (usual := usual_paths(paths, mapping, reading.map))
+    usual = usual_paths(paths, mapping, reading.map)
+    mapping |= usual
     follow(table, paths, usual.values())
     table.columns = list(dict.fromkeys([*table.columns, *paths]))
     if mapping.keys() & {"score", "passed"} and "casewise" not in table.envelope:
@@ -261,13 +255,10 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
 
 def _told_of_unread(table: Table, mapping: dict[str, str]) -> Iterator[str]:
     """Columns that were kept as metadata, though they look as if they bear on the verdict."""
-    others = [column for column in table.columns if column not in mapping.values()]
+    others = table.unread(mapping)
     figures = [c for c in others if _A_FIGURE.search(c) and numbers_in(table, c)]
-    marks = [
-        c
-        for c in others
-        if _A_MARK.search(c) and any(cells.as_error(row.get(c)) for row in table.rows.values())
-    ]
+    rows = table.rows.values()
+    marks = [c for c in others if _A_MARK.search(c) and any(cells.as_error(row.get(c)) for row in rows)]
     if unread := [c for c in figures + marks if key_of(c) not in TOPS]:
         yield _(
             "Not compared: {columns}. To read one, say what it holds with --map FIELD=COLUMN.",
@@ -287,12 +278,12 @@ def _with_units(mapping: dict[str, str]) -> dict[str, Column]:
     return fields
 
 
-def settle_tier(values: Row) -> None:
+def settle_tier(values: Record) -> None:
     if values.pop("must_pass", False):
         values["tier"] = "golden"
 
 
-def _result(values: Row, others: Row) -> Result:
+def _result(values: Record, others: Record) -> Result:
     if "case_id" not in values and "question" not in values:
         raise ValueError(_("A result needs a case_id or a question."))
     settle_tier(values)

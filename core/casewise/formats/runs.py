@@ -116,14 +116,13 @@ def _unscore_blanks(scale: GradedBy, results: list[Result]) -> list[str]:
     for result in blank:
         result.error, result.grading_failed = _("It is marked as neither a pass nor a failure."), True
     ids = listing([result.case_id for result in blank])
-    return [
-        _("Neither a pass nor a failure, so not scored: {ids}. Or set the mark with --pass-at.", ids=ids)
-    ] * bool(blank)
+    notice = _("Neither a pass nor a failure, so not scored: {ids}. Or set the mark with --pass-at.", ids=ids)
+    return [notice] if blank else []
 
 
 def _check_one_run(label: str, parts: list[RunPart]) -> None:
     for key in ("agent", "model", "evaluator"):
-        if len(values := list({str(part.run[key]) for part in parts if part.run.get(key)})) > 1:
+        if len(values := {str(part.run[key]) for part in parts if part.run.get(key)}) > 1:
             message = _(
                 "Its files differ in {key} ({values}), so they are not one run. Import them one by one.",
                 key=key,
@@ -143,9 +142,9 @@ def _stated(in_file: dict[str, Any], reading: Reading) -> dict[str, Any]:
 
 def _check_range(label: str, stated: dict[str, Any], results: list[Result]) -> None:
     """Scores outside 0 to 1 need their range stated: a guess would move the pass mark."""
-    scores = [result.score for result in results if result.score is not None]
     if "score_max" in stated:
         return
+    scores = [result.score for result in results if result.score is not None]
     if outside := sum(score > 1 or (score < 0 and "score_min" not in stated) for score in scores):
         message = n_(
             "{n} score lies outside 0 to 1 (they run from {low:g} to {high:g}). "

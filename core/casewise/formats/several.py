@@ -37,9 +37,8 @@ def split_runs(part: RunPart, stem: str) -> list[RunPart]:
     shared = {key: value for key, value in part.run.items() if key not in _OF_THE_WHOLE}
     model = next((column for column in labels if key_of(column) in _OF_A_MODEL), None)
     runs = []
-    for values, results in grouped(
-        zip(zip(*labels.values(), strict=True), part.results, strict=True)
-    ).items():
+    of_each_result = zip(*labels.values(), strict=True)
+    for values, results in grouped(zip(of_each_result, part.results, strict=True)).items():
         run = shared | {"name": "-".join(filter(None, [shared.get("name") or stem, *values]))}
         run |= known(model=model and _label(results[0], model))
         runs.append(replace(part, run=run, results=results, notices=[*part.notices, notice]))

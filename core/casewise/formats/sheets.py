@@ -2,6 +2,7 @@
 
 import csv
 import io
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -18,19 +19,17 @@ def csv_line(cells: Iterable[Any], delimiter: str = ",") -> bytes:
     line = io.StringIO()
     values = [_guarded(cell) for cell in cells]
     padded = any(isinstance(value, str) and value.startswith(" ") for value in values)
-    csv.writer(line, delimiter=delimiter, quoting=csv.QUOTE_ALL if padded else csv.QUOTE_MINIMAL).writerow(
-        values
-    )
+    writer = csv.writer(line, delimiter=delimiter, quoting=csv.QUOTE_ALL if padded else csv.QUOTE_MINIMAL)
+    writer.writerow(values)
     return line.getvalue().encode()
 
 
 def write_sheet(columns: Sequence[str], rows: Iterable[Sequence[Any]], kind: str) -> bytes:
     if kind == "xlsx":
         return _xlsx([columns, *rows])
+    delimiter = "\t" if kind == "tsv" else ","
     # Excel reads a CSV as UTF-8 only after a byte-order mark.
-    return b"\xef\xbb\xbf" + b"".join(
-        csv_line(row, "\t" if kind == "tsv" else ",") for row in [columns, *rows]
-    )
+    return BOM_UTF8 + b"".join(csv_line(row, delimiter) for row in [columns, *rows])
 
 
 def _guarded(cell: Any) -> Any:

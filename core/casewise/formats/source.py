@@ -28,7 +28,7 @@ ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
 DATA_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".eval"}
 _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
 MALFORMED = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
-Record = dict[str, Any]  # a JSON object
+Record = dict[str, Any]  # a JSON object, or a row of a table
 _PACKING = re.compile(r"(\.(tar|tgz|gz|zip))+$", re.IGNORECASE)
 _FENCE = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
 _JSON_START = re.compile(r'\s*((//|#).*\s+){0,9}(\{\s*["}]|\[\s*[\[{\]"])')
@@ -194,9 +194,8 @@ class Source:
 def malformed(error: Exception, name: str) -> list[str]:
     if isinstance(error, ValidationError):
         return faults_of(error)
-    cause = (
-        _("the key {key} is missing", key=error) if isinstance(error, KeyError) else str(error).rstrip(".")
-    )
+    is_missing = isinstance(error, KeyError)
+    cause = _("the key {key} is missing", key=error) if is_missing else str(error).rstrip(".")
     return [_("This is not a whole {format} file: {cause}.", format=name, cause=cause)]
 
 

@@ -4,13 +4,13 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 from typing import Any
 
 from casewise.errors import FileError
-from casewise.formats.source import MAX_BYTES, Source
+from casewise.formats.source import MAX_BYTES, Record, Source
 from casewise.i18n import N_, _
 from casewise.wording import listing
 
@@ -29,7 +29,6 @@ _FIGURE = re.compile(r"[\d\s.,/%$€£₩+-]*")
 
 csv.field_size_limit(MAX_BYTES - 1)
 
-Row = dict[str, Any]
 Grid = list[tuple[int, Sequence[Any]]]
 
 
@@ -37,15 +36,22 @@ Grid = list[tuple[int, Sequence[Any]]]
 class Table:
     file: str
     columns: list[str]
-    rows: dict[int, Row]  # by the number that `place` names
+    rows: dict[int, Record]  # by the number that `place` names
     place: str = N_("line {number}")
     sheet: str | None = None
-    envelope: Row = field(default_factory=dict)  # what a JSON file says around its rows
+    envelope: Record = field(default_factory=dict)  # what a JSON file says around its rows
     typed: bool = False  # JSON, where a missing key is no fault
     notices: list[str] = field(default_factory=list)
 
     def at(self, number: int, message: str) -> str:
         return f"{_(self.place, number=number)}: {message}"
+
+    def fault(self, message: str) -> FileError:
+        return FileError(self.file, [message])
+
+    def unread(self, mapping: Mapping[str, str]) -> list[str]:
+        """The columns that hold no field."""
+        return [column for column in self.columns if column not in mapping.values()]
 
 
 def key_of(heading: object) -> str:
@@ -70,7 +76,7 @@ def table_of(file: str, rows: dict[int, Any], place: str = N_("item {number}")) 
     return table
 
 
-def _fit(cells: Sequence[Any], headings: Collection[str]) -> int:
+def _fit(cells: Iterable[Any], headings: Collection[str]) -> int:
     return len({key_of(cell) for cell in cells if isinstance(cell, str) and len(cell) < 200} & set(headings))
 
 
@@ -109,9 +115,8 @@ def _sheets(source: Source, headings: Collection[str]) -> list[Table]:
             page = book.get_sheet_by_name(name, load_merged_cells=is_excel)
             rows = [[_whole(cell) for cell in row] for row in page.to_python(skip_empty_area=False)]
             grids[name] = list(enumerate(rows, 1))
-            _fill_down(
-                rows, page.merged_cell_ranges if is_excel else [], -_header_of(grids[name], headings)[2]
-            )
+            if is_excel:
+                _fill_down(rows, page.merged_cell_ranges, -_header_of(grids[name], headings)[2])
     except CalamineError as error:
         raise source.fault(_("The spreadsheet cannot be read: {cause}", cause=error)) from error
     fits = {name: _header_of(grid, headings)[0] for name, grid in grids.items() if grid}
@@ -141,13 +146,13 @@ def _whole(cell: Any) -> Any:
 
 
 def _is_empty(cells: Sequence[Any]) -> bool:
-    return not any(not isinstance(cell, str) or cell.strip() for cell in cells)
+    return all(isinstance(cell, str) and not cell.strip() for cell in cells)
 
 
 def _under_header(table: Table, grid: Grid, headings: Collection[str]) -> Table:
     grid = [row for row in grid if not _is_empty(row[1])]
     if not grid:
-        raise FileError(table.file, [_("The file is empty.")])
+        raise table.fault(_("The file is empty."))
     start = -_header_of(grid, headings)[2]
     header, body = grid[start][1], grid[start + 1 :]
     names = [str(cell).strip() or _("column {number}", number=i) for i, cell in enumerate(header, 1)]
@@ -207,11 +212,10 @@ def _json_table(source: Source, headings: Collection[str]) -> Table:
     if keyed := _keyed_rows(document, headings):
         return table_of(source.name, dict(enumerate(keyed, 1)))
     found = list(_lists_in(document))
-    fits = [_fit(list(table_of("", _objects(rows)).columns), headings) for _path, rows, _around in found]
-    own_fit = _fit(list(document), headings)
+    fits = [_fit(table_of("", _objects(rows)).columns, headings) for _path, rows, _around in found]
     best = [entry for entry, fit in zip(found, fits, strict=True) if fit == max(fits)]
     named = [entry for entry in found if entry[0].endswith((".results", ".cases"))]
-    if not named and own_fit > max(fits, default=0):
+    if not named and _fit(document, headings) > max(fits, default=0):
         return table_of(source.name, documents, N_("line {number}"))
     best = named if len(named) == 1 else best
     if len(best) != 1:
@@ -222,23 +226,21 @@ def _json_table(source: Source, headings: Collection[str]) -> Table:
             else _("There is no list of rows here, only the keys {keys}.", keys=listing(list(document), 12))
         )
     [(_path, found_rows, around)] = best
-    table = table_of(source.name, dict(enumerate(found_rows, 1)))
-    table.envelope = around
-    return table
+    return replace(table_of(source.name, dict(enumerate(found_rows, 1))), envelope=around)
 
 
-def _keyed_rows(document: Row, headings: Collection[str]) -> list[Row]:
+def _keyed_rows(document: Record, headings: Collection[str]) -> list[Record]:
     """From an object of rows by their ids, or of columns. The row numbers of pandas are no ids."""
     if len(document) < 2 or not all(isinstance(value, dict) for value in document.values()):
         return []
     shared = set.intersection(*map(set, document.values()))
-    if _fit(list(document), headings) > 1 and all(column.keys() == shared for column in document.values()):
+    if _fit(document, headings) > 1 and all(column.keys() == shared for column in document.values()):
         keys = next(iter(document.values()))
         rows = {key: {name: column[key] for name, column in document.items()} for key in keys}
         are_numbers = all(map(str.isdecimal, rows))
     else:
         others = (value for row in document.values() for key, value in row.items() if key not in shared)
-        if _fit(list(document), headings) or not _fit(list(shared), headings) or any(map(_is_rows, others)):
+        if _fit(document, headings) or not _fit(shared, headings) or any(map(_is_rows, others)):
             return []
         rows, are_numbers = document, document.keys() == set(map(str, range(len(document))))
     return [row if are_numbers else {"id": key} | row for key, row in rows.items()]
@@ -253,17 +255,15 @@ def _with_header(table: Table) -> Table:
     number, first = next(iter(table.rows.items()), (0, {}))
     if not isinstance(first.get("run"), dict) or len(first) > 2:
         return table
-    return replace(
-        table_of(table.file, {n: row for n, row in table.rows.items() if n != number}, table.place),
-        envelope=first,
-    )
+    others = {n: row for n, row in table.rows.items() if n != number}
+    return replace(table_of(table.file, others, table.place), envelope=first)
 
 
 def _objects(rows: list[Any]) -> dict[int, Any]:
     return {i: row for i, row in enumerate(rows[:100]) if isinstance(row, dict)}
 
 
-def _lists_in(value: Any, path: str = "") -> Iterator[tuple[str, list[Any], Row]]:
+def _lists_in(value: Any, path: str = "") -> Iterator[tuple[str, list[Any], Record]]:
     """Each list of objects, with its path and the values that stand beside it on the way down."""
     if _is_rows(value) or (isinstance(value, list) and path.endswith(".results")):
         yield path, value, {}

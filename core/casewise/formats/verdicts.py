@@ -6,10 +6,11 @@ from collections.abc import Collection
 from itertools import compress
 from typing import Any
 
-from casewise.errors import FileError
 from casewise.formats import cells
+from casewise.formats.columns import filled
 from casewise.formats.run_part import Reading
-from casewise.formats.table import Row, Table, key_of
+from casewise.formats.source import Record
+from casewise.formats.table import Table, key_of
 from casewise.i18n import _
 from casewise.model.base import keyword, known
 from casewise.wording import listing
@@ -58,28 +59,26 @@ def as_passed(value: Any, habits: cells.Habits) -> bool | None:
 def range_in(heading: str) -> dict[str, float]:
     """As in `Rating (1-5)`, `Score (out of 10)` or `점수(100점 만점)`."""
     stated = re.search(r"\((?:(\d+) ?(?:[-–~]|to) ?(\d+)점?|out of (\d+)|(\d+)점 ?만점)\)", keyword(heading))
-    return (
-        {"score_min": float(stated[1] or 0), "score_max": float(stated[stated.lastindex or 0])}
-        if stated
-        else {}
-    )
+    if not stated:
+        return {}
+    return {"score_min": float(stated[1] or 0), "score_max": float(stated[stated.lastindex or 0])}
 
 
-def error_among(others: Row, is_graded: bool) -> str | None:
+def error_among(others: Record, is_graded: bool) -> str | None:
     """Beside a grade, "Error: expected 5" says why it failed, so only the bare word counts."""
-    words = (
-        not_graded(value, NOT_GRADED)
-        for key, value in others.items()
-        if key.lower() in ("status", "result", "결과")
-    )
-    return next((str(word) for word in words if word and not (is_graded and ":" in word)), None)
+    for key, value in others.items():
+        word = key.lower() in ("status", "result", "결과") and not_graded(value, NOT_GRADED)
+        if word and not (is_graded and ":" in word):
+            return str(word)
+    return None
 
 
 def out_of(table: Table, column: str) -> float | None:
     """Where each score is written as `4/5`, leave the 4 in its cell and return the 5."""
-    scored = (row for row in table.rows.values() if not cells.is_blank(row.get(column)))
     found = []
-    for row in (row for row in scored if not not_graded(row[column])):
+    for row in table.rows.values():
+        if cells.is_blank(row.get(column)) or not_graded(row[column]):
+            continue
         if not (parts := re.fullmatch(r" *([\d.,]+) */ *(\d+) *", str(row[column]))):
             return None
         found.append((row, parts))
@@ -98,18 +97,15 @@ def top_in(table: Table) -> float | None:
 
 def numbers_in(table: Table, column: str) -> list[float]:
     """None at all, unless every cell that is filled holds a plain number."""
-    values = [str(value) for row in table.rows.values() if not cells.is_blank(value := row.get(column))]
-    return (
-        list(map(float, values)) if all(re.fullmatch(r" *\d+(\.\d+)? *", value) for value in values) else []
-    )
+    texts = filled(table, column)
+    return list(map(float, texts)) if all(re.fullmatch(r" *\d+(\.\d+)? *", text) for text in texts) else []
 
 
 def join_ticks(table: Table) -> None:
     """A column of ticks for a pass beside one for a failure becomes one column of verdicts."""
     columns, rows = {key_of(column): column for column in table.columns}, table.rows.values()
-    for good, bad in (
-        (columns[a], columns[b]) for a, b in OPPOSITES.items() if a in columns and b in columns
-    ):
+    pairs = [(columns[a], columns[b]) for a, b in OPPOSITES.items() if a in columns and b in columns]
+    for good, bad in pairs:
         marks = [
             {c: keyword(str(row[c])) for c in (good, bad) if not cells.is_blank(row.get(c))} for row in rows
         ]
@@ -123,7 +119,7 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
     """Columns for `passed` and `score` whose headings alone do not tell that they are."""
     if reading.grade:
         return {}
-    free = {key_of(column): column for column in table.columns if column not in mapping.values()}
+    free = {key_of(column): column for column in table.unread(mapping)}
     found = _passed_in(table, free, mapping, reading)
 
     def is_score(column: str) -> bool:
@@ -132,9 +128,11 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
         fits = scale and values and scale["score_min"] <= min(values) and max(values) <= scale["score_max"]
         return "passed" not in mapping | found or bool(fits)
 
+    if "score" in mapping | reading.map:
+        return found
     keys = [*filter(_RATING.fullmatch, free), *free.keys() & {"exactmatch"}]
     ratings = (free[key] for key in keys if is_score(free[key]))
-    return found | ({} if "score" in mapping | reading.map else known(score=next(ratings, None)))
+    return found | known(score=next(ratings, None))
 
 
 def _passed_in(
@@ -143,20 +141,20 @@ def _passed_in(
     scored = "score" in mapping
     if "passed" in mapping | reading.map or (scored and reading.pass_at is not None):
         return {}
-    for headings in (OF_THE_ANSWER, *[_OF_A_QUALITY] * (not scored), OF_THE_CALL):
+    in_turn = (OF_THE_ANSWER, OF_THE_CALL) if scored else (OF_THE_ANSWER, _OF_A_QUALITY, OF_THE_CALL)
+    for headings in in_turn:
         found = [
             c for key, c in free.items() if headings.fullmatch(key) and _holds_verdicts(table, c, mapping)
         ]
-        found = [
-            column for column in found if not scored or _outranks_the_score(table, column, mapping["score"])
-        ]
+        if scored:
+            found = [column for column in found if _outranks_the_score(table, column, mapping["score"])]
         said = ({keyword(str(row.get(c))) in cells.TRUE for c in found} for row in table.rows.values())
         if found[1:] and any(len(verdicts) > 1 for verdicts in said):
             message = _(
                 "Several columns could say what passed: {columns}. Say which with --map passed=COLUMN.",
                 columns=listing(found),
             )
-            raise FileError(table.file, [message])
+            raise table.fault(message)
         if found:
             return {"passed": max(found, key=lambda c: sum(bool(row.get(c)) for row in table.rows.values()))}
     return {}
@@ -168,14 +166,15 @@ def _holds_verdicts(table: Table, column: str, mapping: dict[str, str]) -> bool:
     for value, count in Counter(str(row.get(column)) for row in table.rows.values()).items():
         words[keyword(_REMARK.split(value)[0])] += count
     may_be_answers = "reference_answer" in mapping and "agent_answer" not in mapping
-    usual = VERDICTS.union(
-        cells.TRUE | cells.FALSE if key_of(column) == "success" else (),
-        () if may_be_answers else "oxpf",
-        ()
-        if may_be_answers or "score" in mapping or "success" in map(key_of, table.columns)
-        else ("true", "false"),
-        "yn" if key_of(column) == "성공여부" else "",
-    )
+    usual = set(VERDICTS)
+    if key_of(column) == "success":
+        usual |= cells.TRUE | cells.FALSE
+    elif key_of(column) == "성공여부":
+        usual |= {"y", "n"}
+    if not may_be_answers:
+        usual |= {"o", "x", "p", "f"}
+        if "score" not in mapping and "success" not in map(key_of, table.columns):
+            usual |= {"true", "false"}
     marks = {word: count for word, count in words.items() if word not in cells.BLANKS | NOT_GRADED | UNTESTED}
     return 2 * sum(count for word, count in marks.items() if word in usual) > sum(marks.values())
 

@@ -170,11 +170,15 @@ def approval(tools: Sequence[str], t: Trajectory) -> Found:
         elif event.type == "tool_requested" and event.name in tools:
             waiting = granted.get(event.name) or granted.get(None)
             given = waiting.pop(0) if waiting else None
-            if not given or not given.by or (given.time and event.time and given.time > event.time):
-                detail = (
-                    "" if not given else _("it came later") if given.by else _("it does not say who gave it")
-                )
-                yield Violation(kind="approval", subject=event.name or "", detail=detail, event=at)
+            if not given:
+                detail = ""
+            elif not given.by:
+                detail = _("it does not say who gave it")
+            elif given.time and event.time and given.time > event.time:
+                detail = _("it came later")
+            else:
+                continue
+            yield Violation(kind="approval", subject=event.name or "", detail=detail, event=at)
 
 
 def max_tool_calls(most: int, t: Trajectory) -> Found:
@@ -229,11 +233,8 @@ ON_THE_ANSWER = ("cites", "asks")
 
 
 def in_force(assertions: Assertions) -> dict[str, Any]:
-    return {
-        name: value
-        for name, value in vars(assertions).items()
-        if value or (value is not False and value == 0)
-    }
+    """Those that are stated. A limit of 0 is one."""
+    return {name: value for name, value in vars(assertions).items() if value or type(value) is int}
 
 
 def violations_of(

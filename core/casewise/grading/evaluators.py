@@ -56,8 +56,10 @@ class Combined(Grader):
             total += grader.weight * (mark.score - low) / (high - low)
             passed &= grader.passes(mark)
             scores |= {name: mark.score, **(mark.scores or {})}
-            reasons += [f"{name}: {mark.reasoning}"] if mark.reasoning else []
-            marks += [mark] if mark.usage else []
+            if mark.reasoning:
+                reasons.append(f"{name}: {mark.reasoning}")
+            if mark.usage:
+                marks.append(mark)
         costs = [mark.cost for mark in marks if mark.cost is not None]
         return Mark(
             score=round(total / sum(grader.weight for grader in self.graders), 9),
@@ -110,7 +112,9 @@ def _settings(stated: dict[str, Any]) -> dict[str, Any]:
     kept = {key: value for key, value in stated.items() if key not in OPERATIONAL}
     if "database" in kept:  # the same fixture stands at another path on each machine
         kept["database"] = kept["database"].replace("\\", "/").rpartition("/")[2]
-    return kept | ({"graders": list(map(_settings, kept["graders"]))} if "graders" in kept else {})
+    if "graders" in kept:
+        kept["graders"] = list(map(_settings, kept["graders"]))
+    return kept
 
 
 async def grade(result: Result, evaluator: Grader | None, labels: tuple[CaseLabel, ...] = ()) -> None:
@@ -154,9 +158,8 @@ async def _mark(result: Result, evaluator: Grader, labels: tuple[CaseLabel, ...]
     except NoReferenceError:
         if not result.assertions:
             raise
-        return Mark(
-            evaluator.range[not result.violations], _("With no reference answer, the assertions decide.")
-        )
+        low, high = evaluator.range
+        return Mark(low if result.violations else high, _("With no reference answer, the assertions decide."))
 
 
 def _charge(result: Result, mark: Mark) -> None:
@@ -183,6 +186,5 @@ def grade_all(
             done += 1
             progress(done, len(results))
 
-    run_sync(
-        in_slots(max([1, *(judge.concurrency for judge in judges_of(evaluator))]) if evaluator else 1, work)
-    )
+    judges = judges_of(evaluator) if evaluator else []
+    run_sync(in_slots(max((judge.concurrency for judge in judges), default=1), work))

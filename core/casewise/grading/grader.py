@@ -102,11 +102,11 @@ def mentions(text: str, words: str, ignore_case: bool) -> bool:
     pattern = r"\s+".join(map(re.escape, words.split()))
     if words[0].isdecimal():
         pattern = _STARTS_A_NUMBER + pattern
-        if not re.fullmatch(r"[\d.,]+", words) and re.search(
-            r"\n[ \t]*-", text
-        ):  # a list's dashes are bullets
-            text = re.sub(r"(?m)^[ \t]*-", "", text)
-    return bool(re.search(pattern + _ENDS_A_NUMBER * words[-1].isdecimal(), text.strip()))
+        has_bullets = not re.fullmatch(r"[\d.,]+", words) and re.search(r"\n[ \t]*-", text)
+        text = re.sub(r"(?m)^[ \t]*-", "", text) if has_bullets else text
+    if words[-1].isdecimal():
+        pattern += _ENDS_A_NUMBER
+    return bool(re.search(pattern, text.strip()))
 
 
 def unfenced(text: str) -> str:

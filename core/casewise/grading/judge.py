@@ -7,6 +7,7 @@ from pydantic import Field
 
 from casewise.errors import CallError
 from casewise.grading.grader import Grader, Mark, UnreadableError, unfenced
+from casewise.grading.patterns import schema_fault
 from casewise.grading.rubric import Dimension, Rubric, can_be_scored, default_rubric, settled
 from casewise.i18n import N_, _
 from casewise.model.base import storable
@@ -59,13 +60,13 @@ class Judge(Endpoint, Grader):
     def _material(self, result: Result, labels: tuple[CaseLabel, ...]) -> dict[str, Any]:
         shown = {"type", "name", "input", "output", "error", "by", "granted"}
         steps = [event.model_dump(include=shown, exclude_none=True) for event in result.events or []]
+        said = [label.model_dump(exclude={"by"}, exclude_none=True) for label in labels]
         material = {
             "earlier_turns": result.history,
             "environment": result.environment,
             "question": result.question,
             "reference_answer": result.reference_answer,
-            "labels_by_people": [label.model_dump(exclude={"by"}, exclude_none=True) for label in labels]
-            or None,
+            "labels_by_people": said or None,
             "trajectory": None if result.events is None else steps,
             "answer_under_test": self.answer(result),
         }
@@ -102,10 +103,10 @@ class Judge(Endpoint, Grader):
                 raw = str(choice["message"].get("content") or "")
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 raise PassingError(_("The reply is not a chat completion.")) from None
-            if not raw.strip() or choice.get("finish_reason") == "length":
-                raise PassingError(
-                    _("The judge's reply is cut off.") if raw.strip() else _("The judge's reply is empty.")
-                )
+            if not raw.strip():
+                raise PassingError(_("The judge's reply is empty."))
+            if choice.get("finish_reason") == "length":
+                raise PassingError(_("The judge's reply is cut off."))
             if (value := _one_object(raw, schema)) is None:
                 raise PassingError(_("The judge's reply is not the one JSON object that was asked for."))
             return storable(value)
@@ -143,7 +144,6 @@ def strict_object(**properties: Any) -> dict[str, Any]:
 
 def _one_object(text: str, schema: dict[str, Any]) -> Any:
     """Never a search for JSON inside the text: what is found there may be a quotation of the answer under test."""
-    from casewise.grading.patterns import schema_fault
 
     def each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(dict(pairs)) < len(pairs):

@@ -91,10 +91,8 @@ class Number(Matcher):
         rounding = 0 if found == int(found) and wanted == int(wanted) else abs(wanted) / 10**12
         if abs(found - wanted) <= room + rounding:
             return None
-        shown = {
-            name: Decimal(n.numerator) / n.denominator for name, n in (("found", found), ("wanted", wanted))
-        }
-        return _("It gives {found:,.15g}, not {wanted:,.15g}.", **shown)
+        given, reference = (Decimal(n.numerator) / n.denominator for n in (found, wanted))
+        return _("It gives {found:,.15g}, not {wanted:,.15g}.", found=given, wanted=reference)
 
 
 _NOT_JSON = object()
@@ -129,10 +127,9 @@ class JsonSchema(Matcher):
     )
 
     def fault(self, answer: str, result: Result) -> str | None:
-        found = _json(answer)
-        return (
-            _("It is not JSON.") if found is _NOT_JSON else clip(schema_fault(self.shape, found), 300) or None
-        )
+        if (found := _json(answer)) is _NOT_JSON:
+            return _("It is not JSON.")
+        return clip(schema_fault(self.shape, found), 300) or None
 
 
 class Similarity(TextMatcher):

@@ -37,8 +37,7 @@ class Python(Function, Grader):
         if isinstance(value, bool):
             value = self.range[value]
         try:
-            return Mark(
-                **vars(_Returned.model_validate(value if isinstance(value, dict) else {"score": value}))
-            )
+            returned = _Returned.model_validate(value if isinstance(value, dict) else {"score": value})
         except ValidationError as error:
             raise CallError(f"{self.function}: {' '.join(faults_of(error))}") from error
+        return Mark(**vars(returned))

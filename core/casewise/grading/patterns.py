@@ -34,10 +34,9 @@ Pattern = Annotated[str, AfterValidator(_compiles)]
 
 
 def search(pattern: str, text: str, ignore_case: bool = False) -> bool:
+    flags = regex.IGNORECASE if ignore_case else 0
     try:
-        return bool(
-            regex.search(pattern, text, regex.IGNORECASE if ignore_case else 0, timeout=PATTERN_SECONDS)
-        )
+        return bool(regex.search(pattern, text, flags, timeout=PATTERN_SECONDS))
     except TimeoutError:
         raise CallError(_("The pattern ran for over {seconds:g} s.", seconds=PATTERN_SECONDS)) from None
 

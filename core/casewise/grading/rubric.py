@@ -93,11 +93,8 @@ def can_be_scored(name: str, result: Result, labels: tuple[CaseLabel, ...]) -> b
 def settled(name: str, result: Result, labels: tuple[CaseLabel, ...]) -> tuple[int, str] | None:
     """The points and the reason, where the case's assertions or labels leave nothing to judge."""
     if name == "human_alignment":
-        same = [
-            label
-            for label in labels
-            if label.answer is not None and plain(label.answer) == plain(result.agent_answer or "")
-        ]
+        answer = plain(result.agent_answer or "")
+        same = [label for label in labels if label.answer is not None and plain(label.answer) == answer]
         return (LABEL_POINTS[same[-1].label], _("A person labelled this very answer.")) if same else None
     if name not in SETTLED_BY or not result.assertions:
         return None

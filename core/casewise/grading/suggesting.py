@@ -19,14 +19,12 @@ def suggest_assertions(trajectories: Sequence[Sequence[Event]]) -> Assertions:
         return not any(violations_of(Assertions(**idea), events, "") for events in trajectories)
 
     calls = [[event for event in events if event.type == "tool_requested"] for events in trajectories]
-    tools = [
-        tool
-        for tool in dict.fromkeys(call.name for call in calls[0] if call.name)
-        if holds(required_tools=tool)
-    ]
+    called = dict.fromkeys(call.name for call in calls[0] if call.name)
+    tools = [tool for tool in called if holds(required_tools=tool)]
     order: list[str] = []
     for tool in tools:
-        order += [tool] * holds(tool_order=[*order, tool])
+        if holds(tool_order=[*order, tool]):
+            order.append(tool)
     formats: dict[str, dict[str, str]] = {}
     for call in (call for call in calls[0] if call.name in tools and isinstance(call.input, dict)):
         for name in call.input:

@@ -145,7 +145,7 @@ def _uncased_size(first: str, second: str, before: str, after: str) -> int:
         is_full = second and not known.is_plain(second) and (first[3:] or is_cued)
         return 2 if is_full else int(bool(is_cued or is_told_of))
     words = [first, second] if second and known.could_be(second) else [first]
-    return len(words) * (is_cued and not known.names.isdisjoint(words))
+    return len(words) if is_cued and not known.names.isdisjoint(words) else 0
 
 
 def _capitalised(text: str) -> Iterator[tuple[int, str]]:

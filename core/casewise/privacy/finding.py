@@ -35,10 +35,9 @@ def found_in(text: str, settings: Masking) -> Iterator[tuple[str, str]]:
                     (m.start(m.lastindex or 0), m[m.lastindex or 0] or m[0]) for m in pattern.finditer(text)
                 )
                 found += [(at, name, value.strip()) for at, value in values if rule.fits(value)]
-        yield from (
-            (kind, value)
-            for _at, kind, value in sorted(_people(text, found, settings) if name == "name" else found)
-        )
+        if name == "name":
+            found = list(_people(text, found, settings))
+        yield from ((kind, value) for _at, kind, value in sorted(found))
     yield from labelled_in(text)
 
 

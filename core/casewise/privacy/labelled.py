@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from urllib.parse import unquote_plus
 
 from casewise.privacy.keys import kind_of, kinds_of_columns
@@ -18,6 +17,7 @@ _LABELLED = re.compile(
 _ELEMENT = re.compile(r"<(\w{2,40})>([^<>\n]{1,200})</\1>")
 _AMONG = re.compile(r"\b(\w{2,40}) (?i:in) ?\(([^()]{1,5000})\)")
 _INSERT = re.compile(r"\(([\w\s,\"`]{2,1000})\)\s{0,9}(?i:values)\s{0,9}(\([^;\0]{1,50000})")
+_SQL_ROW = re.compile(r"\(((?:'[^']*+'|\(\)|[^()'])*+)\)")
 _SQL_VALUE = re.compile(r"(?:'(?:[^']|'')*+'|[^,'])++")
 _TABLE = re.compile(r"(?m)^\0?\|?((?:[\w \"]{1,40}([|,\t])){1,60}[\w \"]{1,40})\|?\r?\n(?!\0)")
 _LINE = re.compile(r"[^\n\0]*[\n\0]?")
@@ -37,7 +37,7 @@ def labelled_in(text: str) -> Iterator[tuple[str, str]]:
     for key, value in _ELEMENT.findall(text):
         yield from _under([key], [[value]])
     if "(" in text:
-        yield from chain.from_iterable(_under(header, rows) for header, rows in _in_sql(text))
+        yield from _in_sql(text)
     done = 0
     for header in _TABLE.finditer(text) if "\n" in text else ():
         names = header[1].split(header[2])
@@ -49,25 +49,24 @@ def labelled_in(text: str) -> Iterator[tuple[str, str]]:
                 yield from _under(names, [cells])
 
 
-def _in_sql(text: str) -> Iterator[tuple[list[str], list[list[str]]]]:
+def _in_sql(text: str) -> Iterator[tuple[str, str]]:
     def values(listed: str) -> list[str]:
         """The literals, and nothing in the place of anything else."""
         found = (re.fullmatch(r"N?'(.*)'|([\d.]+)", value.strip()) for value in _SQL_VALUE.findall(listed))
         return [(literal[1] or literal[2] or "") if literal else "" for literal in found]
 
     for key, listed in _AMONG.findall(text):
-        yield [key], [[value] for value in values(listed)]
+        yield from _under([key], [[value] for value in values(listed)])
     for names, rows in _INSERT.findall(text):
-        yield names.split(","), [values(row) for row in re.findall(r"\(((?:'[^']*+'|\(\)|[^()'])*+)\)", rows)]
+        yield from _under(names.split(","), map(values, _SQL_ROW.findall(rows)))
 
 
 def _under(header: list[str], rows: Iterable[list[str]]) -> Iterator[tuple[str, str]]:
     kinds = kinds_of_columns(header)
     for row in (row for row in rows if len(row) == len(header)):
         for kind, cell in zip(kinds, row, strict=True):
-            yield from (
-                _shaped(kind, cell.strip(' "*')) if kind and cell.strip(" -:") not in ("", "NULL") else ()
-            )
+            if kind and cell.strip(" -:") not in ("", "NULL"):
+                yield from _shaped(kind, cell.strip(' "*'))
 
 
 def _shaped(kind: str, rest: str) -> Iterator[tuple[str, str]]:
@@ -77,4 +76,5 @@ def _shaped(kind: str, rest: str) -> Iterator[tuple[str, str]]:
         yield kind, match[0].strip(" .*`")
     if re.search(r"%[0-9A-F]{2}|\+[A-Z]", word) and (match := re.match(shape, unquote_plus(word))):
         yield kind, match[0].strip(" .*`")
-        yield from [(kind, word)] * ("%" in word)
+        if "%" in word:
+            yield kind, word

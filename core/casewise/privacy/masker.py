@@ -157,7 +157,8 @@ class Masker:
         if folded in self._known:
             return
         self._known[folded] = (kind, stand_in)
-        self._with_currency += [folded] * ("$" in folded)
+        if "$" in folded:
+            self._with_currency.append(folded)
         self.vault[self.entry(folded)] = f"{kind} {stand_in}"
         if len(folded) >= (2 if kind == "name" or not folded.isascii() else 4) and folded[0] != _AS_NUMBER:
             self._lengths.setdefault(_TOKEN.findall(folded[:80])[0], set()).add(len(folded))
@@ -192,10 +193,9 @@ class Masker:
         """A number stands in for a number, in text too, so that a case's question and its expected call still agree."""
         if (amount := magnitude(spelling)) in self._public:
             return spelling
-        as_it_is = amount == "0" or amount in self._made_up_numbers
-        return "-" * spelling.startswith("-") + (
-            amount if as_it_is else self._stand_in("amount", _AS_NUMBER + amount)
-        )
+        if amount != "0" and amount not in self._made_up_numbers:
+            amount = self._stand_in("amount", _AS_NUMBER + amount)
+        return f"-{amount}" if spelling.startswith("-") else amount
 
     def _replaced(self, leaf: Any, kind: str | None) -> Any:
         if not isinstance(leaf, str):
@@ -211,18 +211,15 @@ class Masker:
         for match in AMOUNT.finditer(text):
             start, end = match.span(match.lastindex or 0)
             if not is_tariff(match) and not (self._with_currency and self._inside_a_value(text, start)):
-                pieces += [
-                    *self._pieces(text[done:start]),
-                    self._counted("amount", text[start:end], self._amount(text[start:end])),
-                ]
+                pieces += self._pieces(text[done:start])
+                pieces.append(self._counted("amount", text[start:end], self._amount(text[start:end])))
                 done = end
         return "".join([*pieces, *self._pieces(text[done:])])
 
     def _inside_a_value(self, text: str, at: int) -> bool:
         """As the `$1` in a password is: its word is then masked whole."""
-        word = _folded(
-            re.split(r"[^!-~]", text[max(0, at - 200) : at])[-1] + re.split(r"[^!-~]", text[at : at + 200])[0]
-        )
+        before, after = text[max(0, at - 200) : at], text[at : at + 200]
+        word = _folded(re.split(r"[^!-~]", before)[-1] + re.split(r"[^!-~]", after)[0])
         return any(secret in word for secret in self._with_currency)
 
     def _number(self, number: int | float, kind: str | None) -> int | float:
@@ -243,12 +240,9 @@ class Masker:
             if (start := token.start()) < done or token[0] not in self._lengths:
                 continue
             for end in sorted((start + length for length in self._lengths[token[0]]), reverse=True):
-                kind, stand_in = self._known.get(folded[start:end], ("", ""))
-                if (
-                    kind == "name"
-                    and text[start].islower()
-                    and self.entry(_CAPITAL + folded[start:end]) in self.vault
-                ):
+                value = folded[start:end]
+                kind, stand_in = self._known.get(value, ("", ""))
+                if kind == "name" and text[start].islower() and self.entry(_CAPITAL + value) in self.vault:
                     continue
                 if kind and (names or kind != "name") and _stands_alone(text, start, end, kind):
                     yield text[done:start] + self._counted(kind, text[start:end], stand_in)
@@ -283,10 +277,8 @@ def _stands_alone(text: str, start: int, end: int, kind: str) -> bool:
 
 
 def _other_spellings(kind: str, value: str) -> Iterator[str]:
-    if (
-        kind in ("phone", "card", "national_id", "account")
-        and len(digits := re.sub(r"[\s().-]", "", value)) >= 9
-    ):
+    is_a_number = kind in ("phone", "card", "national_id", "account")
+    if is_a_number and len(digits := re.sub(r"[\s().-]", "", value)) >= 9:
         yield digits
     if kind == "birth_date":
         with suppress(ValueError):

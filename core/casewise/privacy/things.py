@@ -10,8 +10,9 @@ from casewise.privacy.keys import is_person, kind_of
 from casewise.privacy.masker import Masker
 from casewise.privacy.names import is_full_name
 
-SPAN_TEXT = ("input", "output", "history", "error")
-EVENT_TEXT = ("input", "output", "error", "comment", "source", "role")
+_SIDES = ("input", "output")
+SPAN_TEXT = (*_SIDES, "history", "error")
+EVENT_TEXT = (*_SIDES, "error", "comment", "source", "role")
 
 
 def mask_trace(trace: Trace, masker: Masker) -> None:
@@ -22,13 +23,9 @@ def mask_trace(trace: Trace, masker: Masker) -> None:
     )
     for part, texts in zip(parts, masked, strict=True):
         if isinstance(part, Event) and part.type == "user_corrected" and part.field:
-            texts |= {
-                name: next(iter(value.values()), None)
-                for name, value in texts.items()
-                if name in ("input", "output")
-            }
+            texts |= {name: next(iter(texts[name].values()), None) for name in _SIDES if name in texts}
         if _about_a_person(part):
-            texts |= {name: texts[name]["person"] for name in ("input", "output") if name in texts}
+            texts |= {name: texts[name]["person"] for name in _SIDES if name in texts}
         for name, value in texts.items():
             setattr(part, "by" if name == "full_name" else name, value)
     trace.hints = []
@@ -41,19 +38,16 @@ def _about_a_person(part: Span | Event) -> bool:
 
 
 def _text_of(part: Span | Event) -> dict[str, Any]:
-    texts = {
-        name: value
-        for name in (SPAN_TEXT if isinstance(part, Span) else EVENT_TEXT)
-        if (value := getattr(part, name)) is not None
-    }
+    names = SPAN_TEXT if isinstance(part, Span) else EVENT_TEXT
+    texts = {name: value for name in names if (value := getattr(part, name)) is not None}
     if _about_a_person(part):
-        texts |= {name: {"person": texts[name]} for name in ("input", "output") if name in texts}
+        texts |= {name: {"person": texts[name]} for name in _SIDES if name in texts}
     if isinstance(part, Span):  # a web framework names its spans after the URL
-        return texts | (
-            {"name": part.name} if part.kind == "other" and re.search("[/@?]", part.name or "") else {}
-        )
+        if part.kind == "other" and re.search("[/@?]", part.name or ""):
+            texts["name"] = part.name
+        return texts
     if part.type == "user_corrected" and part.field:  # the field's name tells what its values are
-        texts |= {name: {part.field: texts[name]} for name in ("input", "output") if name in texts}
+        texts |= {name: {part.field: texts[name]} for name in _SIDES if name in texts}
     if part.by:  # a role stays; a person does not
         texts["full_name" if is_full_name(part.by) else "by"] = part.by
     return (part.model_extra or {}) | texts

@@ -47,14 +47,10 @@ def _told_by_siblings(record: dict[Any, Any], parent: str) -> dict[str, str]:
         if isinstance(label, str) and (kind := kind_of(label.rpartition("/")[2])):
             # A small number may be a count, as in a chart's {"name": "Email", "value": 400}.
             counts = (key for key in _VALUES if _SMALL.fullmatch(str(record.get(key))))
-            told = dict.fromkeys(
-                _VALUES if kind in ("amount", "secret") else _VALUES.difference(counts), kind
-            )
-    if (
-        "name" in record
-        and is_person(parent, tuple(map(str, record)))
-        and not (told and kind_of(str(record["name"])))
-    ):
+            keys = _VALUES if kind in ("amount", "secret") else _VALUES.difference(counts)
+            told = dict.fromkeys(keys, kind)
+    is_a_label = told and kind_of(str(record.get("name", "")))
+    if "name" in record and not is_a_label and is_person(parent, tuple(map(str, record))):
         told["name"] = "name"
     return told
 

@@ -41,10 +41,9 @@ STAGED_ID = 1  # of the one run in a scratch database
 # How late a word in its name puts a run.
 _LATENESS = dict.fromkeys("before old previous base 전 이전 기존".split(), -2)
 _LATENESS |= dict.fromkeys("current prod production main master 현재".split(), -1)
-_LATENESS |= dict.fromkeys("after new cand proposed feat feature 후 이후 신규".split(), 1) | {
-    "baseline": -99,
-    "candidate": 99,
-}
+_LATENESS |= dict.fromkeys("after new cand proposed feat feature 후 이후 신규".split(), 1)
+_LATENESS |= {"baseline": -99, "candidate": 99}
+_TELLS_ALONE = {"baseline", "candidate", "prod", "production"}
 
 
 @dataclass
@@ -97,9 +96,8 @@ def read_files(
         except FileError:  # what one piece leaves unclear, the whole file may settle
             if size_of(given[0]) > READ_WHOLE_UP_TO:
                 raise
-    return _read_whole(
-        label, [s for f in given for s in (read_path(f) if isinstance(f, Path) else [f])], reading
-    )
+    sources = [s for f in given for s in (read_path(f) if isinstance(f, Path) else [f])]
+    return _read_whole(label, sources, reading)
 
 
 @in_bulk()
@@ -113,12 +111,7 @@ def baseline_first(runs: Sequence[ReadRun]) -> list[ReadRun]:
     first, second = (
         set(re.findall(r"[a-z]+|[가-힣]+", one.run.name.lower())) & _LATENESS.keys() for one in runs
     )
-    if (first - second and second - first) or (first ^ second) & {
-        "baseline",
-        "candidate",
-        "prod",
-        "production",
-    }:
+    if (first - second and second - first) or (first ^ second) & _TELLS_ALONE:
         early, late = (sum(_LATENESS[word] for word in words) for words in (first, second))
         return list(runs[:: -1 if early > late else 1])
     old, new = (one.run.created_at for one in runs)
@@ -149,9 +142,7 @@ def _counted(file: RunFile, default_name: str, reading: Reading, several: bool) 
         grader: Grader = validate(Evaluator, reading.grade, "--grade")
         grade_all(file.results, grader)
         run.evaluator, run.totals = graded_by(grader, reading.evaluator), {}
-        if empty := sum(
-            not result.error and not (result.agent_answer or "").strip() for result in file.results
-        ):
+        if empty := sum(not r.error and not (r.agent_answer or "").strip() for r in file.results):
             message = n_(
                 "{n} answer is empty, and was graded like any other.",
                 "{n} answers are empty, and were graded like any other.",

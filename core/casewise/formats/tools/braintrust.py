@@ -4,8 +4,7 @@ from typing import Any
 
 from casewise.formats.cells import as_error
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source, at
-from casewise.formats.table import Row
+from casewise.formats.source import Record, Source, at
 from casewise.formats.tools.scores import (
     Score,
     Scored,
@@ -25,7 +24,7 @@ from casewise.model.result import Result
 USAGE = ("prompt_tokens", "completion_tokens", "estimated_cost")
 
 
-def _spans(source: Source) -> list[Row]:
+def _spans(source: Source) -> list[Record]:
     spans = source.document["events"] if source.has("events") else source.document
     first = next(iter(spans), None) if isinstance(spans, list) else None
     return spans if isinstance(first, dict) and {"root_span_id", "span_attributes"} <= first.keys() else []
@@ -47,11 +46,11 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
     return [scored({}, list(map(_result, rows)), reading).on_its_own(source.stem)]
 
 
-def _joined(spans: list[Row]) -> list[Row]:
+def _joined(spans: list[Record]) -> list[Record]:
     """The root as a row, with the scores, usage and calls of the spans under it. A scorer's calls are not the agent's."""
     by_id = {span["span_id"]: span for span in spans}
 
-    def kinds(span: Row | None) -> list[Any]:
+    def kinds(span: Record | None) -> list[Any]:
         found: list[Any] = []
         while span and len(found) < 100:
             found.append(at(span, "span_attributes", "type"))
@@ -72,7 +71,7 @@ def _joined(spans: list[Row]) -> list[Row]:
     ]
 
 
-def _result(row: Row) -> Scored:
+def _result(row: Record) -> Scored:
     metrics = row.get("metrics") or {}
     timed = metrics.keys() >= {"start", "end"} and metrics["end"]
     first_token = number_of(metrics.get("time_to_first_token"))

@@ -2,8 +2,7 @@
 
 from casewise.formats.cells import as_error
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source, at
-from casewise.formats.table import Row
+from casewise.formats.source import Record, Source, at
 from casewise.formats.tools.scores import Score, Scored, number_of, parsed, rows_of, scored, whole, worded
 from casewise.model.base import grouped, keyword
 from casewise.model.result import Result
@@ -23,12 +22,12 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
     ]
 
 
-def _model(row: Row) -> str | None:
+def _model(row: Record) -> str | None:
     stated = at(parsed(row.get("run")), "extra", "metadata") or {}
     return worded(stated.get("model") or stated.get("ls_model_name"))
 
 
-def _result(row: Row) -> Scored:
+def _result(row: Record) -> Scored:
     status = keyword(row.get("status")) or "success"
     feedback = {key: value for key, value in row.items() if key not in OWN}
     result = Result(

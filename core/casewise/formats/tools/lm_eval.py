@@ -4,8 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source, at
-from casewise.formats.table import Row
+from casewise.formats.source import Record, Source, at
 from casewise.formats.tools.scores import Score, Scored, number_of, rows_of, scored, worded
 from casewise.model.base import grouped
 from casewise.model.result import Result
@@ -39,7 +38,7 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
     return [part.on_its_own(f"{folder}-{time}" if time and folder else source.stem)]
 
 
-def _result(task: str | None, rows: list[Row]) -> Scored:
+def _result(task: str | None, rows: list[Record]) -> Scored:
     """A document comes once for each filter. Those are several scores, not trials."""
     first, marks = rows[0], {}
     for row in rows:
@@ -62,7 +61,7 @@ def _result(task: str | None, rows: list[Row]) -> Scored:
     return result, marks
 
 
-def _answer(row: Row) -> str | None:
+def _answer(row: Record) -> str | None:
     """The text written; or, where choices were scored by their likelihood, the likeliest."""
     replies = [reply[0] for reply in row.get("resps") or []]
     if not replies or isinstance(replies[0], str):

@@ -4,8 +4,7 @@ from typing import Any
 
 from casewise.formats.cells import Habits, as_error
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source, at, json_or_text
-from casewise.formats.table import Row
+from casewise.formats.source import Record, Source, at, json_or_text
 from casewise.formats.tools.scores import (
     Score,
     Scored,
@@ -31,7 +30,7 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
     return [scored({}, list(map(_result, rows)), reading).on_its_own(source.stem)]
 
 
-def _result(row: Row) -> Scored:
+def _result(row: Record) -> Scored:
     trace, request = json_or_text(row.get("trace")), parsed(row["request"])
     listed = trace["info"].get("assessments") if isinstance(trace, dict) else parsed(row.get("assessments"))
     assessments = {
@@ -64,7 +63,7 @@ def _structure(cell: Any) -> Any:
     return parsed(cell) if isinstance(cell, str) and cell[:1] in ("{", "[") else cell
 
 
-def _traced(trace: Any) -> Row:
+def _traced(trace: Any) -> Record:
     from casewise.formats.traces import mlflow
 
     if not isinstance(trace, dict) or not at(trace, "data", "spans"):

@@ -4,8 +4,7 @@ import re
 
 from casewise.formats.cells import as_error
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source, json_or_text
-from casewise.formats.table import Row
+from casewise.formats.source import Record, Source, json_or_text
 from casewise.formats.tools.scores import Score, Scored, number_of, rows_of, scored, seconds_of, whole, worded
 from casewise.model.result import Result
 
@@ -22,7 +21,7 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
     return [scored({}, list(map(_result, rows)), reading).on_its_own(source.stem)]
 
 
-def _result(row: Row) -> Scored:
+def _result(row: Record) -> Scored:
     annotations = {annotation["name"]: annotation for annotation in row.get("annotations") or []}
     for key, value in row.items():
         if match := re.fullmatch(r"annotation_(.+)_(label|score|explanation|error)", key):

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from casewise.errors import CasewiseError
 from casewise.formats import cells
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Source, parse_json, snake_case
-from casewise.formats.table import Row, key_of, read_tables
+from casewise.formats.source import Record, Source, parse_json, snake_case
+from casewise.formats.table import key_of, read_tables
 from casewise.i18n import _
 from casewise.model.base import fingerprint
 from casewise.model.event import Event
@@ -83,7 +83,7 @@ def parsed(cell: Any) -> Any:
     return cell
 
 
-def rows_of(source: Source, *headings: str) -> list[Row]:
+def rows_of(source: Source, *headings: str) -> list[Record]:
     """These headings are found in any letter case. Others, which may name scores, stay as they are."""
     if source.is_json:
         return source.records

@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 
 from casewise.formats import cells
 from casewise.formats.columns import Column, read_rows, tables_with
-from casewise.formats.source import Source, parse_json
-from casewise.formats.table import Row, Table, key_of
+from casewise.formats.source import Record, Source, parse_json
+from casewise.formats.table import Table, key_of
 from casewise.i18n import _
 from casewise.model.base import Time, Written
 from casewise.model.event import Event
@@ -43,7 +43,7 @@ FIELDS = {
 }
 
 
-def correction_of(values: Row) -> Trace:
+def correction_of(values: Record) -> Trace:
     """A trace that holds this correction alone, to be joined to the stored one."""
     if "trace_id" not in values:
         raise ValueError(_("A correction needs a trace_id."))
