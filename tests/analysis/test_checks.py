@@ -238,6 +238,12 @@ def test_some_checks_need_no_baseline():
     ]
 
 
+@pytest.mark.parametrize(("fails", "by_chance"), [(2, True), (20, False)])
+def test_a_fall_through_the_floor_says_if_it_could_be_chance(fails, by_chance):
+    check = compare(passing(40), passing(40) | failing(fails), pass_rate=0.97).checks["pass_rate"]
+    assert (check.status, "could be chance" in check.next_step) == ("block", by_chance)
+
+
 def test_errors_that_are_the_baselines_are_called_so():
     errors = {f"ok{i}": None for i in range(10)}
     assert "the baseline's" in compare(passing(40) | errors, passing(40)).checks["errors"].next_step

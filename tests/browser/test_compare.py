@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
+from casewise.ui.uploads import FIELD_TITLES
 from casewise.workbench import runs
 from tests.browser.driving import choose, click, drop, fill, main, settle, visit
 from tests.helpers import HOSTILE, called, failing, passing, store, stored_pair
@@ -80,6 +81,14 @@ def test_an_action_lands_on_the_chosen_case_whatever_moves(ws, server, page, cli
     expect(main(page)).to_contain_text("1–50 of 100")
     click(page, "Swap")
     expect(main(page)).to_contain_text("3 improved")
+
+
+def test_a_file_with_every_field_is_previewed(server, page):
+    row = dict.fromkeys(FIELD_TITLES, "1") | {"tier": "edge", "error": "", "time": ""}
+    Path("all.csv").write_text(f"{','.join(row)}\n{','.join(row.values())}\n")
+    visit(page, f"{server.url}/runs?tab=import")
+    drop(page, "all.csv")
+    expect(main(page)).to_contain_text("1 of 1 passed")
 
 
 def test_a_swap_outlasts_a_fault_in_how_the_files_are_read(server, page):

@@ -489,6 +489,21 @@ def test_a_listed_word_shields_no_value_that_holds_it():
     assert masker(public=["Acme", "5000", "하나", "신한", "Maple"]).mask(text) == masker().mask(text)
 
 
+@pytest.mark.parametrize(
+    "value",
+    [
+        "영문명 KANG/YERIN",
+        "탑승객은 PARK/YERIN입니다",
+        {"pax_name": "DOE/YERIN"},
+        {"pax": "DOE/YERIN MS"},
+        "영문 이름은 NAM/YERIN",
+    ],
+)
+def test_a_name_is_masked_as_a_ticket_prints_it(value):
+    assert "YERIN" not in str(masker().mask(value))
+    assert masker().mask("ICN/NRT, TCP/IP, PASS/FAIL") == "ICN/NRT, TCP/IP, PASS/FAIL"
+
+
 def test_a_birth_date_is_masked_as_python_prints_it():
     assert "1985" not in masker().mask("{'dob': datetime.date(1985, 1, 31)}")
     assert "1985" not in masker().mask("User(date_of_birth=datetime.date(1985, 1, 31))")

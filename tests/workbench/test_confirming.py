@@ -140,10 +140,14 @@ def test_calls_that_answered_only_when_tried_again_are_told(cli, endpoint, statu
 
 def test_a_hold_for_errors_quotes_the_first(cli):
     old, new = write("old.json", passing(20)), write("new.json", passing(20) | {"ok0": {"error": "KeyError"}})
-    assert cli("gate", old, new, "--json").json["insights"] == ["The first error: KeyError"]
+    assert cli("gate", old, new, "--json").json["insights"] == [
+        "Among the cases with errors, the first says: KeyError"
+    ]
 
 
 def test_a_holdouts_error_is_not_quoted(cli):
     erring = {"ok0": {"error": "hush", "holdout": True}, "ok1": {"error": "KeyError"}}
     old, new = write("old.json", passing(20)), write("new.json", passing(20) | erring)
-    assert cli("gate", old, new, "--json").json["insights"] == ["The first error: KeyError"]
+    assert cli("gate", old, new, "--json").json["insights"] == [
+        "Among the cases with errors, the first says: KeyError"
+    ]

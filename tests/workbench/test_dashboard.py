@@ -318,7 +318,11 @@ def test_a_keep_is_followed_into_the_latest_run_that_stands(ws):
         (failing(3, "f") | failing(5, "p"), "revert"),
     )
     board = Board.of(ws, Scope())
-    assert since(board) == [("fixed", "r2", 3, ["f1"]), ("broke", "r2", 1, [])]
+    assert since(board) == [
+        ("fixed", "r2", 3, ["f1"]),
+        ("fixed", "r3", 3, ["f0", "f1", "f2"]),
+        ("broke", "r2", 1, []),
+    ]
 
 
 def since(board):

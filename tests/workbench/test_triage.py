@@ -780,6 +780,7 @@ def test_a_figure_is_found_in_a_reply_however_it_is_spelled(ws, reply, new, caus
         ("$5.00, 30 days", "$7.50, 14 days", {"days": 30, "fee": 5}, {"days": 14, "fee": 7.5}),
         ("$4.50, 30 days", "$5.00, 14 days", {"days": 30, "fee": 4.5}, {"days": 14, "fee": 5}),
         ("within 10 days", "within 14 days", "10.00 for 10 days", "10.00 for 14 days"),
+        ("[NAME_1], 15kg", "23kg", {"kg": 15, "bags": 1}, {"kg": 23, "bags": 1}),
         ("zip is 12345", "zip is 02134", {"zip": "12345"}, {"zip": "02134"}),
     ],
 )
@@ -795,3 +796,25 @@ def test_a_failure_that_is_a_case_already_says_so_in_the_queue(ws):
     drafts.approve(ws, first.item.id, "d")
     take_in(ws, corrected("b", QUESTION, OLD, NEW))
     assert (first.pinned, item_of(ws, "b").pinned) == ([], ["fix-1"])
+
+
+@pytest.mark.parametrize(
+    ("reply", "evidence"), [({"gate": 2}, "was in a tool's reply"), ({"gate": 1}, "backs the agent")]
+)
+def test_the_evidence_says_whom_the_tool_backs(ws, reply, evidence):
+    steps = called("look", reply=reply)
+    take_in(
+        ws, corrected("a", "Which gate has flight 703?", "Gate 1.", "Flight 703 has gate 2.", steps=steps)
+    )
+    assert evidence in item_of(ws, "a").evidence
+
+
+def test_twins_of_an_outdated_correction_each_have_replies_that_back_them(ws):
+    with_policy(ws)
+    times = {"time": "2026-06-01T00:00:00Z", "corrected_at": "2026-06-02T00:00:00Z"}
+    steps = called("look", reply={"days": 3})
+    take_in(ws, corrected("a", QUESTION, "Within 3 days.", "Within 7 days.", steps=steps, **times))
+    item_id = item_of(ws, "a").item.id
+    triage.save_triage(ws, [item_id], STALE)
+    replies = [d.case.environment.tool_replies[0].reply for d in drafts.pending(ws, item_id).drafts]
+    assert replies == [{"days": 14}, {"days": 7}]

@@ -206,7 +206,8 @@ class Comparison:
         for tag, shift in noise.slices.items() if worse >= TELLING_CASES else ():
             count = int(pairs.regressed[pairs.slices[tag]].sum())
             is_named = shift.dropped and not (noise.suite and noise.suite.dropped)  # by the regression check
-            if count >= 0.75 * worse and 3 * shift.cases <= pairs.comparable.sum() and not is_named:
+            is_small = (2 if shift.dropped else 3) * shift.cases <= pairs.comparable.sum()
+            if count >= 0.75 * worse and is_small and not is_named:
                 fall = f"{clip(tag)} ({percent(shift.before)} → {percent(shift.after)})"
                 return _(
                     "{count:,} of the {worse:,} regressed cases are in {slice}.",

@@ -11,6 +11,7 @@ from casewise.i18n import _
 from casewise.model.base import canonical, plain
 from casewise.model.case import Assertions, CannedReply, Case, CaseLabel, Environment, ExpectedCall
 from casewise.model.event import Event, calls_of
+from casewise.model.masking import PLACEHOLDER
 from casewise.model.triage import BusinessPolicy, PolicyVersion, Triage
 from casewise.wording import listing
 
@@ -79,10 +80,13 @@ def twin_cases(s: Subject, case_id: str) -> list[Case]:
     then, now = s.policy_versions
     at, answers = s.corrected_at, [text_of(s.new), text_of(s.old)]
     later = s.later_version if then == now else None
-    if later and not facts_of(s.new) <= set(words_of(later.text)):  # the correction is what has gone stale
+    is_overtaken = later and not facts_of(s.new) <= set(words_of(later.text))  # the correction itself
+    if later and is_overtaken:
         moved = _updated(answers[0], then.text if then else answers[0], later.text)
         now, at, answers = later, later.effective_at, [moved * (moved != answers[0]), answers[0]]
     newer, older = pinned(s, case_id, at, now), pinned(s, f"{case_id}-before", s.asked_at, then)
+    if is_overtaken:
+        newer, older = (with_corrected_replies(c, text_of(s.old), text_of(s.new)) for c in (newer, older))
     newer.tier, newer.suite, older.control = "negative", "capability", case_id
     newer.reference_answer, older.reference_answer = (answer or None for answer in answers)
     before, after = (then.text, now.text) if then and now and then != now else (text_of(s.old), answers[0])
@@ -91,7 +95,8 @@ def twin_cases(s: Subject, case_id: str) -> list[Case]:
 
 def _updated(value: Any, before: str, after: str) -> Any:
     """The reply as it would be now: the new text for the old, or else the new numbers for the old."""
-    old, new = ({words_of(n)[0]: n for n in re.findall(NUMBER, text)} for text in (before, after))
+    spellings = (re.findall(NUMBER, re.sub(PLACEHOLDER, " ", text)) for text in (before, after))
+    old, new = ({words_of(number)[0]: number for number in own} for own in spellings)
     swaps = dict(zip((n for n in old if n not in new), (n for n in new if n not in old), strict=False))
 
     def spelled(found: re.Match[str]) -> str:

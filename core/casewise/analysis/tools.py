@@ -77,7 +77,9 @@ def dropped_line(changes: list[ToolChange], pairs: Pairs) -> str | None:
     passing = cases.intersection(worst.dropped_passing)
     values = {"tools": listing(names), "cases": where, "passing": len(passing)}
     if 2 * len(passing.intersection(pairs.named(pairs.old.share == 0))) > len(passing):
-        return _("No longer called in {cases}, {passing:,} of which pass now: {tools}.", **values)
+        return _(
+            "Tools that are no longer called in {cases}, {passing:,} of which pass now: {tools}.", **values
+        )
     return n_(
         "{tools} is no longer called in {cases}, {passing:,} of which still pass.",
         "{tools} are no longer called in {cases}, {passing:,} of which still pass.",

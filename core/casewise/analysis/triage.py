@@ -84,7 +84,7 @@ def json_object(value: Any) -> dict[str, Any]:
 
 def words_of(value: Any) -> list[str]:
     """A number has one spelling, so that an answer's 3,000원 is found in a reply's 3000, and 1월 in 2027-01-15."""
-    words = _WORDS.findall(text_of(value).casefold())
+    words = _WORDS.findall(_PLACEHOLDER.sub(" ", text_of(value)).casefold())
     return [magnitude(w) if w[0].isdecimal() and len(w) < 16 and w.count(".") < 2 else w for w in words]
 
 
@@ -95,7 +95,7 @@ def stems_of(value: Any) -> set[str]:
 
 def facts_of(value: Any) -> set[str]:
     """Its numbers; or its words, where it has none."""
-    words = words_of(_PLACEHOLDER.sub("", text_of(value)))
+    words = words_of(value)
     return {word for word in words if word[0].isdecimal()} or set(words)
 
 
@@ -328,9 +328,15 @@ def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
         return Triage(kind="preference"), why
     if not (replies := [call.output for call in calls_of(s.story.events) if call.reply]):
         return failure("final_answer", None), ""
-    words = stems_of(s.new) - stems_of(s.old)
-    if figures <= stems_of(replies) if figures else 2 * len(words & stems_of(replies)) >= max(1, len(words)):
+    told, words = stems_of(replies), stems_of(s.new) - stems_of(s.old)
+    figures -= figures_of(s.question)
+    if figures <= told if figures else 2 * len(words & told) >= max(1, len(words)):
         return failure("final_answer", "judgment"), _("What the correction says was in a tool's reply.")
+    if figures and (figures_of(s.old) - figures_of(s.new)) & told:
+        why = _(
+            "A tool's reply backs the agent. The lookup or its data was wrong, or else the correction is."
+        )
+        return failure("final_answer", "perception"), why
     if figures:
         return failure("final_answer", "perception"), _("The correction's figure is in no tool's reply.")
     return failure("final_answer", None), ""

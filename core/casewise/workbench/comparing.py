@@ -85,7 +85,10 @@ class Compared:
         error = held and first_error(self.candidate, holdout=False)
         if not error or error.upper() == "ERROR":
             return self.comparison.insights
-        return [*self.comparison.insights, _("The first error: {error}", error=clip(error, 300))]
+        return [
+            *self.comparison.insights,
+            _("Among the cases with errors, the first says: {error}", error=clip(error, 300)),
+        ]
 
     @property
     def more_trials_may_help(self) -> bool:

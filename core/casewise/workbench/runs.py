@@ -204,6 +204,13 @@ def latest_decisions(ws: Workspace) -> dict[str, Decision]:
         return decisions.latest(db)
 
 
+def keep_of(run: OpenRun) -> Decision | None:
+    """The last decision on this run, if that kept it."""
+    with run.ws.reading() as db:
+        last = next(iter(decisions.decisions(db, run.key)), None)
+    return last.decision if last and last.decision.choice == "keep" else None
+
+
 def likely_baseline(candidate: RunRow, rows: list[RunRow], decided: Mapping[str, Decision]) -> RunRow:
     """The most alike of the other runs: by its agent and cases, then finished, kept, and the latest before it."""
 

@@ -139,6 +139,11 @@ def pass_rate(e: Evidence) -> Findings:
                 way_out = _(
                     "The baseline is under it too: fix the failing cases, or lower pass_rate in the policy."
                 )
+            elif before is not None and not (e.noise.dropped or e.noise.broken.any() or pairs.added.any()):
+                way_out = _(
+                    "The fall from {before} could be chance. Run more trials, or lower pass_rate in the policy.",
+                    before=percent(before),
+                )
             yield Finding("block", message, way_out, failing)
         yield Finding("ok", _("The pass rate, {rate}, meets the policy's floor of {floor}.", **values))
 

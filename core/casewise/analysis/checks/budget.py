@@ -22,7 +22,7 @@ def budget(e: Evidence) -> Findings:
         message = _("Up by a fifth or more: {figures}.", figures=", ".join(figure.text for figure in risen))
         if e.pairs.new.errors.sum() > e.pairs.old.errors.sum():
             message += " " + _("That counts the results with errors, such as timeouts.")
-        way_out = _("Decide whether the gain is worth it, or set a limit in the policy.")
+        way_out = _("Decide whether the change is worth it, or set a limit in the policy.")
         yield Finding("alert", message, way_out)
     if limits or any(figure.rise is not None for figure in watched.values()):
         yield Finding("ok", _("No measured figure passes its limit, or rose enough to matter."))

@@ -11,6 +11,7 @@ from casewise.ui.compare.confirming import confirm_bar
 from casewise.ui.widgets import tabs, view
 from casewise.wording import term
 from casewise.workbench.comparing import Compared
+from casewise.workbench.runs import keep_of
 from casewise.workbench.trail import came_back
 
 CLEAR = UNFILTERED | {"tab": None}
@@ -24,7 +25,7 @@ def pickers(names: list[str], compared: Compared) -> None:
         st.selectbox(_("Baseline run"), names, width=300, **link.bound("baseline", baseline, clears))
         st.button(_("⇄ Swap"), on_click=link.update, args=[swapped], key="swap")
         st.selectbox(_("Candidate run"), names, width=300, **link.bound("candidate", candidate, clears))
-        view("compare_sides.html", comparison=compared.comparison)
+        view("compare_sides.html", comparison=compared.comparison, kept=keep_of(compared.runs[0]))
 
 
 def answer(compared: Compared) -> str:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from casewise.analysis import trends
+from casewise.analysis.outcomes import Numbers
 from casewise.i18n import _, n_
 from casewise.memory import Memory
 from casewise.model.base import digest, grouped
@@ -143,26 +144,32 @@ class Since(NamedTuple):
 
 
 def since_kept(board: Board, decided: list[DecisionRow]) -> dict[int, list[Since]]:
-    """By a keep's id: in the latest run that was not reverted, and in the last in which a fixed case failed."""
-    standing = grouped((_key(row), row) for row in reversed(board.runs) if board.choice(row) != "revert")
+    """By a keep's id: in the latest run that stands, and the last that stands or was reverted in which a fix failed."""
+    of_series = grouped((_key(row), row) for row in reversed(board.runs))
     found = {}
     for row in (row for row in decided if row.decision.choice == "keep"):
         old, new = board.by_key.get(row.baseline_key), board.by_key.get(row.candidate_key)
         if old and new:
-            later = [run for run in standing.get(_key(new), []) if started_at(run) > started_at(new)]
-            found[row.id] = list(_since(board, old, new, later))
+            later = [run for run in of_series.get(_key(new), []) if started_at(run) > started_at(new)]
+            standing = [run for run in later if board.choice(run) != "revert"]
+            reverted = [run for run in later if board.choice(run) == "revert"]
+            moved = trends.moved_by(*board.cases([old, new]))
+            found[row.id] = [
+                *_since(board, "fixed", moved["fixed"], standing),
+                *(one for one in _since(board, "fixed", moved["fixed"], reverted) if one.failing),
+                *_since(board, "broke", moved["broke"], standing[:1]),
+            ]
     return found
 
 
-def _since(board: Board, old: RunRow, new: RunRow, latest_first: list[RunRow]) -> Iterator[Since]:
-    later = list(zip(latest_first, board.cases(latest_first), strict=True))
-    for name, keys in trends.moved_by(*board.cases([old, new])).items():
-        for run, cases in later if len(keys) else ():
-            count, failing = trends.failing_among(keys, cases)
-            if failing or (count and run is latest_first[0]):
-                yield Since(name, run, count, [board.case_id(run, at) for at in failing])
-            if failing or name == "broke":
-                break
+def _since(board: Board, moved: str, keys: Numbers, latest_first: list[RunRow]) -> Iterator[Since]:
+    """In the first of these runs, and in the first in which any of the cases fails."""
+    for run, cases in zip(latest_first, board.cases(latest_first), strict=True) if len(keys) else ():
+        count, failing = trends.failing_among(keys, cases)
+        if failing or (count and run is latest_first[0]):
+            yield Since(moved, run, count, [board.case_id(run, at) for at in failing])
+        if failing:
+            return
 
 
 def troubled_cases(series: list[Series]) -> dict[str, tuple[int, list[TroubledCase]]]:
