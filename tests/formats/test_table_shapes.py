@@ -22,6 +22,11 @@ def scores(found):
         ("id,model,score\n1,m1,1\n1,m2,0\n2,m1,1\n", {"all-m1": ("m1", 2), "all-m2": ("m2", 1)}),
         ("질문,지표,점수\n가,정확성,1\n가,말투,0\n", {"all-정확성": (None, 1), "all-말투": (None, 1)}),
         ("id,run,score\n1,before,1\n1,after,0\n", {"all-before": (None, 1), "all-after": (None, 1)}),
+        ("id,run,score\n1,1.0,1\n1,1.1,0\n", {"all-1.0": (None, 1), "all-1.1": (None, 1)}),
+        (
+            "id,metric,score\n1,a,1\n1,b,0\n2,a,1\n2,c,0\n",
+            {"all-a": (None, 2), "all-b": (None, 1), "all-c": (None, 1)},
+        ),
         ("id,run,score\n1,1,1\n1,2,0\n", {"all": (None, 2)}),
         ("id,run,score\n1,1회차,1\n1,2회차,0\n1,,0\n", {"all": (None, 3)}),
         ("id,model,score\n1,big,1\n1,big,1\n2,big,1\n2,fallback,0\n", {"all": (None, 4)}),
@@ -40,7 +45,7 @@ def test_the_title_of_a_section_is_no_case(title):
     text = f"id,question,answer,score\n{title},,,\nTC-1,One?,yes,1\n{title}\nTC-2,Two?,no,0\n"
     found = read(text)
     assert scores(found) == [("TC-1", 1), ("TC-2", 0)]
-    assert "line 4: This title of a section was left out." in found.notices
+    assert "line 4: This title or note was left out." in found.notices
     assert [case.id for case in read_dataset(Source("a.csv", text.encode()))[0].cases] == ["TC-1", "TC-2"]
 
 
@@ -86,3 +91,21 @@ def test_a_script_s_own_names_are_read():
 def test_a_feature_branch_is_the_candidate_against_main():
     found = [read(ROWS, f"{name}.json") for name in ("eval_feat-rerank", "eval_main")]
     assert [one.run.name for one in baseline_first(found)] == ["eval_main", "eval_feat-rerank"]
+
+
+def test_rows_that_differ_in_their_model_now_and_then_are_told_of():
+    assert "read as its trials" in read("id,model,score\n1,a,1\n1,a,1\n2,a,1\n2,b,0\n").notices[0]
+
+
+def test_a_note_under_a_sheet_is_no_case():
+    assert scores(read("id,question,score\n1,One?,1\nNote: graded twice,,\n")) == [("1", 1)]
+
+
+@pytest.mark.parametrize(
+    "other", [{"error": "timeout"}, {"question": "y", "score": None, "found": [{"id": "d", "score": 1}]}]
+)
+def test_rows_by_id_need_not_be_alike(other):
+    assert scores(read({"a": {"question": "x", "score": 1}, "b": other}, "run.json")) == [
+        ("a", 1),
+        ("b", None),
+    ]

@@ -500,8 +500,18 @@ def test_a_listed_word_shields_no_value_that_holds_it():
     ],
 )
 def test_a_name_is_masked_as_a_ticket_prints_it(value):
-    assert "YERIN" not in str(masker().mask(value))
-    assert masker().mask("ICN/NRT, TCP/IP, PASS/FAIL") == "ICN/NRT, TCP/IP, PASS/FAIL"
+    assert "YERIN" not in str(masker().mask([value, "YERIN 좌석은 12A"]))
+
+
+@pytest.mark.parametrize(
+    "text", ["ICN/NRT 여권 필요한가요", "파일 이름은 JPG/PNG", "SON/DAUGHTER", "PC/MAC MS Office"]
+)
+def test_other_pairs_of_capitals_are_no_names(text):
+    assert masker().mask(text) == text
+
+
+def test_what_follows_a_name_on_a_ticket_stays():
+    assert masker().mask("KIM/MINSU MR ICN").endswith("] MR ICN")
 
 
 def test_a_birth_date_is_masked_as_python_prints_it():

@@ -317,8 +317,8 @@ def test_a_keep_is_followed_into_the_latest_run_that_stands(ws):
         (passing(3, "f") | passing(5, "p") | {"f1": [0]}, None),
         (failing(3, "f") | failing(5, "p"), "revert"),
     )
-    board = Board.of(ws, Scope())
-    assert since(board) == [
+    decide(ws, "r1", "r3", "revert")
+    assert since(Board.of(ws, Scope())) == [
         ("fixed", "r2", 3, ["f1"]),
         ("fixed", "r3", 3, ["f0", "f1", "f2"]),
         ("broke", "r2", 1, []),
@@ -327,7 +327,20 @@ def test_a_keep_is_followed_into_the_latest_run_that_stands(ws):
 
 def since(board):
     [found] = since_kept(board, board.decisions).values()
-    return [(moved, run.name, cases, failing) for moved, run, cases, failing in found]
+    return [(moved, run.name, cases, failing) for moved, run, cases, failing, _unscored in found]
+
+
+def test_neither_a_sibling_nor_an_outage_speaks_for_a_fix(ws):
+    old, outage = failing(3, "f") | passing(30), dict.fromkeys(failing(3, "f")) | passing(30)
+    for i, cases in enumerate(
+        [old, old | passing(3, "f"), old, old | passing(3, "f") | {"f0": None}, outage]
+    ):
+        store(ws, f"r{i}", cases, agent="a", dataset="d", created_at=day(i))
+    deciding.decide(ws, stored_pair(ws, "r0", "r2"), "revert", "no gain", [])
+    decide(ws, "r0", "r1")
+    board = Board.of(ws, Scope())
+    [[found]] = since_kept(board, board.decisions).values()
+    assert (found.run.name, found.cases, found.failing, found.unscored) == ("r3", 2, [], 1)
 
 
 def test_a_fix_that_failed_for_a_while_is_not_said_to_have_held(ws):

@@ -809,12 +809,13 @@ def test_the_evidence_says_whom_the_tool_backs(ws, reply, evidence):
     assert evidence in item_of(ws, "a").evidence
 
 
-def test_twins_of_an_outdated_correction_each_have_replies_that_back_them(ws):
+@pytest.mark.parametrize("reply", [{"days": 3}, {"days": 7, "items": 3}])
+def test_twins_of_an_outdated_correction_each_have_replies_that_back_them(ws, reply):
     with_policy(ws)
     times = {"time": "2026-06-01T00:00:00Z", "corrected_at": "2026-06-02T00:00:00Z"}
-    steps = called("look", reply={"days": 3})
+    steps = called("look", reply=reply)
     take_in(ws, corrected("a", QUESTION, "Within 3 days.", "Within 7 days.", steps=steps, **times))
     item_id = item_of(ws, "a").item.id
     triage.save_triage(ws, [item_id], STALE)
     replies = [d.case.environment.tool_replies[0].reply for d in drafts.pending(ws, item_id).drafts]
-    assert replies == [{"days": 14}, {"days": 7}]
+    assert replies == [reply | {"days": 14}, reply | {"days": 7}]

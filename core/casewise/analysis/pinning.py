@@ -85,10 +85,10 @@ def twin_cases(s: Subject, case_id: str) -> list[Case]:
         moved = _updated(answers[0], then.text if then else answers[0], later.text)
         now, at, answers = later, later.effective_at, [moved * (moved != answers[0]), answers[0]]
     newer, older = pinned(s, case_id, at, now), pinned(s, f"{case_id}-before", s.asked_at, then)
-    if is_overtaken:
-        newer, older = (with_corrected_replies(c, text_of(s.old), text_of(s.new)) for c in (newer, older))
     newer.tier, newer.suite, older.control = "negative", "capability", case_id
     newer.reference_answer, older.reference_answer = (answer or None for answer in answers)
+    if is_overtaken and replies_back_the_old(older, s):
+        newer, older = (with_corrected_replies(c, text_of(s.old), text_of(s.new)) for c in (newer, older))
     before, after = (then.text, now.text) if then and now and then != now else (text_of(s.old), answers[0])
     return [with_corrected_replies(newer, before, after), older]
 

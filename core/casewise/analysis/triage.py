@@ -329,7 +329,7 @@ def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
     if not (replies := [call.output for call in calls_of(s.story.events) if call.reply]):
         return failure("final_answer", None), ""
     told, words = stems_of(replies), stems_of(s.new) - stems_of(s.old)
-    figures -= figures_of(s.question)
+    figures = (figures - figures_of(s.question)) or figures
     if figures <= told if figures else 2 * len(words & told) >= max(1, len(words)):
         return failure("final_answer", "judgment"), _("What the correction says was in a tool's reply.")
     if figures and (figures_of(s.old) - figures_of(s.new)) & told:

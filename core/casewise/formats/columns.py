@@ -159,9 +159,10 @@ def _drop_section_titles(table: Table, mapping: Mapping[str, str]) -> None:
     for number in sorted(table.rows.keys() - set(asked)):
         (column, title), *others = [cell for cell in table.rows[number].items() if str(cell[1]).strip()]
         is_an_id = column == case_id and _shape(title) in usual
-        if number < asked[-1] and column in places and not others and not is_an_id:
+        is_title_or_note = number < asked[-1] or " " in str(title).strip()
+        if is_title_or_note and column in places and not others and not is_an_id:
             del table.rows[number]
-            table.notices.append(table.at(number, _("This title of a section was left out.")))
+            table.notices.append(table.at(number, _("This title or note was left out.")))
 
 
 def _shape(text: object) -> tuple[bool, bool]:

@@ -12,7 +12,7 @@ from casewise.model.result import Result
 _OF_A_MODEL = ("model", "modelname", "모델", "모델명")
 _OF_A_RUN = (*_OF_A_MODEL, "run", "runname", "experiment", "variant", "promptversion", "metric", "지표")
 _OF_THE_WHOLE = ("totals", "total_cases", "completed_cases")
-_A_NUMBER = re.compile(r"(?i)(run|trial)?[ _#-]?[\d.]*(회차?|차)?")
+_A_NUMBER = re.compile(r"(?i)(run|trial)?[ _#-]?\d*(\.0)?(회차?|차)?")
 
 
 def run_labels(columns: list[str], results: list[Result]) -> dict[str, list[str]]:
@@ -27,8 +27,15 @@ def run_labels(columns: list[str], results: list[Result]) -> dict[str, list[str]
 def split_runs(part: RunPart, stem: str) -> list[RunPart]:
     """A run for each value, where rows repeat a case with another. An agent that routes each case to a model stays one."""
     labels = run_labels(part.columns, part.results)
-    labels = {column: own for column, own in labels.items() if _tells_apart(part.results, own)}
+    kinds = {column: _kinds_in_repeats(part.results, own) for column, own in labels.items()}
+    labels = {column: own for column, own in labels.items() if _tells_apart(kinds[column], own)}
     if not labels:
+        for column in (column for column, counts in kinds.items() if max(counts, default=0) > 1):
+            message = _(
+                "Rows of one case differ in “{column}”, and were read as its trials. Else split the file by it.",
+                column=column,
+            )
+            part.notices.append(message)
         return [part]
     notice = _(
         "Rows of one case differ in “{column}”, so each value was read as a run. If they are trials, rename that column.",
@@ -49,9 +56,14 @@ def _label(result: Result, column: str) -> str:
     return str((result.metadata or {}).get(column, "")).strip()
 
 
-def _tells_apart(results: list[Result], labels: list[str]) -> bool:
-    """Not where it differs now and then, as when one call falls back to another model, nor where each row has its own."""
+def _kinds_in_repeats(results: list[Result], labels: list[str]) -> list[int]:
+    """For each trial of a case that has several rows, how many labels those have."""
     trials = ((r.case_id or (r.question, r.reference_answer), r.trial) for r in results)
     by_trial = grouped((trial, label) for trial, label in zip(trials, labels, strict=True) if label)
-    kinds = [len(set(own)) for own in by_trial.values() if own[1:]]
-    return 2 * sum(count > 1 for count in kinds) > len(kinds) and len(set(labels) - {""}) < 2 * max(kinds)
+    return [len(set(own)) for own in by_trial.values() if own[1:]]
+
+
+def _tells_apart(kinds: list[int], labels: list[str]) -> bool:
+    """Not where it differs now and then, as when one call falls back to another model, nor where each row has its own."""
+    is_each_rows_own = len(kinds) > 1 and len(set(labels)) == len(labels)
+    return 2 * sum(count > 1 for count in kinds) > len(kinds) and not is_each_rows_own

@@ -212,7 +212,7 @@ def _json_table(source: Source, headings: Collection[str]) -> Table:
     if keyed := _keyed_rows(document, headings):
         return table_of(source.name, dict(enumerate(keyed, 1)))
     found = list(_lists_in(document))
-    fits = [_fit(table_of("", _objects(rows)).columns, headings) for _path, rows, _around in found]
+    fits = [_fit_of_rows(rows, headings) for _path, rows, _around in found]
     best = [entry for entry, fit in zip(found, fits, strict=True) if fit == max(fits)]
     named = [entry for entry in found if entry[0].endswith((".results", ".cases"))]
     if not named and _fit(document, headings) > max(fits, default=0):
@@ -239,15 +239,19 @@ def _keyed_rows(document: Record, headings: Collection[str]) -> list[Record]:
         rows = {key: {name: column[key] for name, column in document.items()} for key in keys}
         are_numbers = all(map(str.isdecimal, rows))
     else:
-        others = (value for row in document.values() for key, value in row.items() if key not in shared)
-        if _fit(document, headings) or not _fit(shared, headings) or any(map(_is_rows, others)):
+        sample = dict(islice(document.items(), 100))
+        inner_fit = max(
+            (_fit_of_rows(rows, headings) for _path, rows, _around in _lists_in(sample)), default=0
+        )
+        is_by_id = all(_fit(row, headings) for row in sample.values()) and _fit(shared, headings) >= inner_fit
+        if _fit(document, headings) or not is_by_id:
             return []
         rows, are_numbers = document, document.keys() == set(map(str, range(len(document))))
     return [row if are_numbers else {"id": key} | row for key, row in rows.items()]
 
 
-def _is_rows(value: Any) -> bool:
-    return isinstance(value, list) and bool(_objects(value[:1]))
+def _fit_of_rows(rows: list[Any], headings: Collection[str]) -> int:
+    return _fit(table_of("", _objects(rows)).columns, headings)
 
 
 def _with_header(table: Table) -> Table:
@@ -265,7 +269,7 @@ def _objects(rows: list[Any]) -> dict[int, Any]:
 
 def _lists_in(value: Any, path: str = "") -> Iterator[tuple[str, list[Any], Record]]:
     """Each list of objects, with its path and the values that stand beside it on the way down."""
-    if _is_rows(value) or (isinstance(value, list) and path.endswith(".results")):
+    if isinstance(value, list) and (path.endswith(".results") or _objects(value[:1])):
         yield path, value, {}
     for key, item in value.items() if isinstance(value, dict) else ():
         for inner_path, rows, around in _lists_in(item, f"{path}.{key}"):

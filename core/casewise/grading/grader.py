@@ -15,7 +15,7 @@ from casewise.model.endpoint import Usage
 from casewise.model.paths import JsonPath, at_path
 from casewise.model.result import Result
 
-_MINUS = r"(?<![\w%)])(?<!\d )[-−]"
+_MINUS = r"(?<![\w%)”])(?<!\w\*\*)[-−]"
 _STARTS_A_NUMBER = rf"(?<!\d)(?<![\d\s]\.)(?<!^\.)(?<!{_MINUS})(?<!{_MINUS}\$)(?!(?<=\d,)\d{{3}}(?!\d))"
 _ENDS_A_NUMBER = r"(?!\d|,\d{3}(?!\d)|(?!(?<=\d{4})\.\d\d?\.\d)\.0*[1-9])"
 
@@ -102,11 +102,12 @@ def mentions(text: str, words: str, ignore_case: bool) -> bool:
     pattern = r"\s+".join(map(re.escape, words.split()))
     if words[0].isdecimal():
         pattern = _STARTS_A_NUMBER + pattern
-        has_bullets = not re.fullmatch(r"[\d.,]+", words) and re.search(r"\n[ \t]*-", text)
-        text = re.sub(r"(?m)^[ \t]*-", "", text) if has_bullets else text
     if words[-1].isdecimal():
         pattern += _ENDS_A_NUMBER
-    return bool(re.search(pattern, text.strip()))
+    readings = [text.strip()]
+    if re.search(r"\n[ \t]*-", text) and not re.fullmatch(r"[\d.,%]+", words):  # a list's dashes are bullets
+        readings.append(re.sub(r"(?m)^[ \t]*-", "", text))
+    return any(re.search(pattern, reading) for reading in readings)
 
 
 def unfenced(text: str) -> str:

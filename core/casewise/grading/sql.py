@@ -89,7 +89,8 @@ class Sql(Grader):
         marks = defaultdict[tuple[Any, ...], int](lambda: getrandbits(64))
         so_far = zip(*(accumulate(marks[row] for row in rows) for rows in (*orders, found)), strict=False)
         agreed = [given == up for up, down, given in so_far if up == down]
-        return bool(agreed) and all(agreed)  # there is none where OFFSET cuts through a tie
+        is_cut_by_an_offset = not agreed and re.search(r"(?i)offset|,", reference[end:])
+        return all(agreed) and not is_cut_by_an_offset
 
     def rows(self, query: str) -> Rows:
         target = f"{Path(self.database).as_uri()}?mode=ro" if self.database else ":memory:"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote_plus
 
 from casewise.privacy.keys import kind_of, kinds_of_columns
-from casewise.privacy.names import CAPITALS, KOREAN_END, WORD
+from casewise.privacy.names import CAPITALS, GIVEN_ON_A_TICKET, KOREAN_END, WORD
 from casewise.privacy.patterns import DATE
 
 _LABELLED = re.compile(
@@ -22,7 +22,7 @@ _SQL_VALUE = re.compile(r"(?:'(?:[^']|'')*+'|[^,'])++")
 _TABLE = re.compile(r"(?m)^\0?\|?((?:[\w \"]{1,40}([|,\t])){1,60}[\w \"]{1,40})\|?\r?\n(?!\0)")
 _LINE = re.compile(r"[^\n\0]*[\n\0]?")
 _SHAPES = {
-    "name": rf"{WORD}(?: {WORD}){{0,2}}|{CAPITALS}|[가-힣]{{2,4}}?{KOREAN_END}",
+    "name": rf"{WORD}(?: {WORD}){{0,2}}|{CAPITALS}|[A-Z]{{2,20}}{GIVEN_ON_A_TICKET}|[가-힣]{{2,4}}?{KOREAN_END}",
     "birth_date": DATE,
     "address": r".{0,60}\d.{0,20}",
     "secret": r"[!-~]{4,}",

@@ -118,7 +118,7 @@ class Masker:
                 for spelling in {value, f"{float(value.replace(',', '')):,.15g}"}:
                     self._remember(spelling, kind, self._amount(value))
         elif kind == "name":
-            parts = re.findall(r"[^\s,.]+", value)[:6]
+            parts = re.findall(r"[^\s,./]+", value)[:6]
             for part in (part for part in parts if part.title() not in NOT_NAMES and not part[0].isdecimal()):
                 stand_in = self._stand_in(kind, part)
                 if is_sure:

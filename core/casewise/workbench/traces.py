@@ -1,5 +1,6 @@
 """Taking traces and corrections in, masked; and finding, reading and deleting them."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -99,8 +100,8 @@ def likely_public(
 
 
 def _around(value: str, text: str) -> str:
-    before, _value, after = text.partition(value)
-    return plain(f"{before[-25:]}{value}{after[:25]}")
+    found = re.search(rf"(?<![\d,]){re.escape(value)}(?!,?\d)", text)
+    return plain(text[max(0, found.start() - 25) : found.end() + 25]) if found else value
 
 
 def _check_corrected(unknown: list[Trace]) -> None:

@@ -141,6 +141,7 @@ class Since(NamedTuple):
     run: RunRow
     cases: int
     failing: list[str]
+    unscored: int
 
 
 def since_kept(board: Board, decided: list[DecisionRow]) -> dict[int, list[Since]]:
@@ -152,7 +153,10 @@ def since_kept(board: Board, decided: list[DecisionRow]) -> dict[int, list[Since
         if old and new:
             later = [run for run in of_series.get(_key(new), []) if started_at(run) > started_at(new)]
             standing = [run for run in later if board.choice(run) != "revert"]
-            reverted = [run for run in later if board.choice(run) == "revert"]
+            # A sibling that was tried against the same baseline never had the fix.
+            with_the_fix = {run.key for run in (new, *standing)}
+            reverted = [run for run in later if run.key not in with_the_fix]
+            reverted = [run for run in reverted if board.last_word[run.key].baseline_key in with_the_fix]
             moved = trends.moved_by(*board.cases([old, new]))
             found[row.id] = [
                 *_since(board, "fixed", moved["fixed"], standing),
@@ -163,11 +167,13 @@ def since_kept(board: Board, decided: list[DecisionRow]) -> dict[int, list[Since
 
 
 def _since(board: Board, moved: str, keys: Numbers, latest_first: list[RunRow]) -> Iterator[Since]:
-    """In the first of these runs, and in the first in which any of the cases fails."""
+    """In the first of these runs that scored any of the cases, and in the first in which any fails."""
+    is_first = True
     for run, cases in zip(latest_first, board.cases(latest_first), strict=True) if len(keys) else ():
         count, failing = trends.failing_among(keys, cases)
-        if failing or (count and run is latest_first[0]):
-            yield Since(moved, run, count, [board.case_id(run, at) for at in failing])
+        if failing or (count and is_first):
+            yield Since(moved, run, count, [board.case_id(run, at) for at in failing], len(keys) - count)
+            is_first = False
         if failing:
             return
 
