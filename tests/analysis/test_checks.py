@@ -328,7 +328,7 @@ def test_a_question_under_another_id_is_told_as_such():
 
 def test_a_pass_on_scores_alone_says_that_no_case_passes():
     cases = {f"c{i}": i / 20 for i in range(12)}
-    assert compare(cases, cases).why.startswith("No case passes. 0 improved")
+    assert compare(cases, cases).why.startswith("No score reaches the pass mark. 0 improved")
 
 
 @pytest.mark.parametrize("drop", [0.04, 0.05, 0.1, 0.3])

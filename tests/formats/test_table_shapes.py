@@ -1,5 +1,7 @@
 """Tables that are not one plain row for each result of one run."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -109,3 +111,14 @@ def test_rows_by_id_need_not_be_alike(other):
         ("a", 1),
         ("b", None),
     ]
+
+
+def test_no_metric_is_picked_for_the_user_and_each_is_compared(cli):
+    for name, right in (("old", 30), ("new", 15)):
+        rows = "".join(f"{i},{i < right},True,close\n" for i in range(30))
+        Path(f"{name}.csv").write_text(f"id,exec_match,exact_match,best_match\n{rows}")
+    assert cli("gate", "old.csv", "new.csv").code == 3
+    ran = cli("gate", "old.csv", "new.csv", "--map", "score=exact_match", "--json")
+    assert ran.json["dimensions"] == {"exec_match": {"baseline": 1, "candidate": 0.5}}
+    assert "moved most is exec_match" in ran.json["insights"][0] and "“exact_match” decides" in ran.err
+    assert "two columns" in cli("show", "old.csv", "--map", "score=a", "--map", "score=b").err

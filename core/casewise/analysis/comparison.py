@@ -133,9 +133,9 @@ class Comparison:
         noise, counts = self.evidence.noise, self.counts
         if not noise.suite or not self.evidence.policy.conditions.no_regression:
             return _("No check falls short.")
-        told = [_("No case passes.")] * (not noise.suite.after)
+        told = [_("No score reaches the pass mark.")] * (not noise.suite.after)
         if told and not noise.score:
-            return told[0]
+            return _("No case passes.")
         if counts["regressed"] and self.checks["explained"].status == self.checks["judge"].status == "ok":
             told.append(
                 _("{improved:,} improved, and {regressed:,} got worse by no more than noise.", **counts)
@@ -144,14 +144,17 @@ class Comparison:
             told.append(_("{improved:,} improved and {regressed:,} got worse.", **counts))
         moves = self.pairs.share_change
         flips = {"up": int((moves > 0).sum()), "down": int((moves < 0).sum())}
-        if sum(flips.values()) < counts["improved"] + counts["regressed"]:
+        if noise.suite.after and sum(flips.values()) < counts["improved"] + counts["regressed"]:
             told.append(
                 _("Passes were won in {up:,} and lost in {down:,}; the rest moved in score alone.", **flips)
             )
         if noise.suite.delta > 1e-9 and not noise.better and not noise.score:
             told.append(_("The gain could be chance."))
         worst = min(filter(None, (noise.suite, noise.score)), key=lambda shift: shift.likely[0])
-        return " ".join([*told, _hidden_drop(-worst.likely[0], in_passes=worst is noise.suite)])
+        told.append(_hidden_drop(-worst.likely[0], in_passes=worst is noise.suite))
+        if worst.likely[0] < -noise.margin < worst.low:
+            told.append(_("Unequal trials widen that figure; the test itself is within the margin."))
+        return " ".join(told)
 
     @property
     def alerts_line(self) -> str:

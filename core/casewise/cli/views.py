@@ -102,7 +102,7 @@ def show_comparison(compared: Compared) -> None:
         _show_figures(compared)
     say()
     table(None, map(_check_row, comparison.checks.values()))
-    if any(check.provisional for check in comparison.checks.values()):
+    if any(c.provisional and c.status in ("block", "hold") for c in comparison.checks.values()):
         say(_("? is provisional, until the runs are complete and on the same basis."), "dim")
     _show_cases(compared)
     for decision in compared.decisions[:1]:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from casewise.i18n import _
 from casewise.model.base import known
 from casewise.model.result import Result
 from casewise.model.run import GradedBy
+from casewise.wording import listing
 
 
 @dataclass
@@ -53,3 +55,11 @@ class Reading:
         if self.score_max is not None or (run.score_min, run.score_max, run.pass_mark) == (0, 1, 1):
             return self
         return replace(self, score_min=run.score_min, score_max=run.score_max, pass_at=run.pass_at)
+
+
+def told_which_decides(names: list[str], chosen: str) -> str:
+    return _(
+        "Of the scores ({names}), “{name}” decides. To choose another, change how the file is read (--map score=NAME).",
+        names=listing(names, 8),
+        name=chosen,
+    )

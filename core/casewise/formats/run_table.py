@@ -13,7 +13,7 @@ from casewise.formats.columns import Column, headings_of, match_columns, read_ro
 from casewise.formats.envelope import run_of
 from casewise.formats.messages import call_event, events_of, final_answer
 from casewise.formats.nested import Paths, follow, paths_in, usual_paths
-from casewise.formats.run_part import Reading, RunPart
+from casewise.formats.run_part import Reading, RunPart, told_which_decides
 from casewise.formats.several import split_runs
 from casewise.formats.source import Record, Source, json_or_text
 from casewise.formats.table import Table, key_of, read_tables
@@ -25,6 +25,7 @@ from casewise.formats.verdicts import (
     error_among,
     graded_in,
     join_ticks,
+    metrics_in,
     numbers_in,
     or_not_graded,
     out_of,
@@ -80,7 +81,7 @@ CASE_FIELDS = {
     "reference_answer": Column(
         cells.as_stated,
         "reference expected expected_answer expected_output ground_truth gold gold_answer correct_answer target "
-        "ideal 정답 기준답변 기대답변 모범답안",
+        "ideal gold_sql 정답 기준답변 기대답변 모범답안",
         like="(expected|reference|ideal|golden|correct|desired|기대|예상|모범)" + _ANSWER + "|expectedresult",
     ),
     "tier": Column(cells.one_of(*get_args(Tier), 골든="golden"), "등급"),
@@ -100,7 +101,7 @@ FIELDS = CASE_FIELDS | {
     "agent_answer": Column(
         cells.as_text,
         "pred prediction predicted output actual_output actual actual_answer model_answer model_output response "
-        "completion outputs generated_answer 에이전트답변 모델답변 응답 출력 예측",
+        "completion pred_sql predicted_sql outputs generated_answer 에이전트답변 모델답변 응답 출력 예측",
         like="((chat)?bot|ai|agent|model|assistant|llm|actual|.*봇|에이전트|모델|실제)"
         + _ANSWER
         + r"(v\d+)?",
@@ -196,8 +197,10 @@ def read_table(table: Table, reading: Reading) -> RunPart:
     required = ["score" if "score" in mapping else "passed", *(["agent_answer"] if reading.grade else [])]
     top = out_of(table, mapping["score"]) or top_in(table) if "score" in mapping else None
     results = list(read_rows(table, fields, mapping, _result, required))
+    if mapping.keys() & {"score", "passed"} and "scores" not in mapping and not reading.grade:
+        _keep_metrics(table, mapping, results)
     foreign_errors = "error" in mapping and "casewise" not in table.envelope
-    if both := foreign_errors and sum(bool(r.error) and r.passed is False for r in results):
+    if both := foreign_errors and sum(bool(r.error) and (r.passed is False or r.score == 0) for r in results):
         message = n_(
             "{n} failed result also has an error, so it counts as an error. "
             "If that column says why an answer is wrong, leave it out with --map error=",
@@ -209,6 +212,15 @@ def read_table(table: Table, reading: Reading) -> RunPart:
     run: Record = run_of(table) | ({"name": table.sheet} if table.sheet else {})
     run["evaluator"] = range_in(mapping.get("score", "")) | known(score_max=top) | run["evaluator"]
     return RunPart(run, results, table.columns, mapping, table.notices)
+
+
+def _keep_metrics(table: Table, mapping: dict[str, str], results: list[Result]) -> None:
+    """As named scores, which a comparison shows beside the one that decides."""
+    if metrics := metrics_in(table, mapping):
+        for result, values in zip(results, zip(*metrics.values(), strict=True), strict=True):
+            result.scores = dict(zip(metrics, values, strict=True))
+        decides = mapping.get("passed") or mapping["score"]
+        table.notices.append(told_which_decides([decides, *metrics], decides))
 
 
 def _matched(table: Table, chosen: dict[str, str]) -> tuple[dict[str, str], Paths]:
@@ -256,7 +268,8 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
 def _told_of_unread(table: Table, mapping: dict[str, str]) -> Iterator[str]:
     """Columns that were kept as metadata, though they look as if they bear on the verdict."""
     others = table.unread(mapping)
-    figures = [c for c in others if _A_FIGURE.search(c) and numbers_in(table, c)]
+    metrics = metrics_in(table, mapping)
+    figures = [c for c in others if _A_FIGURE.search(c) and c not in metrics and numbers_in(table, c)]
     rows = table.rows.values()
     marks = [c for c in others if _A_MARK.search(c) and any(cells.as_error(row.get(c)) for row in rows)]
     if unread := [c for c in figures + marks if key_of(c) not in TOPS]:

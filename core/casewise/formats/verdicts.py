@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from itertools import compress
 from typing import Any
 
@@ -30,6 +31,10 @@ TOPS = {"scoremax", "maxscore", "만점"}
 _REMARK = re.compile(" [-–(]|:")
 _RATING = re.compile(
     r"rating|평점|(judge|eval)(score|rating)|(judge|eval)?(score|rating|correctness|accuracy|quality|점수|평점)([01](to)?\d+점?|outof\d+|\d+점만점)"
+)
+_A_METRIC = re.compile(
+    "match$|accura|precision|recall|faithful|relevan|correctness|similarity|grounded|toxic|halluc|coheren|helpful|"
+    "^f1|bleu|rouge|^mrr|ndcg|정확[도성]|관련성|충실[도성]"
 )
 PARTLY = {"△", "partial", "partially", "partly", "partially correct", "부분 정답", "부분정답"}
 VERDICTS = PARTLY | set(
@@ -101,6 +106,15 @@ def numbers_in(table: Table, column: str) -> list[float]:
     return list(map(float, texts)) if all(re.fullmatch(r" *\d+(\.\d+)? *", text) for text in texts) else []
 
 
+def metrics_in(table: Table, mapping: dict[str, str]) -> dict[str, list[float | None]]:
+    """The other columns that score each row, such as `faithfulness`, with their values."""
+    found, habits = {}, cells.Habits()
+    for column in (c for c in table.unread(mapping) if _A_METRIC.search(key_of(c))):
+        with suppress(ValueError):
+            found[column] = [cells.as_score(row.get(column), habits) for row in table.rows.values()]
+    return {column: values for column, values in found.items() if values.count(None) < len(values)}
+
+
 def join_ticks(table: Table) -> None:
     """A column of ticks for a pass beside one for a failure becomes one column of verdicts."""
     columns, rows = {key_of(column): column for column in table.columns}, table.rows.values()
@@ -130,7 +144,9 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
 
     if "score" in mapping | reading.map:
         return found
-    keys = [*filter(_RATING.fullmatch, free), *free.keys() & {"exactmatch"}]
+    keys = list(filter(_RATING.fullmatch, free))
+    if "exactmatch" in free and len(metrics_in(table, mapping)) == 1:
+        keys.append("exactmatch")
     ratings = (free[key] for key in keys if is_score(free[key]))
     return found | known(score=next(ratings, None))
 

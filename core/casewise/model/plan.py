@@ -9,7 +9,7 @@ from casewise.model.base import Model, Written
 
 
 class Limits(Written):
-    trials: int = Field(1, ge=1, le=100, title=N_("Trials of each case"))
+    trials: int = Field(1, ge=1, le=100, title=N_("Trials of each case (5 for a baseline)"))
     concurrency: int = Field(8, ge=1, le=512, title=N_("Calls at a time"))
     timeout_seconds: float = Field(60, gt=0, title=N_("Time limit for a case, s"))
     time_limit_seconds: float | None = Field(None, gt=0, title=N_("Time limit for the run, s"))

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 from casewise.errors import CasewiseError
 from casewise.formats import cells
-from casewise.formats.run_part import Reading, RunPart
+from casewise.formats.run_part import Reading, RunPart, told_which_decides
 from casewise.formats.source import Record, Source, parse_json, snake_case
 from casewise.formats.table import key_of, read_tables
 from casewise.i18n import _
 from casewise.model.base import fingerprint
 from casewise.model.event import Event
 from casewise.model.result import Result
-from casewise.wording import listing, unknown
+from casewise.wording import unknown
 
 _LIKELY = re.compile(r"^(exact|correct|acc(uracy)?\b|pass|match)", re.IGNORECASE)
 # Less is better.
@@ -129,10 +129,5 @@ def scored(
         run["evaluator"] = {"model": run.get("evaluator", {}).get("model"), "name": chosen}
         run.pop("totals", None)
     if chosen and names[1:] and "score" not in reading.map:
-        message = _(
-            "Of the scores ({names}), “{name}” decides. To choose another, change how the file is read (--map score=NAME).",
-            names=listing(names, 8),
-            name=chosen,
-        )
-        part.notices.append(message)
+        part.notices.append(told_which_decides(names, chosen))
     return part
