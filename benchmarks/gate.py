@@ -60,7 +60,10 @@ def eight_trials(rng, old, new):
 
     least = np.array([fisher(total, max(0, total - 8)) for total in a + b])
     tests = next(m for m in range(1, len(old) + 1) if (least <= 0.025 / m).sum() <= m)
-    blocked = statistics.drop_p(a, eight, b, eight) <= 0.025 or min(map(fisher, a + b, b)) <= 0.025 / tests
+    blocked = (
+        statistics.drop_p(a, eight, b, eight) <= 0.025
+        or min(map(fisher, a + b, b, strict=True)) <= 0.025 / tests
+    )
     return "block" if blocked else "pass", 16 * len(old)
 
 

@@ -10,6 +10,7 @@ from casewise.ui.compare.checklist import checklist
 from casewise.ui.widgets import empty, note, view, workspace
 from casewise.workbench import runs, triage
 from casewise.workbench.comparing import compare
+lazy from casewise.ui.compare.charts import charts
 
 ws = workspace()
 names = runs.run_names(ws)
@@ -43,8 +44,6 @@ with st.container(key=f"tab {tab}"):
     if tab == "cases":
         cases(compared)
     elif tab == "charts":
-        from casewise.ui.compare.charts import charts
-
         charts(compared.comparison)
     elif tab == "checklist":
         checklist(compared)

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from email.utils import parsedate_to_datetime
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 import stamina
@@ -19,9 +19,8 @@ from casewise.model.base import in_utc, now, storable
 from casewise.model.endpoint import Endpoint
 from casewise.wording import clip
 
-T = TypeVar("T")
 # It is also told when, by perf_counter, the request was sent.
-Reader = Callable[[httpx.Response, float], Awaitable[T]]
+type Reader[T] = Callable[[httpx.Response, float], Awaitable[T]]
 LONGEST_WAIT_SECONDS = 120
 MAX_REPLY_BYTES = 64 * 1024**2
 PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504, 529}
@@ -46,7 +45,7 @@ def _tls() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-async def in_slot(work: Awaitable[T]) -> T:
+async def in_slot[T](work: Awaitable[T]) -> T:
     """With a client of its own for the calls that it makes: one client shared by many tasks is ten times slower."""
     clients: list[httpx.AsyncClient] = []
     _slot_client.set(clients)
@@ -68,7 +67,7 @@ async def in_slots(count: int, work: Callable[[], Awaitable[None]]) -> None:
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-def run_sync(work: Coroutine[Any, Any, T]) -> T:
+def run_sync[T](work: Coroutine[Any, Any, T]) -> T:
     """Wait for a coroutine, also where a loop is already running, as in a notebook."""
     try:
         asyncio.get_running_loop()
@@ -80,7 +79,7 @@ def run_sync(work: Coroutine[Any, Any, T]) -> T:
     return asyncio.run(work)
 
 
-async def post(
+async def post[T](
     endpoint: Endpoint, url: str, body: Any, read: Reader[T], timeout: float, failed: list[str] | None = None
 ) -> T:
     """What `read` makes of the reply. It may raise PassingError to have the request sent again.
@@ -109,7 +108,7 @@ async def post(
     raise AssertionError("stamina raises the last error")
 
 
-async def _attempt(
+async def _attempt[T](
     client: httpx.AsyncClient, url: str, headers: dict[str, str], body: Any, read: Reader[T], timeout: float
 ) -> T:
     sent = time.perf_counter()

@@ -4,9 +4,7 @@ import gc
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 @contextmanager
@@ -28,7 +26,7 @@ class Memory:
         self._slot = lru_cache(size)(lambda _key: list[Any]())
         self.clear = self._slot.cache_clear
 
-    def __call__(self, key: Hashable, make: Callable[[], T]) -> T:
+    def __call__[T](self, key: Hashable, make: Callable[[], T]) -> T:
         if not (slot := self._slot(key)):
             slot.append(make())
         return slot[0]

@@ -88,7 +88,7 @@ class Comparison:
     def _table(self, key: str) -> pd.DataFrame:
         return pd.DataFrame(comparison_json(self._compared, slice(0))[key])
 
-    def confirm(self, max_calls: int | None = None) -> "Comparison":
+    def confirm(self, max_calls: int | None = None) -> Comparison:
         """Run again only what is undecided."""
         return Comparison(confirming.confirm(local_workspace(), self._compared, max_calls)[0])
 
@@ -132,11 +132,11 @@ def import_runs(
     imported = importing.import_files(
         local_workspace(), _files(source), _reading(options | {"name": name}), into
     )
-    _tell([notice for one in imported for notice in one.notices])
+    _tell([*one.notices for one in imported])
     return [open_run(one.row.name) for one in imported]
 
 
-def open_run(source: "Run | File | pd.DataFrame", **options: Any) -> Run:
+def open_run(source: Run | File | pd.DataFrame, **options: Any) -> Run:
     """A stored run by its name; or a file or DataFrame, which is not stored."""
     if isinstance(source, Run):
         return source
@@ -171,8 +171,8 @@ def run(
 
 
 def compare(
-    baseline: "Run | File | pd.DataFrame | None",
-    candidate: "Run | File | pd.DataFrame",
+    baseline: Run | File | pd.DataFrame | None,
+    candidate: Run | File | pd.DataFrame,
     *,
     shared_cases: bool = False,
     policy: Mapping[str, Any] | File | None = None,

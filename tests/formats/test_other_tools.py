@@ -1,11 +1,11 @@
 import io
 import json
 import zipfile
+from compression import zstd
 from pathlib import Path
 
 import pandas as pd
 import pytest
-import zstandard
 
 from casewise.errors import CasewiseError
 from casewise.model.event import calls_of
@@ -89,8 +89,8 @@ def test_an_unfinished_inspect_log_in_several_zstandard_frames():
     with zipfile.ZipFile(file, "w") as archive, pytest.warns(UserWarning, match="Duplicate"):
         for name, value in members:
             text = json.dumps(value).encode()
-            archive.writestr(name, zstandard.compress(text[:9]) + zstandard.compress(text[9:]))
-            archive.filelist[-1].compress_type = 93
+            archive.writestr(name, zstd.compress(text[:9]) + zstd.compress(text[9:]))
+            archive.filelist[-1].compress_type = zipfile.ZIP_ZSTANDARD
     draft = read(file.getvalue(), "a.eval")
     first = draft.results[0]
     assert (draft.run.status, draft.run.total_cases, outcomes(draft)) == ("error", 4, [True, None, None])

@@ -3,10 +3,11 @@
 import re
 import time
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
+lazy from httpx import Response
 
 from casewise.agents.agent import Agent, Reply, Request, reply_from
 from casewise.errors import CallError
@@ -17,9 +18,7 @@ from casewise.model.base import with_texts
 from casewise.model.endpoint import Endpoint, Usage, cost_of
 from casewise.model.paths import JsonPath, at_path
 from casewise.wording import clip, unknown
-
-if TYPE_CHECKING:
-    from httpx import Response
+lazy from casewise.endpoints import body_of, post
 
 _PLACEHOLDER = re.compile(r"\{\{\s*([\w.]+)\s*\}\}")
 REQUEST_KEYS = ("case_id", "question", "history", "environment", "config")
@@ -67,9 +66,7 @@ class Http(Endpoint, Agent):
         )
 
     async def call(self, request: Request, timeout: float) -> Reply:
-        from casewise.endpoints import body_of, post
-
-        async def read(response: "Response", sent: float) -> Reply:
+        async def read(response: Response, sent: float) -> Reply:
             text = await body_of(response)
             took = time.perf_counter() - sent
             try:

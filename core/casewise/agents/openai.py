@@ -4,9 +4,10 @@ import json
 import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field
+lazy from httpx import Response
 
 from casewise.agents.agent import Agent, Reply, Request, definition
 from casewise.errors import CallError
@@ -18,9 +19,7 @@ from casewise.model.case import has_arguments
 from casewise.model.endpoint import Endpoint, Usage, cost_of
 from casewise.model.event import Event
 from casewise.wording import clip
-
-if TYPE_CHECKING:
-    from httpx import Response
+lazy from casewise.endpoints import PassingError, check_size, post
 
 SAMPLING = "temperature top_p max_tokens max_completion_tokens seed reasoning_effort tool_choice".split()
 NO_CANNED_REPLY = "Error: this test case has no canned reply for this call."
@@ -57,10 +56,8 @@ class Turn:
                 call["function"]["arguments"] += as_text(function.get("arguments") or "")
 
 
-async def _read(response: "Response", sent: float) -> Turn:
+async def _read(response: Response, sent: float) -> Turn:
     """A stream of events, or one completion from a server that does not stream."""
-    from casewise.endpoints import PassingError, check_size
-
     turn, size, plain = Turn(), 0, list[str]()
     try:
         async for line in _lines(response):
@@ -79,7 +76,7 @@ async def _read(response: "Response", sent: float) -> Turn:
                     turn.first_token_seconds = time.perf_counter() - sent
         if plain:
             turn.add(parse_json("\n".join(plain)))
-    except (ValueError, TypeError, AttributeError, LookupError):
+    except ValueError, TypeError, AttributeError, LookupError:
         raise PassingError(_("The reply is not a chat completion.")) from None
     if not turn.finished:
         raise PassingError(_("The reply ended before the model had finished."))
@@ -87,10 +84,8 @@ async def _read(response: "Response", sent: float) -> Turn:
     return turn
 
 
-async def _lines(response: "Response") -> AsyncIterator[str]:
+async def _lines(response: Response) -> AsyncIterator[str]:
     """Split at line feeds alone: `aiter_lines` also splits at characters that JSON text may hold."""
-    from casewise.endpoints import check_size
-
     rest = ""
     async for text in response.aiter_text():
         *lines, rest = (rest + text).split("\n")
@@ -108,8 +103,6 @@ class OpenAi(Endpoint, Agent):
 
     async def call(self, request: Request, timeout: float) -> Reply:
         """An agent that runs out of steps has failed, and is graded on the empty answer that it gave."""
-        from casewise.endpoints import post
-
         environment = request["environment"]
         messages = [
             *self._system(environment),

@@ -254,7 +254,7 @@ class Comparison:
 
     def _ordered(self, among_equals: Numbers) -> Numbers:
         pairs = self.pairs
-        decisive = [case for name in DECISIVE for case in self.checks[name].cases]
+        decisive = [*self.checks[name].cases for name in DECISIVE]
         keys = (
             among_equals,
             np.nan_to_num(pairs.new.share),
@@ -276,7 +276,7 @@ class Comparison:
     @property
     def worst_case(self) -> str | None:
         """The worst of the cases that the verdict names, or else of those that regressed."""
-        named = self.mask([case for check in self.reasons for case in check.cases])
+        named = self.mask([*check.cases for check in self.reasons])
         order = self.worst_first
         cases = order[(named if named.any() else self.pairs.regressed)[order]]
         return self.pairs.ids[cases[0]] if len(cases) else None

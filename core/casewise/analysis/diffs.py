@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+lazy from rapidfuzz.distance import Indel
+
 from casewise.model.base import canonical
 from casewise.model.event import Event, Step, steps_of
 
@@ -18,8 +20,6 @@ class Piece(NamedTuple):
 
 def word_diff(before: str, after: str) -> tuple[list[Piece], list[Piece]]:
     """Each text in pieces, with what the other lacks marked. Texts with little in common are left unmarked."""
-    from rapidfuzz.distance import Indel
-
     old, new = (re.findall(r"\w+\s*|\W\s*", text) for text in (before, after))
     keys = [[word.rstrip() for word in words[:DIFFED_WORDS]] for words in (old, new)]
     if Indel.normalized_similarity(*keys) < 0.3 and len(old) + len(new) > 12:
@@ -67,8 +67,6 @@ def shown_steps(events: Sequence[Event] | None) -> list[Step]:
 
 
 def align_steps(before: Sequence[Event] | None, after: Sequence[Event] | None) -> list[StepPair]:
-    from rapidfuzz.distance import Indel
-
     old, new = shown_steps(before), shown_steps(after)
     keys = [
         [(s.event.type, s.event.type != "model_called" and s.name) for s in steps] for steps in (old, new)
@@ -79,5 +77,5 @@ def align_steps(before: Sequence[Event] | None, after: Sequence[Event] | None) -
         pairs += [StepPair(step, None) for step in old[i : block.a]]
         pairs += [StepPair(None, step) for step in new[j : block.b]]
         i, j = block.a + block.size, block.b + block.size
-        pairs += map(StepPair, old[block.a : i], new[block.b : j])
+        pairs += map(StepPair, old[block.a : i], new[block.b : j], strict=True)
     return pairs

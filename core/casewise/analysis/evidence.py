@@ -26,7 +26,7 @@ class Side:
     summary: Summary
 
     @classmethod
-    def of(cls, run: Run, outcomes: Outcomes) -> "Side":
+    def of(cls, run: Run, outcomes: Outcomes) -> Side:
         return cls(run, outcomes, summarize(outcomes, run.evaluator))
 
 

@@ -106,7 +106,7 @@ def compare_dimensions(pairs: Pairs) -> list[Figure]:
     texts = [side.outcomes["scores"].tolist() for side in sides]
     parsed = {text: decoded(text) or {} for text in dict.fromkeys(texts[0] + texts[1])}
     figures = []
-    for name in dict.fromkeys(name for scores in parsed.values() for name in scores):
+    for name in dict.fromkeys(*scores for scores in parsed.values()):
         old, new = (
             side.mean(np.array([parsed[text].get(name) for text in column], float), side.outcomes.counted)
             for side, column in zip(sides, texts, strict=True)

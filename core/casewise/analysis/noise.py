@@ -58,7 +58,7 @@ class Noise:
             ((s.scaled > 0) & (s.scaled < 1))[s.outcomes.counted].any() for s in pairs.sides
         )
         self.margin = max(margin, 3 / max(1, int(self.in_suite.sum())))
-        self.broken_at = max(1, pairs.tested.sum()) / CASES_LEVEL
+        self.broken_at = max(1, int(pairs.tested.sum())) / CASES_LEVEL
         self.broken: Mask = pairs.brokenness >= self.broken_at
         self.undecided: Mask = (pairs.brokenness > 1) & ~self.broken
         self.suite = self._pass_shift(np.flatnonzero(self.in_suite), SUITE_LEVEL * self._look)

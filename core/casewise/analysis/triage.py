@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import Any
 
 from pydantic_core import from_json
+lazy from rapidfuzz.distance import Indel
 
 from casewise.i18n import N_, _
 from casewise.model.base import canonical, digest, plain
@@ -240,7 +241,6 @@ def disagree(one: Subject, other: Subject) -> bool:
 
 def closeness(one: Subject, other: Subject) -> float:
     """How alike two corrections are but for their numbers, from 0 to 1. A reworded question gets much the same answer."""
-    from rapidfuzz.distance import Indel
 
     def wording(value: Any) -> str:
         return re.sub(r"[\W\d]", "", _ADDRESSED.sub("", text_of(value)[:1000]).casefold())

@@ -1,4 +1,4 @@
-"""The `casewise` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+"""The `casewise` command. Its modules import lazily, so that `--help` is quick."""
 
 import atexit
 import gc
@@ -11,6 +11,7 @@ from casewise.cli import compare, datasets, grading, running, runs, server, sett
 from casewise.cli.options import BAD_INPUT
 from casewise.errors import CasewiseError
 from casewise.i18n import _, language, process_language
+lazy from casewise.cli.terminal import warn
 
 app = typer.Typer(
     help="Should this change to the agent be kept? Exit codes: 0 done or pass, 1 block, 2 bad input, 3 hold.",
@@ -37,8 +38,6 @@ for name, group in GROUPS.items():
 
 def main() -> None:
     """Whatever goes wrong ends in 2, so that CI never takes a fault for a block."""
-    from casewise.cli.terminal import warn
-
     language.set(process_language())
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option, Typer, confirm
 
@@ -18,6 +18,7 @@ from casewise.cli.options import (
     ProposalName,
     Reason,
     SharedCases,
+    Stated,
     reading_from,
     with_options,
     workspace,
@@ -27,10 +28,17 @@ from casewise.cli.runs import opened
 from casewise.cli.terminal import print_json, report, save, say, warn, warn_of
 from casewise.errors import EXIT_CODES
 from casewise.i18n import _
-
-if TYPE_CHECKING:
-    from casewise.formats.run_part import Reading
-    from casewise.workbench.comparing import Compared
+lazy from casewise.cli.views import decision_text, show_comparison, show_summary, show_ways_out
+lazy from casewise.model.decision import Decision
+lazy from casewise.reports.as_json import comparison_json
+lazy from casewise.reports.files import REPORTS
+lazy from casewise.workbench import deciding, gating
+lazy from casewise.workbench.comparing import Compared
+lazy from casewise.workbench.comparing import compare as compare_runs
+lazy from casewise.workbench.dashboard.scope import Board, Scope
+lazy from casewise.workbench.policies import policy_from_file
+lazy from casewise.workbench.proposals import open_proposal
+lazy from casewise.workbench.runs import baseline_named
 
 app = Typer()
 HtmlFile = Annotated[Path | None, Option("--html", help="Write one self-contained report here.")]
@@ -42,7 +50,7 @@ class Asked:
 
     base: str | None
     cand: str
-    reading: "Reading"
+    reading: Stated
     shared_cases: bool
     policy: Path | None
     proposal: str | None
@@ -55,22 +63,16 @@ class Asked:
         options += ["--shared-cases"] * self.shared_cases
         return shlex.join([self.base or "", self.cand, *options])
 
-    def here(self) -> "Compared":
-        from casewise.workbench.comparing import compare
-        from casewise.workbench.policies import policy_from_file
-        from casewise.workbench.proposals import open_proposal
-        from casewise.workbench.runs import baseline_named
-
+    def here(self) -> Compared:
         policy = policy_from_file(self.policy) if self.policy else None
         new = opened(self.cand, self.reading)
         old = None if self.base is None else opened(baseline_named(new, self.base), self.reading)
         proposal = open_proposal(new.ws, self.proposal) if self.proposal else None
-        return compare(new.ws, old, new, shared_cases=self.shared_cases, policy=policy, proposal=proposal)
+        return compare_runs(
+            new.ws, old, new, shared_cases=self.shared_cases, policy=policy, proposal=proposal
+        )
 
     def there(self, server: Server, route: str, **more: Any) -> Any:
-        from casewise.workbench.policies import policy_from_file
-        from casewise.workbench.proposals import open_proposal
-
         name = self.proposal or ""
         question = {
             "policy": self.policy and policy_from_file(self.policy).model_dump(mode="json"),
@@ -87,11 +89,6 @@ class Asked:
         self, files: dict[str, Path | None], as_json: bool, gate: bool = False, trigger: str | None = None
     ) -> str:
         """Returns the verdict."""
-        from casewise.cli.views import show_comparison, show_summary, show_ways_out
-        from casewise.reports.as_json import comparison_json
-        from casewise.reports.files import REPORTS
-        from casewise.workbench import gating
-
         wanted, compared = {kind: path for kind, path in files.items() if path}, None
         if server := Server.named():
             answer = self.there(server, "comparisons", gate=gate, trigger=trigger, reports=list(wanted))
@@ -162,9 +159,6 @@ def accept(
     as_json: AsJson = False,
 ) -> None:
     """Accept regressed cases, or a check's hold. It becomes an alert, for this evidence only."""
-    from casewise.reports.as_json import comparison_json
-    from casewise.workbench import deciding
-
     compared = ask(base, cand).here()
     deciding.accept(workspace(), compared, reason, cases or [], check or [])
     compared = compared.again()
@@ -182,10 +176,6 @@ def decide(
     as_json: AsJson = False,
 ) -> None:
     """Record the decision. To keep, a terminal asks for each open checklist item; a script ticks them all."""
-    from casewise.cli.views import decision_text
-    from casewise.model.decision import Decision
-    from casewise.workbench import deciding
-
     asked = ask(base, cand)
     if server := Server.named():
         decision = Decision(**asked.there(server, "decisions", choice=choice, reason=reason))
@@ -204,9 +194,6 @@ def decisions(
     agent: Annotated[str | None, Option(help="Of this agent alone.")] = None, as_json: AsJson = False
 ) -> None:
     """List the decisions, the latest first."""
-    from casewise.cli.views import decision_text
-    from casewise.workbench.dashboard.scope import Board, Scope
-
     board = Board.of(workspace(), Scope(agent=agent))
     found = [(row.decision, board.is_stale(row)) for row in board.decisions]
     if as_json:

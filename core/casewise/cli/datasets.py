@@ -10,6 +10,11 @@ from casewise.cli.terminal import print_bytes, report, report_table, save, warn_
 from casewise.errors import CasewiseError
 from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
+lazy from casewise.cli.views import local
+lazy from casewise.wording import term
+lazy from casewise.workbench import datasets, library
+lazy from casewise.workbench.datasets import export_dataset, import_dataset
+lazy from casewise.workbench.masking import Choice
 
 app = Typer(help="Import, list, compare and export datasets.", no_args_is_help=True)
 Name = Annotated[str, Argument(metavar="NAME[@VERSION]")]
@@ -25,9 +30,6 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Store a dataset, or the cases of a run."""
-    from casewise.workbench.datasets import import_dataset
-    from casewise.workbench.masking import Choice
-
     personal: Choice | None = None if mask is None else "mask" if mask else "keep"
     dataset, notices = import_dataset(workspace(), file, name, reason, column_choices(columns), personal)
     warn_of(notices)
@@ -39,9 +41,6 @@ def import_(
 @app.command("list")
 def list_(as_json: AsJson = False) -> None:
     """List the datasets and their versions."""
-    from casewise.cli.views import local
-    from casewise.workbench import datasets, library
-
     ws = workspace()
     found = [
         (name, c)
@@ -58,9 +57,6 @@ def list_(as_json: AsJson = False) -> None:
 @app.command()
 def diff(before: Name, after: Name, as_json: AsJson = False) -> None:
     """What differs between two versions."""
-    from casewise.wording import term
-    from casewise.workbench import datasets
-
     edits = datasets.differences(
         *(datasets.open_dataset(workspace(), name).value for name in (before, after))
     )
@@ -80,8 +76,6 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Export a dataset: as JSON on standard output, or by the file's extension."""
-    from casewise.workbench.datasets import export_dataset
-
     if split and not (output and output.suffix.lower() == ".csv"):
         raise CasewiseError(_("--split needs -o FILE.csv."))
     parts = export_dataset(workspace(), name, output.name if output else "dataset.json", split)

@@ -1,18 +1,17 @@
 """Commands that grade runs and check the judge."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from casewise.cli.options import AsJson, Map, RunName, reads_files, workspace
+from casewise.cli.options import AsJson, Map, RunName, Stated, reads_files, workspace
 from casewise.cli.runs import opened, report_runs
 from casewise.cli.terminal import print_json, progress, report, say, table, warn_of
 from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
-
-if TYPE_CHECKING:
-    from casewise.formats.run_part import Reading
+lazy from casewise.formats.source import read_file
+lazy from casewise.workbench import datasets, grading, labelling
 
 app = Typer()
 labels = Typer(help="Import people's labels.", no_args_is_help=True)
@@ -23,7 +22,7 @@ labels = Typer(help="Import people's labels.", no_args_is_help=True)
 def grade(
     run: RunName,
     name: Annotated[str, Option(help="The new run's name.")],
-    reading: "Reading",
+    reading: Stated,
     evaluator: Annotated[
         str | None, Option(help="A file, a stored name or a type. Without it the scores stay.")
     ] = None,
@@ -33,8 +32,6 @@ def grade(
     as_json: AsJson = False,
 ) -> None:
     """Grade a run again, as a new run, with no call to the agent."""
-    from casewise.workbench import datasets, grading
-
     ws = workspace()
     grader = grading.open_evaluator(ws, evaluator) if evaluator else None
     cases = datasets.dataset_to_use(ws, dataset, tell=warn_of) if dataset else None
@@ -53,9 +50,6 @@ def import_labels(
     as_json: AsJson = False,
 ) -> None:
     """Store people's labels of a run's results."""
-    from casewise.formats.source import read_file
-    from casewise.workbench import labelling
-
     count = labelling.import_labels(workspace(), run, read_file(file), column_choices(columns))
     report({"labels": count}, n_("{n} label was stored.", "{n} labels were stored.", count), as_json)
 
@@ -69,10 +63,7 @@ def agreement(
     as_json: AsJson = False,
 ) -> None:
     """How well each evaluator agrees with people's labels."""
-    from casewise.formats.source import is_file, read_file
-    from casewise.workbench import labelling
-
-    if source and is_file(source):
+    if source and Path(source).is_file():
         found = {
             source: labelling.agreement_in_file(workspace(), read_file(Path(source)), column_choices(columns))
         }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
@@ -12,12 +12,11 @@ from casewise.cli.remote import Server
 from casewise.errors import CasewiseError
 from casewise.formats.choices import column_choices
 from casewise.i18n import _
-
-if TYPE_CHECKING:
-    from casewise.formats.run_part import Reading
-    from casewise.workbench.workspace import Workspace
+lazy from casewise.formats.run_part import Reading
+lazy from casewise.workbench.workspace import Workspace, local_workspace
 
 BAD_INPUT = 2
+type Stated = Reading  # for annotations that are read at start-up: this loads nothing until it is used
 Command = Callable[..., None]
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else.")]
@@ -56,9 +55,7 @@ READING = {
 }
 
 
-def workspace(even_with_a_server: bool = False) -> "Workspace":
-    from casewise.workbench.workspace import local_workspace
-
+def workspace(even_with_a_server: bool = False) -> Workspace:
     if Server.named() and not even_with_a_server:
         raise CasewiseError(
             _("This command needs the database itself. Unset CASEWISE_URL, or do it in the browser.")
@@ -66,9 +63,7 @@ def workspace(even_with_a_server: bool = False) -> "Workspace":
     return local_workspace()
 
 
-def reading_from(**stated: Any) -> "Reading":
-    from casewise.formats.run_part import Reading
-
+def reading_from(**stated: Any) -> Reading:
     return Reading(map=column_choices(stated.pop("map")), **stated)
 
 

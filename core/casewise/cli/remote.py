@@ -3,16 +3,22 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
+
+lazy import httpx
 
 from casewise.cli.terminal import print_json, say, warn_of
 from casewise.errors import CasewiseError
 from casewise.i18n import _, language
-
-if TYPE_CHECKING:
-    from casewise.formats.run_part import Reading
-    from casewise.workbench.runs import OpenRun
+lazy from casewise.cli.runs import opened
+lazy from casewise.cli.views import show_reading
+lazy from casewise.formats.run_part import Reading
+lazy from casewise.model.run import GradedBy
+lazy from casewise.wording import passed_of, term
+lazy from casewise.workbench.reading import read_files
+lazy from casewise.workbench.runs import OpenRun
+lazy from casewise.workbench.workspace import local_workspace
 
 WAIT_SECONDS = 900
 is_path = os.path.exists  # False, not an error, for a name that is no valid path
@@ -23,12 +29,10 @@ class Server:
     url: str
 
     @classmethod
-    def named(cls) -> "Server | None":
+    def named(cls) -> Server | None:
         return cls(url.rstrip("/")) if (url := os.environ.get("CASEWISE_URL", "").strip()) else None
 
     def send(self, method: str, path: str, data: bytes | None = None, json: Any = None, **query: Any) -> Any:
-        import httpx
-
         token = os.environ.get("CASEWISE_TOKEN", "").strip()
         if not (token.isascii() and token.isprintable()):
             raise CasewiseError(_("The variable {name} does not hold a key.", name="CASEWISE_TOKEN"))
@@ -67,18 +71,12 @@ class Server:
             found, offset = found + page["items"], page["next_offset"]
         return found
 
-    def store(self, run: "OpenRun", name: str | None = None, into: str | None = None) -> Any:
+    def store(self, run: OpenRun, name: str | None = None, into: str | None = None) -> Any:
         stored = self.send("POST", "runs/import", run.as_file("run.jsonl.gz"), name=name, into=into).json()
         warn_of(stored["notices"])
         return stored
 
-    def import_path(self, path: Path, reading: "Reading", into: str | None = None) -> list[Any]:
-        from casewise.cli.views import show_reading
-        from casewise.model.run import GradedBy
-        from casewise.workbench.reading import read_files
-        from casewise.workbench.runs import OpenRun
-        from casewise.workbench.workspace import local_workspace
-
+    def import_path(self, path: Path, reading: Reading, into: str | None = None) -> list[Any]:
         if into:
             reading = reading.on_the_scale_of(
                 GradedBy(**self.send("GET", self.run_path(into)).json()["evaluator"])
@@ -88,16 +86,12 @@ class Server:
             show_reading(read)
         return [self.store(OpenRun(ws, d.side, d), d.run.name if d.named else None, into) for d in found]
 
-    def stored_name(self, reference: str, reading: "Reading") -> str:
+    def stored_name(self, reference: str, reading: Reading) -> str:
         """A path is imported first, so that the link has something to show."""
-        from casewise.cli.runs import opened
-
         return self.store(opened(reference, reading))["name"] if is_path(reference) else reference
 
 
 def report_runs(runs: list[Any], as_json: bool, always_a_list: bool = False) -> None:
-    from casewise.wording import passed_of, term
-
     if as_json:
         print_json(runs if always_a_list or runs[1:] else runs[0])
         return

@@ -26,6 +26,12 @@ from casewise.cli.runs import report_runs
 from casewise.cli.terminal import print_json, progress, report, save, warn, warn_of
 from casewise.errors import EXIT_CODES, CasewiseError
 from casewise.i18n import _, n_
+lazy from casewise.cli.views import show_comparison
+lazy from casewise.example.starter import files
+lazy from casewise.formats.run_part import Reading
+lazy from casewise.reports.as_json import comparison_json
+lazy from casewise.workbench import confirming, running, runs
+lazy from casewise.workbench.worker import keep_working
 
 app = Typer()
 Name = Annotated[str, Argument(metavar="RUN")]
@@ -40,8 +46,6 @@ def drained_on(*signals: signal.Signals) -> threading.Event:
 
 def follow(name: str, as_json: bool) -> None:
     """Exits 2 unless the run ends in success."""
-    from casewise.workbench import running, runs
-
     ws = workspace(even_with_a_server=True)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with progress(_("Running")) as advance:
@@ -68,8 +72,6 @@ def init(
     folder: Annotated[Path, Argument(help="Where to write them.")] = Path(), as_json: AsJson = False
 ) -> None:
     """Write a starter dataset, evaluation and policy."""
-    from casewise.example.starter import files
-
     texts = {folder / name: text for name, text in files().items()}
     if there := [str(path) for path in texts if path.exists()]:
         raise CasewiseError(_("Nothing was written, since these exist: {names}.", names=", ".join(there)))
@@ -97,8 +99,6 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run an agent over a dataset. Ctrl-C cancels; SIGTERM drains."""
-    from casewise.workbench import running
-
     with redirect_stdout(sys.stderr):
         evaluation = running.evaluation_in(file, name=name, trials=trials, proposal=proposal)
         ws = workspace(even_with_a_server=not detach)
@@ -118,16 +118,12 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Run a run's missing trials, and its errors again."""
-    from casewise.workbench import running
-
     follow(running.resume(workspace(), name, errors_only).name, as_json)
 
 
 @app.command()
 def cancel(name: Name, as_json: AsJson = False) -> None:
     """Cancel an active run. Its results so far are kept."""
-    from casewise.workbench import running
-
     row = running.cancel(workspace(), name)
     report_runs([(row.run, row.summary)], as_json)
 
@@ -145,11 +141,6 @@ def confirm(
     as_json: AsJson = False,
 ) -> None:
     """Run again only what is undecided, then exit by the verdict."""
-    from casewise.cli.views import show_comparison
-    from casewise.formats.run_part import Reading
-    from casewise.reports.as_json import comparison_json
-    from casewise.workbench import confirming
-
     compared = Asked(base, cand, Reading(), shared_cases, policy, proposal).here()
     with progress(_("Confirming")) as advance:
         compared, calls, notes = confirming.confirm(workspace(), compared, max_calls, advance)
@@ -164,8 +155,6 @@ def confirm(
 @app.command()
 def worker() -> None:
     """Carry out runs that wait. SIGTERM or Ctrl-C drains."""
-    from casewise.workbench.worker import keep_working
-
     draining = drained_on(signal.SIGTERM, signal.SIGINT)
     warn(_("Waiting for runs."), "dim")
     keep_working(workspace().database, draining)

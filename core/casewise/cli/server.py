@@ -5,6 +5,8 @@ from typing import Annotated
 from typer import Option, Typer
 
 from casewise.cli.options import workspace
+lazy from casewise.ui import server
+lazy from casewise.workbench.example import add_example
 
 app = Typer()
 
@@ -19,9 +21,6 @@ def serve(
     ] = False,
 ) -> None:
     """Open the workbench."""
-    from casewise.ui.server import serve
-    from casewise.workbench.example import add_example
-
     if example or example_if_empty:
         add_example(workspace(), only_if_empty=not example)
-    serve(host, port)
+    server.serve(host, port)

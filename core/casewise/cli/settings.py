@@ -8,6 +8,9 @@ from typer import Argument, Option, Typer
 from casewise.cli.options import AsJson, WhyLooser, workspace
 from casewise.cli.terminal import report, report_table
 from casewise.i18n import _
+lazy from casewise.cli.runs import opened
+lazy from casewise.wording import amount, clip
+lazy from casewise.workbench import agents, grading, policies, proposals
 
 evaluator = Typer(help="Try and store evaluators.", no_args_is_help=True)
 agent = Typer(help="Store agents, for the browser and the API to run.", no_args_is_help=True)
@@ -28,8 +31,6 @@ def set_evaluator(
     as_json: AsJson = False,
 ) -> None:
     """Store an evaluator."""
-    from casewise.workbench import grading
-
     ws = workspace()
     saved(name, grading.save_evaluator(ws, name, grading.open_evaluator(ws, file).value, reason), as_json)
 
@@ -41,10 +42,6 @@ def try_evaluator(
     as_json: AsJson = False,
 ) -> None:
     """Grade a few results of a run, and store nothing."""
-    from casewise.cli.runs import opened
-    from casewise.wording import amount, clip
-    from casewise.workbench import grading
-
     ws = workspace()
     tried = grading.try_evaluator(ws, grading.open_evaluator(ws, file).value, opened(run))
     values = [again.model_dump(mode="json", exclude_none=True) for _before, again in tried]
@@ -67,8 +64,6 @@ def set_agent(
     as_json: AsJson = False,
 ) -> None:
     """Store an agent."""
-    from casewise.workbench import agents
-
     ws = workspace()
     saved(name, agents.save_agent(ws, name, agents.agent_from_file(ws, file), reason), as_json)
 
@@ -79,8 +74,6 @@ def set_proposal(
     as_json: AsJson = False,
 ) -> None:
     """Store a change proposal."""
-    from casewise.workbench import proposals
-
     ws = workspace()
     found = proposals.open_proposal(ws, file)
     saved(found.name or "", proposals.save_proposal(ws, found), as_json)
@@ -94,7 +87,5 @@ def set_policy(
     as_json: AsJson = False,
 ) -> None:
     """Store the policy that Compare and gate use."""
-    from casewise.workbench import policies
-
     number = policies.save_policy(workspace(), policies.policy_from_file(file), agent, reason)
     saved(agent or _("the workspace's policy"), number, as_json)

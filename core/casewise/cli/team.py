@@ -8,6 +8,9 @@ from typer import Argument, Option, Typer
 from casewise.cli.options import AsJson, workspace
 from casewise.cli.terminal import report, report_table, warn
 from casewise.i18n import _
+lazy from casewise.workbench import backups
+lazy from casewise.workbench.backups import back_up
+lazy from casewise.workbench.people import make_token, revoke_token, set_roles, tokens
 
 app = Typer()
 token = Typer(help="Make, list and revoke tokens for the API.", no_args_is_help=True)
@@ -23,8 +26,6 @@ def backup(
     file: Annotated[Path, Argument(help="A new file, such as backup.db.")], as_json: AsJson = False
 ) -> None:
     """Copy the whole database to a file, and the masking key to FILE.key."""
-    from casewise.workbench.backups import back_up
-
     _counted(back_up(workspace(), file), as_json)
 
 
@@ -33,8 +34,6 @@ def restore(
     file: Annotated[Path, Argument(help="A backup, or a SQLite database.")], as_json: AsJson = False
 ) -> None:
     """Fill an empty database, of either kind, from a file."""
-    from casewise.workbench import backups
-
     _counted(backups.restore(workspace(), file), as_json)
 
 
@@ -47,8 +46,6 @@ def roles(
     as_json: AsJson = False,
 ) -> None:
     """Set a person's roles. With none, they lose access."""
-    from casewise.workbench.people import set_roles
-
     set_roles(workspace(), person, given or [])
     report({"name": person, "roles": given or []}, _("The roles were saved."), as_json)
 
@@ -63,8 +60,6 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Make a token, and print it."""
-    from casewise.workbench.people import make_token
-
     made = make_token(workspace(), label, traces_only, owner)
     warn(_("Copy it now. It is not shown again."))
     report({"token": made}, made, as_json)
@@ -73,8 +68,6 @@ def create(
 @token.command("list")
 def list_(as_json: AsJson = False) -> None:
     """List the tokens."""
-    from casewise.workbench.people import tokens
-
     found = tokens(workspace())
     rows = [[str(row.id), row.label, row.owner, _("Traces only") * row.traces_only] for row in found]
     report_table([row.model_dump(exclude={"hash"}) for row in found], None, rows, as_json)
@@ -83,7 +76,5 @@ def list_(as_json: AsJson = False) -> None:
 @token.command()
 def revoke(number: Annotated[int, Argument(metavar="ID")], as_json: AsJson = False) -> None:
     """Revoke a token at once."""
-    from casewise.workbench.people import revoke_token
-
     revoke_token(workspace(), number)
     report({"revoked": number}, _("The token was revoked."), as_json)

@@ -8,13 +8,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
+
+lazy from pydantic_core import to_json
+lazy from rich.console import Console
+lazy from rich.progress import MofNCompleteColumn, Progress
+lazy from rich.table import Table
+lazy from rich.text import Text
 
 from casewise.errors import writing_to
 from casewise.i18n import _
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _CI_COMMANDS = re.compile(r"^(\s*:)(?=:)|(#)(?=#(?:vso)?\[)", re.MULTILINE)  # what a CI runner obeys in a log
@@ -22,9 +25,7 @@ Cell = str | tuple[str, str]
 
 
 @cache
-def console(stderr: bool = False) -> "Console":
-    from rich.console import Console
-
+def console(stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
     made = Console(
         stderr=stderr, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 160
@@ -52,9 +53,6 @@ def warn(text: str, style: str = "yellow") -> None:
 
 def table(header: Sequence[str] | None, rows: Iterable[Sequence[Cell]]) -> None:
     """A cell is text, or text and its style."""
-    from rich.table import Table
-    from rich.text import Text
-
     grid = Table(box=None, show_header=header is not None, header_style="dim", pad_edge=False)
     lines = [
         [Text(_inert(c)) if isinstance(c, str) else Text(_inert(c[0]), c[1]) for c in row] for row in rows
@@ -69,8 +67,6 @@ def table(header: Sequence[str] | None, rows: Iterable[Sequence[Cell]]) -> None:
 
 def while_reading(name: str | Path) -> AbstractContextManager[Any]:
     """A spinner on standard error, where that is a terminal."""
-    from rich.text import Text
-
     words = Text(_inert(_("Reading {name}", name=name)))
     return console(stderr=True).status(words) if sys.stderr.isatty() else nullcontext()
 
@@ -82,8 +78,6 @@ def progress(what: str) -> Iterator[Callable[[int, int], None]]:
     What an agent or a grader prints meanwhile goes to standard error too.
     """
     if sys.stderr.isatty():
-        from rich.progress import MofNCompleteColumn, Progress
-
         columns = [*Progress.get_default_columns()[:2], MofNCompleteColumn()]
         bar = Progress(*columns, console=console(stderr=True), transient=True)
         with bar, redirect_stdout(sys.stderr):
@@ -124,8 +118,6 @@ def warn_of(notices: Iterable[str]) -> None:
 
 
 def print_json(value: Any) -> None:
-    from pydantic_core import to_json
-
     print_bytes(to_json(value, indent=2, inf_nan_mode="null") + b"\n")
 
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
@@ -11,18 +11,20 @@ from casewise.cli.terminal import print_json, report, say, table, warn_of, while
 from casewise.errors import CasewiseError
 from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
-
-if TYPE_CHECKING:
-    from casewise.workbench.intake import Intake
+lazy from casewise.reports.as_json import intake_json, trace_json
+lazy from casewise.reports.html import readable
+lazy from casewise.reports.lines import intake_lines, trace_facts
+lazy from casewise.wording import clip
+lazy from casewise.workbench import masking
+lazy from casewise.workbench.intake import Intake
+lazy from casewise.workbench.keys import adopt_key
+lazy from casewise.workbench.traces import delete_traces, import_traces, open_trace, type_correction
 
 app = Typer(help="Import, read and delete production traces and their corrections.", no_args_is_help=True)
 TraceId = Annotated[str, Argument(metavar="ID")]
 
 
-def _report(intake: "Intake", as_json: bool) -> None:
-    from casewise.reports.as_json import intake_json
-    from casewise.reports.lines import intake_lines
-
+def _report(intake: Intake, as_json: bool) -> None:
     warn_of(intake.notices)
     report(intake_json(intake), "\n".join(intake_lines(intake)), as_json)
 
@@ -38,8 +40,6 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Mask and store traces, and the corrections in them."""
-    from casewise.workbench.traces import import_traces
-
     with while_reading(path):
         intake = import_traces(workspace(), path, all_traffic, agent, column_choices(columns))
     _report(intake, as_json)
@@ -48,12 +48,6 @@ def import_(
 @app.command()
 def show(trace_id: TraceId, as_json: AsJson = False) -> None:
     """One trace, as it is stored: masked."""
-    from casewise.reports.as_json import trace_json
-    from casewise.reports.html import readable
-    from casewise.reports.lines import trace_facts
-    from casewise.wording import clip
-    from casewise.workbench.traces import open_trace
-
     story, _items = open_trace(workspace(), trace_id)
     if as_json:
         print_json(trace_json(story))
@@ -85,16 +79,12 @@ def correct(
     as_json: AsJson = False,
 ) -> None:
     """Add one correction to a stored trace."""
-    from casewise.workbench.traces import type_correction
-
     _report(type_correction(workspace(), trace_id, new, field, comment), as_json)
 
 
 @app.command()
 def redact(value: Annotated[str, Argument(help="What masking missed.")], as_json: AsJson = False) -> None:
     """Mask a value everywhere it is stored, and from now on."""
-    from casewise.workbench import masking
-
     count = masking.redact(workspace(), value)
     report({"rows": count}, n_("It was masked in {n} place.", "It was masked in {n} places.", count), as_json)
 
@@ -106,8 +96,6 @@ def delete(
     as_json: AsJson = False,
 ) -> None:
     """Delete a trace, or all that are older than a date, for good."""
-    from casewise.workbench.traces import delete_traces
-
     if (trace_id is None) == (before is None):
         raise CasewiseError(_("Give either a trace's id or --before."))
     count = delete_traces(workspace(), trace_id, before and before.astimezone())
@@ -117,7 +105,5 @@ def delete(
 @app.command("new-key")
 def new_key(as_json: AsJson = False) -> None:
     """Go on without a lost masking key. Values that were redacted by hand must be redacted again."""
-    from casewise.workbench.keys import adopt_key
-
     adopt_key(workspace())
     report({"adopted": True}, _("Saved."), as_json)

@@ -4,11 +4,13 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
 from pydantic_core import to_json
+lazy from dateutil.parser import parse
 
 from casewise.formats.source import json_or_text
 from casewise.i18n import _
@@ -219,11 +221,8 @@ def _spelled_time(text: str, habits: Habits) -> datetime:
         return datetime(1899, 12, 30) + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
     if re.fullmatch(r"\d{10}(\.\d+)?|\d{13}", text):
         return datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1), UTC)
-    try:
+    with suppress(ValueError):
         return datetime.fromisoformat(text)
-    except ValueError:
-        from dateutil.parser import parse
-
     order = _DAY_OR_MONTH.match(text)
     if order and int(order[1]) != int(order[2]) and habits.day_first is None:
         message = _(

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -17,7 +16,6 @@ from casewise.model.base import LONGEST_TEXT, faults_of, too_long
 from casewise.wording import listing, unknown
 
 ROW_NUMBER = "#"
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -104,7 +102,7 @@ def tables_with(
         yield table, mapping
 
 
-def read_rows(
+def read_rows[T](
     table: Table,
     fields: Fields,
     mapping: Mapping[str, str],

@@ -1,7 +1,6 @@
 """Tables of people's labels."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from casewise.formats import cells
 from casewise.formats.columns import Column, Fields, read_rows, tables_with
@@ -10,7 +9,6 @@ from casewise.formats.source import Record, Source, unpack
 from casewise.formats.verdicts import PARTLY
 from casewise.i18n import _
 
-T = TypeVar("T")
 GRADES = dict.fromkeys(cells.TRUE, "correct") | dict.fromkeys(cells.FALSE, "incorrect")
 GRADES |= dict.fromkeys([*PARTLY, "0.5", "0,5"], "partial") | {"wrong": "incorrect"}
 HUMAN = "human_label human gold_label 라벨 레이블 판정"
@@ -28,7 +26,7 @@ SIDE_BY_SIDE = {
 }
 
 
-def read_labels(source: Source, chosen: dict[str, str], build: Callable[[Record], T]) -> list[T]:
+def read_labels[T](source: Source, chosen: dict[str, str], build: Callable[[Record], T]) -> list[T]:
     """A row with no label is one that nobody has labelled yet."""
     return _read(source, LABELS, chosen, ("case_id", "label"), build)
 
@@ -47,7 +45,7 @@ def read_pairs(source: Source, chosen: dict[str, str]) -> list[tuple[str, str]]:
     return pairs
 
 
-def _read(
+def _read[T](
     packed: Source,
     fields: Fields,
     chosen: dict[str, str],

@@ -9,7 +9,7 @@ from pathlib import Path
 from casewise.errors import CasewiseError
 from casewise.formats import run_table
 from casewise.formats.runs import format_of
-from casewise.formats.source import MAX_BYTES, Source, is_file, too_large
+from casewise.formats.source import MAX_BYTES, Source, too_large
 from casewise.formats.table import key_of
 
 PIECE_BYTES = 8 * 1024**2
@@ -32,7 +32,7 @@ def pieces_of(file: Path | Source) -> Iterator[Source] | None:
 def size_of(file: Path | Source) -> int:
     if isinstance(file, Source):
         return len(file.data)
-    return file.stat().st_size if is_file(file) else 0
+    return file.stat().st_size if file.is_file() else 0
 
 
 def _is_packed(file: Path | Source) -> bool:

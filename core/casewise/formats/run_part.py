@@ -21,7 +21,7 @@ class RunPart:
     notices: list[str] = field(default_factory=list)
     default_name: str | None = None
 
-    def on_its_own(self, name: str) -> "RunPart":
+    def on_its_own(self, name: str) -> RunPart:
         """A whole run, which is joined to no other file's, and goes by this name unless it is given one."""
         self.default_name = name
         return self
@@ -50,7 +50,7 @@ class Reading:
     def given(self, *names: str) -> dict[str, Any]:
         return known(**{name: getattr(self, name) for name in names})
 
-    def on_the_scale_of(self, run: GradedBy) -> "Reading":
+    def on_the_scale_of(self, run: GradedBy) -> Reading:
         """For further trials of a run, unless a range is given."""
         if self.score_max is not None or (run.score_min, run.score_max, run.pass_mark) == (0, 1, 1):
             return self

@@ -172,7 +172,7 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
             )
         )
     parts = (read_table(table, reading) for table in _tables(source, reading))
-    return [run for part in parts for run in split_runs(part, source.stem)]
+    return [*split_runs(part, source.stem) for part in parts]
 
 
 def columns_of(source: Source, reading: Reading) -> tuple[list[str], dict[str, str]]:

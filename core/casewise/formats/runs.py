@@ -84,10 +84,10 @@ def format_of(source: Source) -> str:
 
 
 def _join(label: str, name: str, parts: list[RunPart], reading: Reading) -> RunFile:
-    results = [result for part in parts for result in part.results]
+    results = [*part.results for part in parts]
     if not results:
         raise FileError(label, [_("There are no results in this file.")])
-    notices = list(dict.fromkeys(notice for part in parts for notice in part.notices))
+    notices = list(dict.fromkeys(*part.notices for part in parts))
     if len(parts) > 1:
         _check_one_run(label, parts)
         notices.append(_("{count:,} files were read as one run.", count=len(parts)))

@@ -6,6 +6,8 @@ from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+lazy from xlsxwriter import Workbook
+
 from casewise.errors import CasewiseError
 from casewise.formats.cells import as_text
 from casewise.formats.table import FORMULA_START
@@ -40,8 +42,6 @@ def _guarded(cell: Any) -> Any:
 
 
 def _xlsx(rows: Sequence[Sequence[Any]]) -> bytes:
-    from xlsxwriter import Workbook
-
     if len(rows) > XLSX_ROWS:
         raise CasewiseError(_("There are more rows than an XLSX sheet holds. Export as CSV or JSON."))
     file = io.BytesIO()

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import os
 import re
 import tarfile
 import zipfile
@@ -112,7 +111,7 @@ class Source:
         if not self.is_json:
             top = "" if self.is_packed_whole else self.text[:2000]
             return {snake_case(cell.strip(' "')) for cell in re.split(r"[,;\t\r\n]", top)}
-        return {key for first in self.records[:1] if isinstance(first, dict) for key in first}
+        return {*first for first in self.records[:1] if isinstance(first, dict)}
 
     @property
     def records(self) -> list[Any]:
@@ -207,11 +206,6 @@ def sent_json(source: Source) -> Any:
         raise source.fault(_("This is not valid JSON: {cause}.", cause=error)) from error
 
 
-def is_file(name: str | Path) -> bool:
-    """False, not an error, for a name that is no valid path."""
-    return os.path.isfile(name)  # noqa: PTH113
-
-
 def read_file(path: Path) -> Source:
     try:
         with path.open("rb") as stream:
@@ -277,7 +271,7 @@ def _is_data(name: str) -> bool:
     return not hidden and path.suffix.lower() in DATA_SUFFIXES
 
 
-def read_within_limit(stream: IO[bytes] | gzip.GzipFile, name: str, room: int, most: int) -> bytes:
+def read_within_limit(stream: IO[bytes] | io.BufferedIOBase, name: str, room: int, most: int) -> bytes:
     """What is long is measured before it is kept, so that a refusal takes little memory."""
     buffer = io.BytesIO()
     while chunk := stream.read(1 << 22):

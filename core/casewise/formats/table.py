@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 from typing import Any
 
+lazy from python_calamine import CalamineError, CalamineWorkbook
+
 from casewise.errors import FileError
 from casewise.formats.source import MAX_BYTES, Record, Source
 from casewise.i18n import N_, _
@@ -106,8 +108,6 @@ def _delimited(source: Source, headings: Collection[str]) -> Table:
 
 
 def _sheets(source: Source, headings: Collection[str]) -> list[Table]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     grids, is_excel = dict[str, Grid](), "content.xml" not in source.zip_names
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))

@@ -96,7 +96,7 @@ def out_of(table: Table, column: str) -> float | None:
 
 def top_in(table: Table) -> float | None:
     """Where a column gives every row the same highest score."""
-    tops = {top for column in table.columns if key_of(column) in TOPS for top in numbers_in(table, column)}
+    tops = {*numbers_in(table, column) for column in table.columns if key_of(column) in TOPS}
     return tops.pop() if len(tops) == 1 else None
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import Field, TypeAdapter, ValidationError
@@ -15,7 +15,6 @@ from casewise.i18n import _
 from casewise.model.base import Written, faults_of, storable
 from casewise.model.policy import Policy
 
-T = TypeVar("T")
 MAX_DEPTH = 100
 MAX_REPEATED_VALUES = 1_000_000
 
@@ -93,7 +92,7 @@ def _check_shape(source: Source) -> None:
             raise source.fault(message)
 
 
-def validate(kind: type[T] | Any, document: Any, file: str, folder: Path | None = None) -> T:
+def validate[T](kind: type[T] | Any, document: Any, file: str, folder: Path | None = None) -> T:
     """Paths in the document are taken from `folder`."""
     try:
         value: T = _adapter(kind).validate_python(storable(document), context={"folder": folder})

@@ -90,7 +90,7 @@ def _parses(parse: Callable[[str], object]) -> Callable[[Any], bool]:
     def test(value: Any) -> bool:
         try:
             return bool(parse(value))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return False
 
     return test

@@ -18,6 +18,7 @@ from casewise.model.case import SAFETY, CaseLabel
 from casewise.model.endpoint import Usage
 from casewise.model.result import Result
 from casewise.model.run import GradedBy
+lazy from casewise.endpoints import in_slots, run_sync
 
 # These say how a grader is run, not how it grades, so changing them makes no other evaluator.
 OPERATIONAL = (
@@ -42,7 +43,7 @@ class Combined(Grader):
 
     @property
     def parts(self) -> list[Grader]:
-        return [part for grader in self.graders for part in grader.parts]
+        return [*grader.parts for grader in self.graders]
 
     async def grade(self, result: Result, labels: tuple[CaseLabel, ...] = ()) -> Mark:
         total, marks, reasons, passed = 0.0, list[Mark](), list[str](), True
@@ -173,8 +174,6 @@ def grade_all(
     labels: Mapping[str, tuple[CaseLabel, ...]] | None = None,
     progress: Callable[[int, int], None] = lambda _done, _total: None,
 ) -> None:
-    from casewise.endpoints import in_slots, run_sync
-
     for part in evaluator.parts if evaluator else ():
         part.prepare()
     waiting, done = iter(results), 0

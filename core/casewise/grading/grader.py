@@ -64,7 +64,7 @@ class Grader(Runnable):
         return self.range[1] if self.pass_at is None else self.pass_at
 
     @property
-    def parts(self) -> list["Grader"]:
+    def parts(self) -> list[Grader]:
         return [self]
 
     def passes(self, mark: Mark) -> bool:
@@ -86,7 +86,7 @@ class Grader(Runnable):
             return text
         try:
             value = at_path(self.field, json.loads(unfenced(text)))
-        except (ValueError, RecursionError, CallError):
+        except ValueError, RecursionError, CallError:
             return None
         return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 

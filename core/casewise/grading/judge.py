@@ -1,9 +1,10 @@
 """A model behind an OpenAI-compatible endpoint, grading by a rubric."""
 
 import json
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field
+lazy from httpx import Response
 
 from casewise.errors import CallError
 from casewise.grading.grader import Grader, Mark, UnreadableError, unfenced
@@ -14,9 +15,7 @@ from casewise.model.base import storable
 from casewise.model.case import CaseLabel
 from casewise.model.endpoint import Endpoint, Usage, cost_of
 from casewise.model.result import Result
-
-if TYPE_CHECKING:
-    from httpx import Response
+lazy from casewise.endpoints import PassingError, body_of, post
 
 INSTRUCTIONS = """You grade one response of an AI agent by a rubric.
 
@@ -89,11 +88,9 @@ class Judge(Endpoint, Grader):
 
     async def ask(self, instructions: str, material: Any, schema: dict[str, Any], spent: Mark) -> Any:
         """The model's JSON, which fits the schema. Every try's tokens and cost are added to `spent`."""
-        from casewise.endpoints import PassingError, body_of, post
-
         raw = ""
 
-        async def read(reply: "Response", _sent: float) -> Any:
+        async def read(reply: Response, _sent: float) -> Any:
             nonlocal raw
             raw = await body_of(reply)
             try:
@@ -101,7 +98,7 @@ class Judge(Endpoint, Grader):
                 self._spend(spent, Usage.reported(body.get("usage")))
                 choice = body["choices"][0]
                 raw = str(choice["message"].get("content") or "")
-            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            except ValueError, LookupError, TypeError, AttributeError, RecursionError:
                 raise PassingError(_("The reply is not a chat completion.")) from None
             if not raw.strip():
                 raise PassingError(_("The judge's reply is empty."))
@@ -152,6 +149,6 @@ def _one_object(text: str, schema: dict[str, Any]) -> Any:
 
     try:
         value = json.loads(unfenced(text), object_pairs_hook=each_key_once)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return None if schema_fault(schema, value) else value

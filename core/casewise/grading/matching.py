@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from unicodedata import normalize
 
 from pydantic import AfterValidator, Field
+lazy from rapidfuzz.distance import Indel
 
 from casewise.errors import CallError
 from casewise.grading.grader import Grader, Mark, mentions, unfenced
@@ -95,14 +96,14 @@ class Number(Matcher):
         return _("It gives {found:,.15g}, not {wanted:,.15g}.", found=given, wanted=reference)
 
 
-_NOT_JSON = object()
+_NOT_JSON = sentinel("_NOT_JSON")
 
 
 def _json(text: str) -> Any:
     """NaN is no JSON."""
     try:
         return json.loads(unfenced(text), parse_constant=int)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return _NOT_JSON
 
 
@@ -138,8 +139,6 @@ class Similarity(TextMatcher):
     pass_at: float | None = Field(0.8, title=N_("Pass mark"))
 
     async def grade(self, result: Result, labels: tuple[CaseLabel, ...] = ()) -> Mark:
-        from rapidfuzz.distance import Indel
-
         texts = [self.folded(text) for text in (self.answer(result), self.reference(result))]
         if min(map(len, texts)) > SIMILAR_CHARACTERS:
             raise CallError(_("Both texts pass the limit of {limit:,} characters.", limit=SIMILAR_CHARACTERS))

@@ -9,6 +9,10 @@ from typing import Annotated, Any
 
 import regex
 from pydantic import AfterValidator
+lazy from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
+lazy from jsonschema.exceptions import best_match
+lazy from referencing import Registry
+lazy from referencing.exceptions import Unresolvable
 
 from casewise.errors import CallError
 from casewise.i18n import _
@@ -48,9 +52,6 @@ def checked_schema(schema: dict[str, Any]) -> dict[str, Any]:
 
 def schema_fault(schema: dict[str, Any], value: Any) -> str | None:
     """The most telling way in which the value breaks the schema."""
-    from jsonschema.exceptions import best_match
-    from referencing.exceptions import Unresolvable
-
     try:
         fault = best_match(_validator(json.dumps(schema)).iter_errors(value))
     except (Unresolvable, RecursionError) as error:
@@ -60,9 +61,6 @@ def schema_fault(schema: dict[str, Any], value: Any) -> str | None:
 
 @lru_cache(256)
 def _validator(text: str) -> Any:
-    from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
-    from referencing import Registry
-
     def pattern(_validator: Any, expression: str, value: Any, _schema: Any) -> Iterator[ValidationError]:
         if isinstance(value, str) and not search(expression, value):
             yield ValidationError(f"{value!r} does not match {expression!r}")

@@ -66,12 +66,12 @@ class Assertions(Written):
     @field_validator("arguments")
     @classmethod
     def _known_formats(cls, by_tool: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
-        for rule in (rule for rules in by_tool.values() if not is_schema(rules) for rule in rules.values()):
+        for rule in (*rules.values() for rules in by_tool.values() if not is_schema(rules)):
             if not isinstance(rule, dict) and rule not in ARGUMENT_FORMATS:
                 raise ValueError(unknown(rule, ARGUMENT_FORMATS))
         return by_tool
 
-    def __or__(self, other: "Assertions | None") -> "Assertions":
+    def __or__(self, other: Assertions | None) -> Assertions:
         """Both sets together. Where only one value can stand, as for an order or a cap, `other` wins."""
         if other is None:
             return self
@@ -185,7 +185,7 @@ class Dataset(Written):
 
     @property
     def tags(self) -> list[str]:
-        return sorted({tag for case in self.cases for tag in case.tags}.union(self.tag_assertions))
+        return sorted({*case.tags for case in self.cases}.union(self.tag_assertions))
 
     @property
     def tool_names(self) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
+lazy import genai_prices
 
 from casewise.errors import CasewiseError, ForbiddenError
 from casewise.i18n import N_, _
@@ -39,7 +40,7 @@ class Usage(NamedTuple):
     cached: int = 0
 
     @classmethod
-    def reported(cls, usage: Any) -> "Usage | None":
+    def reported(cls, usage: Any) -> Usage | None:
         """From the `usage` of a chat completion."""
         with suppress(AttributeError, KeyError, TypeError, ValueError):
             cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
@@ -47,7 +48,7 @@ class Usage(NamedTuple):
         return None
 
     @classmethod
-    def total(cls, parts: Iterable["Usage | None"]) -> "Usage | None":
+    def total(cls, parts: Iterable[Usage | None]) -> Usage | None:
         """Unknown if any part is."""
         known = [part or () for part in parts]
         return cls(*map(sum, zip(*known, strict=True))) if known and all(known) else None
@@ -67,8 +68,6 @@ def cost_of(usage: Usage | None, model: str | None, prices: Prices | None = None
         given = (usage.input - usage.cached) * prices.input + usage.cached * cached_price
         return round((given + usage.output * prices.output) / prices.per, 12)
     if usage and model:
-        import genai_prices
-
         tokens = genai_prices.Usage(
             input_tokens=usage.input, output_tokens=usage.output, cache_read_tokens=usage.cached
         )

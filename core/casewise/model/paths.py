@@ -3,13 +3,12 @@
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
+lazy import jmespath
 
 from casewise.errors import CallError
 
 
 def _is_a_path(path: str) -> str:
-    import jmespath
-
     jmespath.compile(path)  # its errors are ValueErrors
     return path
 
@@ -18,8 +17,6 @@ JsonPath = Annotated[str, AfterValidator(_is_a_path)]
 
 
 def at_path(path: str, value: Any) -> Any:
-    import jmespath
-
     try:
         return jmespath.search(path, value)
     except ValueError as error:

@@ -61,7 +61,7 @@ class Result(Model):
     metadata: dict[str, Any] | None = None
 
     @classmethod
-    def of_case(cls, case: Case, dataset: Dataset) -> "Result":
+    def of_case(cls, case: Case, dataset: Dataset) -> Result:
         """A result keeps its case as it was run, so that no later edit can change what it means."""
         stated = {name: value for name, value in case.stated.items() if name in OF_THE_CASE}
         return cls(case_id=case.id, assertions=dataset.assertions_for(case), **stated | {"suite": case.suite})
@@ -72,7 +72,7 @@ class Result(Model):
             return self.token_total
         return (self.token_input or 0) + (self.token_output or 0)
 
-    def without_text(self) -> "Result":
+    def without_text(self) -> Result:
         """What someone who may not read a holdout case sees of its result."""
         texts = "question reference_answer history environment assertions agent_answer judge_reasoning events metadata"
         texts += " earlier_errors"

@@ -46,7 +46,7 @@ class Trace(Model):
     hints: list[Any] = Field(default_factory=list, exclude=True)  # never stored: masking learns names from it
 
     @classmethod
-    def stored(cls, body: str) -> "Trace":
+    def stored(cls, body: str) -> Trace:
         """Its values may be nested past the limit of pydantic's own parser."""
         return cls.model_validate(json.loads(body))
 

@@ -93,7 +93,7 @@ class Fix(Model):
         in_slice = [i for i, case in plain.items() if proposal.slice in case.tags]
         goals = [case_id for case_id in in_slice if cases[case_id].suite == "capability"]
         targets = list(dict.fromkeys([*proposal.targets, *(goals or in_slice)]))
-        tags = {tag for target in targets if target in cases for tag in cases[target].tags}
+        tags = {*cases[target].tags for target in targets if target in cases}
         controls, unseen = [], []
         for i, case in cases.items():
             near = i not in targets and (not case.tags or not tags.isdisjoint(case.tags))

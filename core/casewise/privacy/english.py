@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
+lazy from faker.providers.geo import Provider as Geo
+lazy from spellchecker import SpellChecker
+
 from casewise.privacy.names import NOT_NAMES, WORD
 
 ENGLISH = "en_US en_GB en_IE en_NZ en_IN en_PK en_KE en_NG es_MX ja_JP".split()
@@ -65,14 +68,9 @@ def _listed(topic: str, *names: str) -> set[str]:
 @cache
 class _Words:
     def __init__(self) -> None:
-        from faker.providers.geo import Provider as Geo
-        from spellchecker import SpellChecker
-
         def people(locales: list[str], part: str) -> set[str]:
             return {
-                name
-                for locale in locales
-                for name in _listed(f"person.{locale}", f"{part}_names", f"{part}_romanized_names")
+                *_listed(f"person.{locale}", f"{part}_names", f"{part}_romanized_names") for locale in locales
             }
 
         counts = dict(SpellChecker().word_frequency.items())
@@ -165,7 +163,7 @@ def _around(text: str, start: int, end: int) -> tuple[str, str]:
 def english_names(text: str) -> Iterator[tuple[int, str]]:
     """Each with its place."""
     yield from (found := list(_capitalised(text)))
-    parts = {part for _at, name in found for part in name.split()}
+    parts = {*name.split() for _at, name in found}
     for pair in _PAIRED.finditer(text) if parts else ():
         for known, other in ((1, 2), (2, 1)):
             if pair[known] in parts and pair[other] not in parts and _Words().could_be(pair[other].lower()):

@@ -50,8 +50,8 @@ def _people(text: str, announced: list[Found], settings: Masking) -> Iterator[Fo
     is_wanted = settings.mode("name") != "keep" or settings.mode("birth_date") != "keep"
     guesses = guessed_names(text) if is_wanted else ()
     guessed = [(at, PROPER_NAME if name[0].isupper() else "name", name) for at, name in guesses]
-    phrases = (m for words in settings.public for m in re.finditer(re.escape(words), text, re.IGNORECASE))
-    listed = {at for match in phrases for at in range(*match.span())}
+    phrases = (*re.finditer(re.escape(words), text, re.IGNORECASE) for words in settings.public)
+    listed = {*range(*match.span()) for match in phrases}
     for at, kind, name in announced + guessed:
         if not listed.issuperset(range(at, at + len(" ".join(name.split()[:2])))):
             yield at, kind, name

@@ -13,6 +13,9 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
+lazy from kiwipiepy import Kiwi
+lazy from kiwipiepy_model import get_model_path
+
 from casewise.privacy.names import BORN, LONG_SURNAME, MOBILE, NOT_NAMES, ROLE
 
 RAREST, USUAL, LEAST_SCORE = -24, -14.5, -17
@@ -45,8 +48,6 @@ class _Syllables:
     """How usual each is, among the people in Kiwi's dictionary. Nearly every 김, 박 and 최 there is one."""
 
     def __init__(self) -> None:
-        from kiwipiepy_model import get_model_path
-
         entries = Path(get_model_path(), "default.dict").read_text("utf-8")
         nouns = re.findall(r"(?m)^([가-힣]{3})\tNNP", entries)
         self.given = Counter([noun[1:] for noun in nouns if noun[0] in "김박최"] + YOUNGER * 4)
@@ -69,8 +70,6 @@ class _Syllables:
 @cache
 def _kiwi() -> Any:
     """It takes over a second and 300 MB, so it is loaded only once some syllables might be a name."""
-    from kiwipiepy import Kiwi
-
     kiwi = Kiwi(num_workers=1, load_multi_dict=False, load_typo_dict=False)
     kiwi.tokenize("")  # it finishes loading on first use
     return kiwi

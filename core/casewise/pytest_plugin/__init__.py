@@ -21,6 +21,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("casewise"):
+        # Not a lazy import: pytest reads every name of a plugin, in every project that has it installed.
         from casewise.pytest_plugin.cases import Evaluating
 
         config.pluginmanager.register(Evaluating(config))

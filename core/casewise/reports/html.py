@@ -68,7 +68,7 @@ def environment(*packages: str) -> Environment:
 def html_report(compared: Compared, template: str = "report.html") -> str:
     """One file that needs nothing else, and can load nothing."""
     comparison = compared.comparison
-    failing = comparison.mask([case for check in comparison.reasons for case in check.cases])
+    failing = comparison.mask([*check.cases for check in comparison.reasons])
     order = comparison.worst_in_scope
     worst = comparison.cases(order[(comparison.pairs.regressed | failing)[order]])
     page = environment().get_template(template)

@@ -1,6 +1,7 @@
 """Many rows in or out, without the cost of building an object or a mapping for each."""
 
 from collections.abc import Iterator, Sequence
+from itertools import batched
 from operator import itemgetter
 from typing import Any
 
@@ -42,13 +43,9 @@ def fetch_rows(db: Session, query: Executable) -> Iterator[tuple[Any, ...]]:
             yield from rows
 
 
-def batches(values: Sequence[Any]) -> list[Sequence[Any]]:
-    return [values[start : start + IN_LIST_SIZE] for start in range(0, len(values), IN_LIST_SIZE)]
-
-
 def among(db: Session, query: Any, column: Any, values: Sequence[Any]) -> Iterator[Any]:
     """The rows of the query whose column has one of these values."""
-    for some in batches(values):
+    for some in batched(values, IN_LIST_SIZE, strict=False):
         yield from db.exec(query.where(col(column).in_(some)))
 
 

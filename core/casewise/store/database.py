@@ -12,6 +12,8 @@ from typing import Any
 from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 from sqlmodel import Session
+lazy from alembic import command
+lazy from alembic.config import Config
 
 from casewise.errors import CasewiseError, ConflictError
 from casewise.i18n import _
@@ -109,7 +111,7 @@ class Database:
         except DBAPIError as error:
             raise self._failed(error.orig) from error
 
-    def _failed(self, cause: object) -> "DatabaseError":
+    def _failed(self, cause: object) -> DatabaseError:
         line = str(cause).partition("\n")[0]
         return DatabaseError(_("The database {url} failed: {cause}", url=self.url, cause=line))
 
@@ -152,9 +154,6 @@ class Database:
 
 
 def migrate(connection: Connection) -> None:
-    from alembic import command
-    from alembic.config import Config
-
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, "head")

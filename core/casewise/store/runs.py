@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import compress
+from itertools import batched, compress
 from typing import Any
 
 from pydantic_core import from_json
@@ -12,7 +12,7 @@ from sqlmodel import Session, col, select
 
 from casewise.model.base import grouped
 from casewise.model.result import Outcome, Result
-from casewise.store.bulk import among, batches, fetch_rows, holds, insert_rows
+from casewise.store.bulk import IN_LIST_SIZE, among, fetch_rows, holds, insert_rows
 from casewise.store.tables import CaseFiguresRow, OutcomeRow, ResultRow, RunRow
 
 QUESTION_START = 400
@@ -76,7 +76,7 @@ def copy_results(source: Session, target: Session, run_id: int) -> None:
 
 def outcomes_of(db: Session, run_id: int, case_ids: Sequence[str]) -> Iterator[tuple[Any, ...]]:
     query = select_columns(*_OUTCOME).where(col(OutcomeRow.run_id) == run_id)
-    for some in batches(case_ids):
+    for some in batched(case_ids, IN_LIST_SIZE, strict=False):
         yield from fetch_rows(db, query.where(col(OutcomeRow.case_id).in_(some)))
 
 

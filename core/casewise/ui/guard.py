@@ -19,6 +19,7 @@ from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_N
 from casewise.errors import CasewiseError
 from casewise.i18n import _, known_language, language
 from casewise.workbench.team import Team
+lazy from casewise.workbench import people
 
 HEADERS = {
     "Content-Security-Policy": "img-src 'self' data: blob:; media-src 'self'; frame-ancestors 'self'",
@@ -74,8 +75,6 @@ async def _refusal(request: HTTPConnection, team: Team | None) -> str | None:
     if origin is not None and origin.partition("://")[2] not in ours:
         return _("A page from elsewhere cannot use casewise.")
     if team and any(part in request.scope["path"] for part in FOR_MEMBERS):
-        from casewise.workbench import people
-
         try:
             (await asyncio.to_thread(people.for_claims, _claims(request))).require("read")
         except CasewiseError as error:

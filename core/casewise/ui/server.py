@@ -14,12 +14,15 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.middleware import Middleware
+lazy from streamlit.web.cli import main as streamlit
 
 from casewise.errors import CasewiseError
 from casewise.i18n import _, language, process_language
 from casewise.memory import settle
 from casewise.ui.guard import guarded, is_loopback
 from casewise.workbench.team import Team
+lazy from casewise.workbench.worker import keep_working
+lazy from casewise.workbench.workspace import local_workspace
 
 _PACKAGE = Path(__file__).parents[1]
 ROOT = next(folder for folder in (_PACKAGE / "_app", _PACKAGE.parents[1]) if (folder / "app.py").exists())
@@ -60,9 +63,6 @@ async def lifespan(_app: st.App) -> AsyncIterator[None]:
 def _work(draining: Event) -> None:
     import_module("casewise.ui.shell").warm_up()
     settle()
-    from casewise.workbench.worker import keep_working
-    from casewise.workbench.workspace import local_workspace
-
     language.set(process_language())
     try:
         keep_working(local_workspace().database, draining)
@@ -81,8 +81,6 @@ def check_settings(host: str | None) -> None:
 
 
 def serve(host: str, port: int | None) -> None:
-    from streamlit.web.cli import main as streamlit
-
     check_settings(host)
     options = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
     # Without its address, Streamlit would ask a service on the internet for this machine's address.

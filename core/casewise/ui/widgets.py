@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial, wraps
 from pathlib import Path
-from typing import Any, NoReturn, ParamSpec
+from typing import Any, NoReturn
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import streamlit as st
@@ -26,7 +26,6 @@ from casewise.workbench import people
 from casewise.workbench.runs import started_at
 from casewise.workbench.workspace import Workspace
 
-P = ParamSpec("P")
 PAGE_SIZE = 50
 _SCRIPT = (Path(__file__).parent / "static" / "view.js").read_text("utf-8")
 _FLASH = "flash"
@@ -44,7 +43,7 @@ def speak() -> None:
 def zone() -> ZoneInfo:
     try:
         return ZoneInfo(st.context.timezone or "UTC")
-    except (ZoneInfoNotFoundError, ValueError):
+    except ZoneInfoNotFoundError, ValueError:
         return ZoneInfo("UTC")
 
 
@@ -167,7 +166,7 @@ def attempt() -> Iterator[None]:
         note(str(error), "block")
 
 
-def live(draw: Callable[P, None]) -> Callable[P, None]:
+def live[**P](draw: Callable[P, None]) -> Callable[P, None]:
     """Draw this part again every second, and the rest of the screen not at all."""
 
     @wraps(draw)

@@ -12,6 +12,7 @@ from casewise.workbench import library
 from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name
 from casewise.workbench.workspace import Workspace
+lazy from casewise.endpoints import in_slot, run_sync
 
 KIND = "agent"
 TEST_SECONDS = 60
@@ -44,8 +45,6 @@ def save_agent(ws: Workspace, name: str, agent: Agent, reason: str = "", based_o
 
 def test_agent(ws: Workspace, agent: Agent, question: str) -> Reply:
     """One call, which is stored nowhere."""
-    from casewise.endpoints import in_slot, run_sync
-
     ws.require("lead")
     agent.prepare()
     return run_sync(

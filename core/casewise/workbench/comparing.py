@@ -95,7 +95,7 @@ class Compared:
         held = self.comparison.verdict == "hold"
         return held and any(check.id in ("explained", "regression") for check in self.comparison.reasons)
 
-    def again(self, own_policy: bool = True) -> "Compared":
+    def again(self, own_policy: bool = True) -> Compared:
         """The same comparison, with the trials that were added and all that has been said since."""
         e, ws = self.comparison.evidence, self.candidate.ws
         old, new = self.baseline and self.baseline.again(), self.candidate.again()
@@ -128,7 +128,7 @@ class Compared:
             affected = [case for t in tools for case in (*t.dropped, *t.added, *t.other_replies)]
             keep &= comparison.mask(affected)
         if wanted.search:
-            keep &= comparison.mask([case for run in self.runs for case in run.search(wanted.search)])
+            keep &= comparison.mask([*run.search(wanted.search) for run in self.runs])
         ids_are_made_up = CONTENT_ID.fullmatch(next(iter(pairs.ids), ""))
         order = comparison.as_listed if ids_are_made_up else comparison.worst_first
         return order[keep[order]]
@@ -147,7 +147,7 @@ class Compared:
         )
         sides = zip(pairs.sides, pairs.telling_rows(case), strict=True)
         telling = [None if row is None else side.outcomes["trial"][row] for side, row in sides]
-        before, after = map(_trial, (old, new), (baseline_trial, candidate_trial), telling)
+        before, after = map(_trial, (old, new), (baseline_trial, candidate_trial), telling, strict=True)
         remarks = [r for kind in ("case", "cause") if (r := comparison.evidence.standing(kind).get(case))]
         return CaseDetail(comparison.cases([case])[0], old, new, (before, after), remarks)
 

@@ -21,6 +21,7 @@ from casewise.workbench.runs import OpenRun
 from casewise.workbench.sharing import check_may_run
 from casewise.workbench.trials import Setup, Trial, run_trials
 from casewise.workbench.workspace import Workspace
+lazy from casewise.endpoints import run_sync
 
 
 @dataclass(frozen=True)
@@ -95,8 +96,6 @@ def confirm(
     tell: Callable[[int, int], None] = lambda _n, _of: None,
 ) -> tuple[Compared, int, list[str]]:
     """The comparison afterwards, the calls made, and what to tell the person."""
-    from casewise.endpoints import run_sync
-
     ws.require("analyse")
     compared, calls = _errors_again(ws, compared, max_calls)
     offered = offer(ws, compared)
@@ -145,7 +144,7 @@ def confirm_in_background(ws: Workspace, compared: Compared) -> None:
         threading.Thread(target=copy_context().run, args=[asyncio.run, work.run()], daemon=True).start()
 
 
-def _begin(ws: Workspace, compared: Compared, offered: Offer, max_calls: int | None) -> "_Confirming":
+def _begin(ws: Workspace, compared: Compared, offered: Offer, max_calls: int | None) -> _Confirming:
     old, new = (run.source.id if isinstance(run.source, RunRow) else 0 for run in compared.runs)
     with ws.writing("analyse") as db:
         check_may_run(ws, db, compared.candidate.run)

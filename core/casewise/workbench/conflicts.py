@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+lazy from rapidfuzz import fuzz, process
+
 from casewise.analysis.triage import Subject, closeness, disagree
 from casewise.errors import ConflictError, ForbiddenError
 from casewise.i18n import _, n_
@@ -99,8 +101,6 @@ def tell_owners(fresh: Sequence[Conflict]) -> list[str]:
 
 def rivals_of(ws: Workspace, item: ItemRow, subject: Subject) -> list[Rival]:
     """The closest three, out of those with the 30 closest questions. Only a person can tell that they conflict."""
-    from rapidfuzz import fuzz, process
-
     with ws.reading("review") as db:
         may_conflict = item.asked and item.kind in MAY_BE_FAILURES
         questions = traces.other_questions(db, item, FAILURES) if may_conflict else {}
@@ -129,7 +129,7 @@ def _join(db: Session, items: Sequence[ItemRow]) -> list[Conflict]:
     """Until there is a ruling, these and the other corrections of their questions count as of one question."""
     keys = [item.asked or _own_question(db, item) or "" for item in items]
     groups = ([item for item, _subject in sides] for sides in _in_question(db, keys))
-    alike = [other for group in groups if any(item in items for item in group) for other in group]
+    alike = [*group for group in groups if any(item in items for item in group)]
     for item in [*items, *alike]:
         item.asked, item.ruled = keys[-1], False
     return find_conflicts(db, keys[-1:])
@@ -182,7 +182,7 @@ def undo_ruling(ws: Workspace, ruling: Ruling) -> None:
     """The closed items get back their classes and drafts, unless a case has been approved since."""
     with ws.writing("read") as db:
         items = [find_item(ws, db, item_id) for item_id in ruling.items]
-        drafts = (draft for item in items for draft in traces.drafts_of(db, item.id))
+        drafts = (*traces.drafts_of(db, item.id) for item in items)
         if any(draft.approved_at and draft.approved_at > ruling.at for draft in drafts):
             raise ConflictError(_("A case has been approved from this, so it cannot be undone."))
         views = [(item, view) for item in items for view in traces.triages_of(db, item.id)]

@@ -29,7 +29,7 @@ def checked_reason(reason: str) -> str:
 
 def blocking_cases(comparison: Comparison) -> set[str]:
     blocks = (check for check in comparison.checks.values() if check.status == "block")
-    return {case for check in blocks if check.id != "pass_rate" for case in check.cases}
+    return {*check.cases for check in blocks if check.id != "pass_rate"}
 
 
 def acceptable_cases(comparison: Comparison, among: Numbers | None = None) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from casewise.analysis import loosening
 from casewise.errors import CasewiseError, ConflictError
@@ -28,8 +28,8 @@ from casewise.workbench.reading import ReadRun
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.trials import Setup, add_plan
 from casewise.workbench.workspace import Workspace
+lazy from casewise.endpoints import in_slot, run_sync
 
-G = TypeVar("G", bound=Grader)
 KIND = "evaluator"
 TRIED_RESULTS = 5
 
@@ -60,7 +60,7 @@ def evaluator_titles(ws: Workspace) -> dict[str, str]:
     return titles | {name: titles.get(name) or _(GRADERS[name].title) for name in WITHOUT_SETTINGS}
 
 
-def stored_graders(ws: Workspace, kind: type[G]) -> list[tuple[str, G]]:
+def stored_graders[G: Grader](ws: Workspace, kind: type[G]) -> list[tuple[str, G]]:
     """The graders of this type in the stored evaluators, each with its evaluator's name."""
     stored = (open_evaluator(ws, name) for name in library.names(ws, KIND))
     return [(found.name, part) for found in stored for part in found.value.parts if isinstance(part, kind)]
@@ -68,8 +68,6 @@ def stored_graders(ws: Workspace, kind: type[G]) -> list[tuple[str, G]]:
 
 def ask_model(ws: Workspace, task: str, material: Any, properties: dict[str, Any]) -> Any:
     """Have the first stored judge's model draft something, as a JSON object with these properties."""
-    from casewise.endpoints import in_slot, run_sync
-
     if not (judges := stored_graders(ws, Judge)):
         raise CasewiseError(_("This needs a judge's endpoint. Set one up in Settings."))
     schema = strict_object(**properties)

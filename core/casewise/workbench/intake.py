@@ -49,7 +49,7 @@ class Arrival:
     def __init__(
         self, ws: Workspace, db: Session, files: Files, all_traffic: bool, agent: str | None
     ) -> None:
-        self._waiting = grouped(each for file in files for each in grouped((p.id, p) for p in file).items())
+        self._waiting = grouped(*grouped((p.id, p) for p in file).items() for file in files)
         self._intake, self._all_traffic, self._agent = Intake(ids=list(self._waiting)), all_traffic, agent
         self._new_masker = masking.maskers(ws, db)
         self._traces: list[dict[str, Any]] = []

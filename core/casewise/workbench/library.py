@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from casewise.errors import CasewiseError, ConflictError, NotFoundError
 from casewise.i18n import _
@@ -16,11 +16,9 @@ from casewise.workbench.naming import checked_name
 from casewise.workbench.sharing import may_see
 from casewise.workbench.workspace import Workspace
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
-class Version(Generic[T]):
+class Version[T]:
     """One version of a stored thing. A thing read from a file has no number."""
 
     name: str

@@ -63,7 +63,7 @@ def look_first(ws: Workspace, dataset: str, case_ids: Sequence[str]) -> list[str
     """Where to look, by the root causes that reviewers gave these cases and by the assertions that they hold."""
     cases = [case for case in datasets.open_dataset(ws, dataset).value.cases if case.id in case_ids]
     with ws.reading() as db:
-        drafts = [draft for case in cases for draft in traces.approved(db, case.id, dataset)]
+        drafts = [*traces.approved(db, case.id, dataset) for case in cases]
         items = [db.get_one(ItemRow, draft.item_id) for draft in drafts]
     kinds = ["state" if item.kind == "stale" else item.root_cause for item in items]
     rules = [case.assertions for case in cases if case.assertions]

@@ -131,7 +131,7 @@ def columns_of(files: Sequence[Source], reading: Reading) -> tuple[list[str], di
     try:
         source = unpack(files)[0]
         return run_table.columns_of(source, reading) if format_of(source) == "table" else ([], {})
-    except (CasewiseError, IndexError):
+    except CasewiseError, IndexError:
         return [], {}
 
 

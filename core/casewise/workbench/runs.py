@@ -14,7 +14,7 @@ from casewise.analysis.outcomes import Outcomes
 from casewise.errors import CasewiseError, ConflictError, NotFoundError
 from casewise.formats.run_export import write_run
 from casewise.formats.run_part import Reading
-from casewise.formats.source import Source, is_file
+from casewise.formats.source import Source
 from casewise.i18n import _
 from casewise.memory import in_bulk, remembered
 from casewise.model.decision import Decision
@@ -72,7 +72,7 @@ class OpenRun:
         with self.ws.reading() as db:
             return stored.question_starts(db, self.source.id, case_ids, holdout)
 
-    def again(self) -> "OpenRun":
+    def again(self) -> OpenRun:
         return self if isinstance(self.source, ReadRun) else open_run(self.ws, self.run.name)
 
     def as_file(self, name: str) -> bytes:
@@ -149,7 +149,7 @@ def open_runs(
     ws: Workspace, reference: str | Path | list[Source], reading: Reading | None = None
 ) -> list[OpenRun]:
     """A stored run by name, or the runs at a path. A file wins over a name, and a name over a folder."""
-    if isinstance(reference, str) and not is_file(reference):
+    if isinstance(reference, str) and not Path(reference).is_file():
         try:
             if not ws.database.exists:
                 raise NotFoundError(unknown(reference, (), "run"))

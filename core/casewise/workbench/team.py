@@ -19,7 +19,7 @@ class Team:
     lead: str
 
     @classmethod
-    def from_environment(cls) -> "Team | None":
+    def from_environment(cls) -> Team | None:
         """Half a set-up is an error, never a server without sign-in."""
         names = [f"CASEWISE_{field.name.upper()}" for field in fields(cls)]
         values = {name: os.environ.get(name, "").strip() for name in names}

@@ -83,7 +83,7 @@ def likely_public(
         public = masking.public_amounts(db, settings)
     if sum(len(source.data) for source in sources) > READ_AHEAD_BYTES:
         return {}
-    pieces = (piece for file in read_traces(list(sources), columns)[0] for piece in file)
+    pieces = (*file for file in read_traces(list(sources), columns)[0])
     texts = grouped((text_of(v), p.id) for p in pieces for e in p.timeline for v in (e.input, e.output))
     found = [(amount, text) for text in texts for amount in priced_in(text, public)]
     found *= settings.mode("amount") != "keep"
@@ -182,7 +182,7 @@ def open_trace(ws: Workspace, trace_id: str) -> tuple[Story, list[ItemRow]]:
         ws.require("read")
         row, items = _find(ws, db, trace_id), stored.items_of(db, [trace_id])
         if not ws.user.may("review"):
-            mains = [draft for item in items for draft in stored.drafts_of(db, item.id)[:1]]
+            mains = [*stored.drafts_of(db, item.id)[:1] for item in items]
             if not any(main.dataset for main in mains) or any(main.case.holdout for main in mains):
                 raise ForbiddenError(_("This takes the reviewer or lead role."))
         return Story(Trace.stored(row.body)), items

@@ -23,6 +23,7 @@ from casewise.store import jobs as stored_jobs
 from casewise.store.database import DatabaseError, Session
 from casewise.store.tables import JobRow, PlanRow, RunRow
 from casewise.workbench.datasets import assemble, take_apart
+lazy from casewise.endpoints import in_slots
 
 BATCH_SECONDS, IDLE_SECONDS = 0.2, 1.0
 DRAIN_SECONDS = 25  # under the 30 that orchestrators allow before they kill
@@ -45,7 +46,7 @@ class Setup:
     targets: Sequence[str] = ()
 
     @classmethod
-    def of(cls, db: Session, row: object) -> "Setup | None":
+    def of(cls, db: Session, row: object) -> Setup | None:
         """Of a stored run that casewise carried out."""
         if not isinstance(row, RunRow) or not (plan := stored_jobs.plan_of(db, row.id)):
             return None
@@ -98,8 +99,6 @@ async def run_trials(
 
     Once `draining` is set, no trial is begun, and those in flight get a little while to end.
     """
-    from casewise.endpoints import in_slots
-
     waiting, ready, ended = iter(todo), deque[Result](), threading.Event()
 
     async def work() -> None:

@@ -13,6 +13,7 @@ from casewise.store.database import Database, DatabaseError
 from casewise.store.tables import JobRow, WorkerRow
 from casewise.workbench import jobs
 from casewise.workbench.shards import Shard
+lazy from casewise.store.queue import Queue
 
 RUNS_AT_ONCE = 4
 LOOK_SECONDS, BEAT_SECONDS = 0.5, 5
@@ -37,8 +38,6 @@ class Worker:
         self._beat_at = now().timestamp() - BEAT_SECONDS
         self._queue = None
         if not database.is_sqlite:
-            from casewise.store.queue import Queue
-
             self._queue = Queue(database, self._queued_shard)
 
     async def work(self) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from casewise.errors import ForbiddenError
-from casewise.formats.source import Source, is_file, read_file
+from casewise.formats.source import Source, read_file
 from casewise.i18n import N_, _
 from casewise.model.people import Right, User
 from casewise.store.database import Database, Session, database_at
@@ -35,7 +35,7 @@ class Workspace:
 
     def own_file(self, path: Path) -> Source | None:
         """The file, if there is one and this is the machine's own command line."""
-        return read_file(path) if not self.remote and is_file(path) else None
+        return read_file(path) if not self.remote and path.is_file() else None
 
     def reading(self, right: Right = "read") -> AbstractContextManager[Session]:
         self.require(right)
@@ -50,7 +50,7 @@ def local_workspace(url: str | None = None) -> Workspace:
     """Whoever can open the database itself is its lead."""
     try:
         name = os.environ.get("CASEWISE_USER") or getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
+    except KeyError, OSError:  # a container's user may have no name
         name = "local"
     url = url or os.environ.get("CASEWISE_DB") or f"sqlite:///{user_data_path('casewise') / 'casewise.db'}"
     return Workspace(database_at(url), User(name=name, roles=("lead",)))

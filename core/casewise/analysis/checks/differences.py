@@ -53,7 +53,7 @@ def tools(e: Evidence) -> Findings:
     enough = max(TOOL_CASES, TOOL_SHARE * cases - 1e-9)
     gone = [tool for tool in e.tools if tool.name not in called and tool.baseline_cases >= enough]
     if gone:
-        ids = list(dict.fromkeys(case for tool in gone for case in tool.dropped))
+        ids = list(dict.fromkeys(*tool.dropped for tool in gone))
         message = n_(
             "{tools} is never called now; {cases:,} cases used to call it.",
             "{tools} are never called now; {cases:,} cases used to call them.",

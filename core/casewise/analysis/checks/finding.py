@@ -31,5 +31,5 @@ def joined(findings: Findings) -> Finding:
     )
     if not short:
         return every[0]
-    cases = list(dict.fromkeys(case for finding in short for case in finding.cases))
+    cases = list(dict.fromkeys(*finding.cases for finding in short))
     return replace(short[0], message=" ".join(finding.message for finding in short), cases=cases)

@@ -39,7 +39,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source, reading: Reading) -> list[RunPart]:
     latest = {span["span_id"]: span for span in reversed(_spans(source))}  # which comes first
     traces = grouped((span["root_span_id"], span) for span in latest.values())
-    rows = [row for spans in traces.values() for row in _joined(spans)]
+    rows = [*_joined(spans) for spans in traces.values()]
     rows = rows or rows_of(source, *"input output expected error scores metrics tags".split())
     if not source.is_json:
         rows = [{key: parsed(cell) for key, cell in row.items()} for row in rows]

@@ -34,7 +34,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source, reading: Reading) -> list[RunPart]:
     stated = _test_run(source)
     cases = [*(stated.get("testCases") or []), *(stated.get("conversationalTestCases") or [])]
-    metrics = [metric for case in cases for metric in _metrics(case)]
+    metrics = [*_metrics(case) for case in cases]
     inverted = {metric["name"] for metric in metrics if _lower_is_better(metric)}
     bars = {(metric["name"], metric.get("threshold")) for metric in metrics if not metric.get("flaky")}
     judges = sorted({metric["evaluationModel"] for metric in metrics if metric.get("evaluationModel")})

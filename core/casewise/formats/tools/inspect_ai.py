@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
+from compression.zstd import ZstdError, ZstdFile
 from functools import partial
 from typing import Any
 
@@ -17,7 +18,6 @@ from casewise.model.base import grouped, with_texts
 from casewise.model.result import Result
 
 LETTERS = {"C": 1, "P": 0.5, "I": 0, "N": 0}
-ZSTANDARD = 93
 
 
 def recognises(source: Source) -> bool:
@@ -79,17 +79,13 @@ class _Archive:
         return self.member("header.json" if "header.json" in self.members else "_journal/start.json")
 
     def member(self, name: str) -> Any:
-        import zstandard
-
         info = copy.copy(self.members[name])
-        packed = info.compress_type == ZSTANDARD
+        packed = info.compress_type == zipfile.ZIP_ZSTANDARD
         if packed:  # take its bytes as they are: zipfile cannot read several frames
             info.compress_type, info.file_size = zipfile.ZIP_STORED, info.compress_size
             del info.CRC
-        with self.source.unpacking(zstandard.ZstdError), self.zip.open(info) as raw:
-            stream = (
-                zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True) if packed else raw
-            )
+        with self.source.unpacking(ZstdError), self.zip.open(info) as raw:
+            stream = ZstdFile(raw) if packed else raw
             data = read_within_limit(stream, self.source.name, self.room, MAX_BYTES)
         self.room -= len(data)
         return parse_json(data.decode())
@@ -99,9 +95,7 @@ class _Archive:
         chunks = grouped((chunk[1], int(chunk[2])) for chunk in numbered)
 
         def joined(folder: str) -> list[Any]:
-            return [
-                item for n in sorted(chunks.get(folder, [])) for item in self.member(f"{folder}/{n}.json")
-            ]
+            return [*self.member(f"{folder}/{n}.json") for n in sorted(chunks.get(folder, []))]
 
         for name in self.members:
             if re.fullmatch(r"samples/.*_epoch_\d+\.json", name):
@@ -109,9 +103,7 @@ class _Archive:
             elif match := re.fullmatch(r"(samples/.*_epoch_\d+)/sample\.json", name):
                 shell, pool = self.member(name), joined(f"{match[1]}/messages")
                 yield shell | {
-                    "messages": [
-                        m for start, stop in shell.get("message_refs") or [] for m in pool[start:stop]
-                    ],
+                    "messages": [*pool[start:stop] for start, stop in shell.get("message_refs") or []],
                     "events": joined(f"{match[1]}/events"),
                     "attachments": {str(i): t for i, t in enumerate(joined(f"{match[1]}/attachments"))},
                 }

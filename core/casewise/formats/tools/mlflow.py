@@ -18,6 +18,7 @@ from casewise.formats.tools.scores import (
 )
 from casewise.model.result import Result
 from casewise.model.trace import Story
+lazy from casewise.formats.traces import mlflow
 
 
 def recognises(source: Source) -> bool:
@@ -64,8 +65,6 @@ def _structure(cell: Any) -> Any:
 
 
 def _traced(trace: Any) -> Record:
-    from casewise.formats.traces import mlflow
-
     if not isinstance(trace, dict) or not at(trace, "data", "spans"):
         return {}
     story = Story(next(iter(mlflow.read(trace, Habits()))))

@@ -108,7 +108,7 @@ def scored(
 ) -> RunPart:
     """Every score is kept. The one chosen decides; else the tool's own verdict, its usual score, or the likeliest."""
     results, low, high = [result for result, _marks in marked], reading.score_min or 0, reading.score_max or 1
-    every = [entry for _result, marks in marked for entry in marks.items()]
+    every = [*marks.items() for _result, marks in marked]
     unbounded = {name for name, mark in every if not low <= (mark.score or low) <= high}
     names = sorted(
         {name for name, mark in every if mark.score is not None or mark.error},

@@ -13,7 +13,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, _reading: Reading) -> list[RunPart]:
     records = source.records
-    prompts = (prompt for record in records for prompt in said_by("system", record["traj"]))
+    prompts = (*said_by("system", record["traj"]) for record in records)
     prompt = next(prompts, None)
     run = {"config": {"prompt": prompt} if prompt else {}, "evaluator": {"name": "tau-bench reward"}}
     return [RunPart(run, [_result(record) for record in records])]

@@ -89,7 +89,7 @@ def _inside(value: Any) -> Iterator[Record]:
         case [{"role": _, "content": _}, *_rest]:
             yield {"messages": value}
         case list():
-            yield from (record for item in value for record in _inside(item))
+            yield from (*_inside(item) for item in value)
         case dict():
             is_record = any(owns(value) for owns, _read in FORMATS.values())
             lists = [value[key] for key in LISTS if isinstance(value.get(key), list) and not is_record]

@@ -46,7 +46,7 @@ def _text(content: Any) -> str:
 def messages_in(value: Any) -> list[dict[str, str]]:
     """Every chat message, in order, as a role and its text."""
     if isinstance(value, list):
-        return [message for item in value for message in messages_in(item)]
+        return [*messages_in(item) for item in value]
     if not isinstance(value, dict):
         return []
     role = value.get("role") or value.get("type")

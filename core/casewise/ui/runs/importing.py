@@ -34,7 +34,7 @@ def importer(ws: Workspace) -> None:
     together = len(files) > 2 and st.toggle(_("These files are parts of one run"))
     action = st.container(horizontal=True, vertical_alignment="center")
     found = [_preview(ws, group, files[0]) for group in ([files] if together else [[file] for file in files])]
-    ready = [one for group in found for one in group]
+    ready = [*group for group in found]
     if len(ready) == 2:
         ready = baseline_first(ready)
     label = n_("Import {n} run", "Import {n} runs", len(ready)) if ready else _("Import")
@@ -54,7 +54,7 @@ def importer(ws: Workspace) -> None:
             clear_uploads()
             if len(names) == 2:
                 link.go("compare", {"baseline": names[0], "candidate": names[1]})
-            notices = [notice for run in imported for notice in run.notices]
+            notices = [*run.notices for run in imported]
             done(_("Stored: {names}.", names=", ".join(names)), *notices)
 
 

@@ -243,7 +243,7 @@ def _before_and_after(board: Board, kept: list[RunRow]) -> dict[str, Statistic]:
         known = [i for i, sides in enumerate(means) if all(side[name] is not None for side in sides)]
         before, after = (fmean(means[i][side][name] for i in known) if known else None for side in (0, 1))
         basis = _("before: {value}", value=amount(before, unit)) if known else ""
-        runs = [row for i in known for row in pairs[i]]
+        runs = [*pairs[i] for i in known]
         figures[name] = Statistic(title, after, unit, basis, runs, [row for row in kept if row not in runs])
     return figures
 
@@ -252,7 +252,7 @@ def _disagreement(board: Board) -> Statistic:
     """A count of labels, so evaluators can be added up; kappa cannot, and is on the Labels screen."""
     judged = [row for row in reversed(board.runs) if not row.run.evaluator.is_rule]
     reports = labelling.reports_on(board.ws, judged)
-    names = {name for report in reports if report.agreement.labels for name in report.runs}
+    names = {*report.runs for report in reports if report.agreement.labels}
     labels = sum(report.agreement.labels for report in reports)
     agreed = sum(report.agreement.agreed for report in reports)
     runs = [row for row in board.runs if row.name in names]

@@ -64,7 +64,7 @@ class Board:
     _cases: dict[int, Cases] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, ws: Workspace, scope: Scope) -> "Board":
+    def of(cls, ws: Workspace, scope: Scope) -> Board:
         rows = sorted(list_runs(ws), key=lambda row: (started_at(row), row.id))
         owned = [entry.name for entry in library.entries(ws, agents.KIND) if entry.owner == ws.user.name]
         mine = {agents.open_agent(ws, name).value.name or name for name in owned if scope.mine}
@@ -76,7 +76,7 @@ class Board:
             ]
         return cls(ws, scope, rows, said, mine)
 
-    def between(self, since: datetime | None, until: datetime | None) -> "Board":
+    def between(self, since: datetime | None, until: datetime | None) -> Board:
         return replace(self, scope=replace(self.scope, since=since, until=until))
 
     def has_agent(self, agent: str | None) -> bool:
