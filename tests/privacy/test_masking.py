@@ -510,6 +510,11 @@ def test_other_pairs_of_capitals_are_no_names(text):
     assert masker().mask(text) == text
 
 
+@pytest.mark.parametrize("key", ["접수번호", "증권번호", "claim_id", "policy_number"])
+def test_the_number_of_a_claim_or_a_contract_is_masked(key):
+    assert "0917" not in str(masker().mask({key: "CL-20270102-0917", "answer": "CL-20270102-0917 심사 중"}))
+
+
 def test_what_follows_a_name_on_a_ticket_stays():
     assert masker().mask("KIM/MINSU MR ICN").endswith("] MR ICN")
 

@@ -7,6 +7,7 @@ import pytest
 from casewise.analysis.pinning import with_corrected_replies
 from casewise.errors import CasewiseError, ForbiddenError, NotFoundError
 from casewise.example import refund_support as support
+from casewise.formats.run_part import Reading
 from casewise.formats.source import Source
 from casewise.grading.judge import Judge
 from casewise.grading.sql import Sql
@@ -29,6 +30,9 @@ from casewise.workbench import (
     trail,
     triage,
 )
+from casewise.workbench.dashboard.loop import Loop
+from casewise.workbench.dashboard.scope import Board, Scope
+from casewise.workbench.importing import import_files
 from casewise.workbench.intake import Arrival
 from tests.helpers import (
     acting,
@@ -40,6 +44,7 @@ from tests.helpers import (
     stored_bytes,
     stored_pair,
     take_in,
+    write,
 )
 from tests.loopback import completion, in_turn
 
@@ -178,6 +183,32 @@ def test_targeted_and_holdout(ws, old, new, variant, expected):
     store(ws, "new", {"t": new, "v": {"score": variant, "variant_of": "t"}})
     comparison = stored_pair(ws, proposal=Proposal(component="prompt", reason="r", targets="t")).comparison
     assert (status(comparison, "targeted"), status(comparison, "holdout")) == expected
+
+
+@pytest.mark.parametrize("at_import", [False, True])
+def test_a_fix_made_elsewhere_is_followed_once_it_is_kept_under_its_proposal(ws, cli, at_import):
+    take_in(ws, corrected("a", QUESTION, OLD, NEW) + corrected("b", "Which fee?", "5", "6"))
+    for trace_id in "ab":
+        triage.save_triage(ws, [item_id := item_of(ws, trace_id).item.id], FAILURE)
+        drafts.approve(ws, item_id, "d")
+    dataset = datasets.open_dataset(ws, "d")
+    targets = [case.id for case in dataset.value.cases]
+    proposals.save_proposal(
+        ws, Proposal(name="p", component="prompt", reason="r", dataset="d", targets=targets)
+    )
+    for name, score in (("old", 0), ("new", 1)):
+        cases = {case.id: [{"score": score, "question": case.question}] * 5 for case in dataset.value.cases}
+        reading = Reading(proposal="p" if at_import and score else None, dataset="d", agent="support")
+        import_files(ws, Path(write(f"{name}.json", cases | passing(40))), reading)
+    cli("decide", "old", "new", "keep", "--reason", "fixed", *([] if at_import else ["--proposal", "p"]))
+    assert status(stored_pair(ws).comparison, "targeted") == "ok"
+    assert [found.fix.decision.reason for found in Loop(Board.of(ws, Scope())).recurrences] == ["fixed"] * 2
+    trail.promote(ws, dataset, *targets)
+    promoted = datasets.open_dataset(ws, "d")
+    assert ({case.suite for case in promoted.value.cases}, promoted.number) == (
+        {"regression"},
+        dataset.number + 1,
+    )
 
 
 def test_contradicting_corrections_wait_for_the_policys_owner(any_ws):

@@ -247,7 +247,7 @@ def closeness(one: Subject, other: Subject) -> float:
 
     texts = ((one.question, other.question), (one.old, other.old), (one.new, other.new))
     is_specific = len(facts_of(one.old)) > 3 or bool(figures_of(one.old))  # a "no" is said of many things
-    same_mistake = is_specific and one.facts(one.old) == other.facts(other.old)
+    same_mistake = is_specific and not one.errors and one.facts(one.old) == other.facts(other.old)
     ours, theirs = (
         {canonical([c.name, c.event.input]) for c in calls_of(s.story.events) if c.event.input}
         for s in (one, other)

@@ -44,6 +44,7 @@ class Reading:
     model_is_judge: bool = False
     dataset: str | None = None
     evaluator: str | None = None
+    proposal: str | None = None
     status: str | None = None
     total_cases: int | None = None
 

@@ -137,7 +137,7 @@ def _stated(in_file: dict[str, Any], reading: Reading) -> dict[str, Any]:
     named = known(name=reading.evaluator, model=judge_model)
     run["evaluator"] = run.get("evaluator", {}) | named | reading.given("score_min", "score_max", "pass_at")
     run["status_assumed"] = not reading.status and run.get("status_assumed", "status" not in run)
-    return run | reading.given("agent", "model", "dataset", "status", "total_cases")
+    return run | reading.given("agent", "model", "dataset", "proposal", "status", "total_cases")
 
 
 def _check_range(label: str, stated: dict[str, Any], results: list[Result]) -> None:

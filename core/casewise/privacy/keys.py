@@ -15,9 +15,9 @@ _KEYS = {
     "national_id": r"ssn|rrn|.*(nationalid|socialsecurity|passport|residentregistration|driverslicense|taxid)(number|no)?"
     r"|.*(주민번호|주민등록번호|여권번호|외국인등록번호|운전면허번호)",
     "card": r".*(cardnumber|cardno|lastfour|last4|paymentid|paymentmethodid|cardid|카드번호)|pan|creditcard",
-    "account": rf".*(accountnumber|accountno|accountid|iban|계좌번호|계좌|회원번호|고객번호)|({_PEOPLE})(id|no|number)|username|imei|ipaddress|아이디",
-    "order": r".*(order|reservation|booking|invoice|transaction|tracking|confirmation)(id|ids|no|number|code)"
-    r"|reservations|.*(주문번호|예약번호|송장번호|거래번호)",
+    "account": rf".*(accountnumber|accountno|accountid|iban|계좌번호|계좌|회원번호|고객번호|증권번호|계약번호|환자번호|사번)|(policy|contract)(no|number)|({_PEOPLE})(id|no|number)|username|imei|ipaddress|아이디",
+    "order": r".*(order|reservation|booking|invoice|transaction|tracking|confirmation|claim)(id|ids|no|number|code)"
+    r"|reservations|.*(주문번호|예약번호|송장번호|거래번호|접수번호|청구번호)",
     "amount": r".*(amount|금액|환불액|결제액|잔액)|balance|totaldue|totalpaid|totalprice|ordertotal",
     "address": r"(home|billing|shipping|delivery|mailing|postal|street|customer|user)?address(line)?\d?|street|zip|zipcode|postalcode"
     r"|postcode|.*(주소|배송지|우편번호)",

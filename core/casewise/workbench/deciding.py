@@ -11,11 +11,14 @@ from casewise.i18n import _
 from casewise.model.base import now
 from casewise.model.decision import Choice, Decision, Remark, Verdict
 from casewise.store import decisions
+from casewise.store.database import Session
+from casewise.store.runs import run_named
 from casewise.store.tables import DecisionRow, RemarkRow
 from casewise.wording import listing, term, unknown
 from casewise.workbench import audit
 from casewise.workbench.comparing import Compared
 from casewise.workbench.policies import stored_policy
+from casewise.workbench.proposals import proposals_in
 from casewise.workbench.workspace import Workspace
 
 Said = tuple[Literal["case", "check", "cause"], str, str]  # a remark's kind, subject and evidence
@@ -100,11 +103,19 @@ def decide(
         for latest in decisions.on(db, baseline_key, candidate_key)[:1]:
             if latest == decision.model_copy(update={"at": latest.at}):
                 return latest  # a double click
+        _link_proposal(ws, db, compared)
         db.add(DecisionRow(baseline_key=baseline_key, candidate_key=candidate_key, decision=decision))
         audit.record(
             ws, db, "decided", f"{decision.baseline} → {decision.candidate}", choice + " override" * override
         )
     return decision
+
+
+def _link_proposal(ws: Workspace, db: Session, compared: Compared) -> None:
+    """An imported run that is decided under a stored proposal becomes a run of it, so that its fix is followed."""
+    name, row = compared.proposal and compared.proposal.name, run_named(db, compared.candidate.run.name)
+    if row and row.key == compared.candidate.key and not row.run.proposal and name in proposals_in(ws, db):
+        row.run = row.run.model_copy(update={"proposal": name})
 
 
 def _standing_verdict(ws: Workspace, compared: Compared) -> Verdict:

@@ -13,6 +13,7 @@ from casewise.store import decisions, loop, traces
 from casewise.store import runs as stored
 from casewise.store.database import Session
 from casewise.store.tables import ItemRow
+from casewise.wording import listing
 from casewise.workbench import datasets, proposals
 from casewise.workbench.library import Version
 from casewise.workbench.runs import tally_of
@@ -115,15 +116,20 @@ def _promotions(db: Session, name: str, dataset: Dataset) -> dict[str, str]:
     return ready
 
 
-def promote(ws: Workspace, seen: Version[Dataset], case_id: str) -> None:
-    """Into the regression suite, where it is a known failure no more."""
+def promote(ws: Workspace, seen: Version[Dataset], *case_ids: str) -> None:
+    """Into the regression suite, where they are known failures no more."""
     with ws.writing("analyse") as db:
         dataset = datasets.whole_dataset(ws, db, seen.name)
-        if not (run := _promotions(db, seen.name, dataset.value).get(case_id)):
-            raise ConflictError(_("“{name}” has not passed all of 5 trials in a kept run.", name=case_id))
-        case = datasets.case_of(dataset, case_id)
-        promoted = case.model_copy(
-            update={"suite": "regression", "tier": None if case.tier == "negative" else case.tier}
-        )
-        reason = _("Promoted {case}, which passed every trial in {run}", case=case_id, run=run)
-        datasets.store_dataset(ws, db, seen.name, dataset.value.with_cases(promoted), reason)
+        ready = _promotions(db, seen.name, dataset.value)
+        if unready := [case_id for case_id in case_ids if case_id not in ready]:
+            raise ConflictError(_("“{name}” has not passed all of 5 trials in a kept run.", name=unready[0]))
+        promoted = [
+            case.model_copy(
+                update={"suite": "regression", "tier": None if case.tier == "negative" else case.tier}
+            )
+            for case in dataset.value.cases
+            if case.id in case_ids
+        ]
+        runs = ", ".join(dict.fromkeys(ready[case_id] for case_id in case_ids))
+        reason = _("Promoted {case}, which passed every trial in {run}", case=listing(case_ids, 5), run=runs)
+        datasets.store_dataset(ws, db, seen.name, dataset.value.with_cases(*promoted), reason)

@@ -20,7 +20,7 @@ def changes(ws: Workspace, dataset: Version[Dataset]) -> None:
     with left:
         view(
             "proposals.html",
-            act=lambda action: trail.promote(ws, dataset, action["promote"]),
+            act=lambda action: trail.promote(ws, dataset, *action["promote"]),
             dataset=dataset,
             ready=trail.promotions(ws, dataset.name),
             proposals=trail.proposals_for(ws, dataset.name),

@@ -19,6 +19,7 @@ from casewise.ui.uploads import FIELD_TITLES, clear_uploads, field_title, source
 from casewise.ui.widgets import attempt, done, note, show, text
 from casewise.wording import term
 from casewise.workbench.importing import import_into, import_runs
+from casewise.workbench.proposals import all_proposals
 from casewise.workbench.reading import ReadRun, baseline_first, columns_of, read_files
 from casewise.workbench.workspace import Workspace
 
@@ -89,7 +90,7 @@ def _preview(ws: Workspace, files: list[UploadedFile], first: UploadedFile) -> l
             exact = partial(st.session_state.update, {f"{key} grade": "exact"})
             shown.button(_("Grade by exact match with the reference"), f"{key} exact", on_click=exact)
         with options, st.expander(_("Change how it is read"), expanded=bool(fault), key=f"{key} options"):
-            _options(key, files, reading, found)
+            _options(ws, key, files, reading, found)
     return found
 
 
@@ -137,7 +138,9 @@ def _on_screen(message: str) -> str:
     return message
 
 
-def _options(key: str, files: list[UploadedFile], reading: Reading, found: list[ReadRun]) -> None:
+def _options(
+    ws: Workspace, key: str, files: list[UploadedFile], reading: Reading, found: list[ReadRun]
+) -> None:
     file = found[0].file if found else None
     columns, mapping = (file.columns, file.mapping) if file else columns_of(sources(files), reading)
     with st.grid(4):
@@ -163,6 +166,8 @@ def _options(key: str, files: list[UploadedFile], reading: Reading, found: list[
         }
         for name, title in facts.items():
             st.text_input(title, key=f"{key} {name}")
+        if proposed := all_proposals(ws):
+            st.selectbox(_("Proposal"), list(proposed), None, placeholder="–", key=f"{key} proposal")
         endings = ["success", "error", "cancelled", "timeout"]
         st.selectbox(
             _("How the run ended"), endings, None, term, placeholder=_("Not stated"), key=f"{key} status"
