@@ -21,19 +21,19 @@ translations: .venv/test-ready
 	$(BIN)/pybabel -q update -D casewise -d core/casewise/locales -i .venv/casewise.pot -N -w 1000 --ignore-obsolete --ignore-pot-creation-date
 	$(BIN)/pybabel -q compile -D casewise -d core/casewise/locales
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+.venv/pyvenv.cfg: .python-version
+	$(PYTHON) -m venv --clear .venv
 
-.venv/run-ready: pyproject.toml requirements.txt | $(BIN)/python
+.venv/run-ready: pyproject.toml requirements.txt .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet -e .
 	touch $@
 
-.venv/test-ready: pyproject.toml requirements.txt | $(BIN)/python
+.venv/test-ready: pyproject.toml requirements.txt .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet -e '.[dev,notify,team]'
 	touch $@ .venv/run-ready
 
 # The tests sign in against this server. It needs an older Authlib, so it has an environment of its own.
-.venv/oidc/ready: | $(BIN)/python
+.venv/oidc/ready: .venv/pyvenv.cfg
 	$(PYTHON) -m venv .venv/oidc
 	.venv/oidc/bin/python -m pip install --quiet 'oidc-provider-mock>=0.3,<0.4' 'authlib<1.6'
 	touch $@

@@ -1,5 +1,7 @@
 """Tables that are not one plain row for each result of one run."""
 
+import io
+import zipfile
 from pathlib import Path
 
 import pandas as pd
@@ -32,7 +34,7 @@ def scores(found):
         ("id,run,score\n1,1,1\n1,2,0\n", {"all": (None, 2)}),
         ("id,run,score\n1,1회차,1\n1,2회차,0\n1,,0\n", {"all": (None, 3)}),
         ("id,model,score\n1,big,1\n1,big,1\n2,big,1\n2,fallback,0\n", {"all": (None, 4)}),
-        ("id,run_name,score\n1,w,1\n1,x,1\n2,y,1\n2,z,0\n", {"all": (None, 4)}),
+        ("id,run_name,score\n1,w,1\n1,x,1\n2,y,1\n2,z,0\n3,w,1\n3,v,1\n3,,1\n", {"all": (None, 7)}),
         ("id,model,score\n1,small,1\n2,large,0\n", {"all": (None, 2)}),
         ("id,trial,model,score\n1,0,small,1\n1,1,large,0\n", {"all": (None, 2)}),
     ],
@@ -122,3 +124,25 @@ def test_no_metric_is_picked_for_the_user_and_each_is_compared(cli):
     assert ran.json["dimensions"] == {"exec_match": {"baseline": 1, "candidate": 0.5}}
     assert "moved most is exec_match" in ran.json["insights"][0] and "“exact_match” decides" in ran.err
     assert "two columns" in cli("show", "old.csv", "--map", "score=a", "--map", "score=b").err
+
+
+def test_rows_by_id_may_hold_steps():
+    steps = [{"input": "x", "output": "y", "latency": 1}]
+    assert scores(read({key: {"score": 1, "steps": steps} for key in "ab"}, "run.json")) == [
+        ("a", 1),
+        ("b", 1),
+    ]
+
+
+def test_a_metric_is_read_as_a_score_is():
+    found = read("id;exact_match\n1;1\n2;ERROR\n")
+    assert scores(found) == [("1", 1), ("2", None)]
+    found = read("id;score;faithfulness\n1;1;0,5\n2;1;1,000\n3;1;ERROR\n")
+    assert [result.scores["faithfulness"] for result in found.results] == [0.5, 1, None]
+
+
+def test_a_damaged_zstandard_archive_is_the_files_fault():
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_ZSTANDARD) as archive:
+        archive.writestr("a.csv", "id,score\n1,1\n")
+    with pytest.raises(CasewiseError, match="damaged"):
+        read(packed.getvalue().replace(b"\x28\xb5\x2f\xfd", b"none"), "a.zip")

@@ -116,6 +116,7 @@ def graded(settings, answer, reference="x", labels=(), **fields):
             True,
         ),
         ("contains", "It is **-5**, or -$5", "5", False),
+        pytest.param("json", "[" * 1500 + "]" * 1500, "[]", False, id="deep"),
         (CENTS, "19.99", None, True),
         (CENTS, "19.995", None, False),
         (CENTS, "1e999", None, False),

@@ -515,6 +515,27 @@ def test_the_number_of_a_claim_or_a_contract_is_masked(key):
     assert "0917" not in str(masker().mask({key: "CL-20270102-0917", "answer": "CL-20270102-0917 심사 중"}))
 
 
+@pytest.mark.parametrize(
+    "value",
+    [
+        "KIM/SEUNG HYUN",
+        "PARK/JI-HYUN MS",
+        "my name is RYU/HYUN",
+        "성함은 RYU/HYUN입니다",
+        "SMITH/JOHNATHAN HYUN MR Seat 12A",
+        {"영문명": "RYU HYUN"},
+        {"영문이름": "Hyun Noh"},
+    ],
+)
+def test_no_part_of_a_romanised_name_is_left(value):
+    assert "HYUN" not in str(masker().mask(value)).upper()
+
+
+def test_a_products_english_name_stays():
+    product = {"상품명": "무선 이어폰", "영문명": "Wireless Earbuds"}
+    assert masker().mask(product) == product
+
+
 def test_what_follows_a_name_on_a_ticket_stays():
     assert masker().mask("KIM/MINSU MR ICN").endswith("] MR ICN")
 

@@ -26,6 +26,7 @@ FALSE |= {"거짓", "아니오", "아니요", "실패", "불합격", "오답", "
 
 _DECORATION = re.compile(r"^(us)?[$€£₩]|[$€£₩]$|usd|[\s'’]")
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_PLAIN = re.compile(r"(?a)0\.\d+|\d+(\.\d\d?|\.\d{4,})?")
 _DAY_OR_MONTH = re.compile(r"(\d{1,2})[./-] ?(\d{1,2})[./-] ?\d{2,4}\b")
 _KOREAN_DATE = re.compile(r"^(\d{4})\s*[년.]\s*(\d+)\s*[월.]\s*(\d+)\s*[일.]?(\s*\(\w\))?")
 _ZONES = {"KST": 9 * 3600, "JST": 9 * 3600, "UTC": 0, "GMT": 0, "Z": 0}
@@ -193,6 +194,8 @@ def _decimal_mark(text: str) -> str | None:
 
 
 def _spelled_number(spelling: str, habits: Habits) -> float:
+    if _PLAIN.fullmatch(spelling):  # most are, and this is several times quicker
+        return float(spelling)
     text = _bare(spelling)
     mark = _decimal_mark(text)
     if _EITHER_MARK.fullmatch(text):

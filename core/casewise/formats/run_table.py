@@ -24,6 +24,7 @@ from casewise.formats.verdicts import (
     as_passed,
     error_among,
     graded_in,
+    is_a_metric,
     join_ticks,
     metrics_in,
     numbers_in,
@@ -268,8 +269,7 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
 def _told_of_unread(table: Table, mapping: dict[str, str]) -> Iterator[str]:
     """Columns that were kept as metadata, though they look as if they bear on the verdict."""
     others = table.unread(mapping)
-    metrics = metrics_in(table, mapping)
-    figures = [c for c in others if _A_FIGURE.search(c) and c not in metrics and numbers_in(table, c)]
+    figures = [c for c in others if _A_FIGURE.search(c) and not is_a_metric(c) and numbers_in(table, c)]
     rows = table.rows.values()
     marks = [c for c in others if _A_MARK.search(c) and any(cells.as_error(row.get(c)) for row in rows)]
     if unread := [c for c in figures + marks if key_of(c) not in TOPS]:

@@ -1,6 +1,7 @@
 """A table that holds several runs, told apart by a column such as `model`."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 from casewise.formats.run_part import RunPart
@@ -65,5 +66,6 @@ def _kinds_in_repeats(results: list[Result], labels: list[str]) -> list[int]:
 
 def _tells_apart(kinds: list[int], labels: list[str]) -> bool:
     """Not where it differs now and then, as when one call falls back to another model, nor where each row has its own."""
-    is_each_rows_own = len(kinds) > 1 and len(set(labels)) == len(labels)
+    rows = Counter(filter(None, labels)).values()
+    is_each_rows_own = len(kinds) > 2 and 2 * sum(count == 1 for count in rows) > len(rows)
     return 2 * sum(count > 1 for count in kinds) > len(kinds) and not is_each_rows_own

@@ -7,6 +7,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from compression.zstd import ZstdError
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +26,16 @@ from casewise.model.base import faults_of
 MAX_BYTES = 2 * 1024**3
 ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
 DATA_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".eval"}
-_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    zlib.error,
+    ZstdError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+)
 MALFORMED = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
 Record = dict[str, Any]  # a JSON object, or a row of a table
 _PACKING = re.compile(r"(\.(tar|tgz|gz|zip))+$", re.IGNORECASE)
@@ -98,11 +108,10 @@ class Source:
         return self.is_spreadsheet or self.is_eval_log
 
     @contextmanager
-    def unpacking(self, *others: type[Exception]) -> Iterator[None]:
-        damage: tuple[type[Exception], ...] = (*_DAMAGE, *others)
+    def unpacking(self) -> Iterator[None]:
         try:
             yield
-        except damage as error:
+        except _DAMAGE as error:
             raise self.fault(_("The archive is damaged or cut short: {cause}", cause=error)) from error
 
     @cached_property

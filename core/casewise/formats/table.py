@@ -240,11 +240,13 @@ def _keyed_rows(document: Record, headings: Collection[str]) -> list[Record]:
         are_numbers = all(map(str.isdecimal, rows))
     else:
         sample = dict(islice(document.items(), 100))
-        inner_fit = max(
-            (_fit_of_rows(rows, headings) for _path, rows, _around in _lists_in(sample)), default=0
-        )
-        is_by_id = all(_fit(row, headings) for row in sample.values()) and _fit(shared, headings) >= inner_fit
-        if _fit(document, headings) or not is_by_id:
+        inner_fits = (_fit_of_rows(rows, headings) for _path, rows, _around in _lists_in(sample))
+        beats_its_lists = shared & {"score", "passed"} or _fit(shared, headings) >= max(inner_fits, default=0)
+        if (
+            _fit(document, headings)
+            or not beats_its_lists
+            or not all(_fit(row, headings) for row in sample.values())
+        ):
             return []
         rows, are_numbers = document, document.keys() == set(map(str, range(len(document))))
     return [row if are_numbers else {"id": key} | row for key, row in rows.items()]

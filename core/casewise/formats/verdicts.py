@@ -106,12 +106,18 @@ def numbers_in(table: Table, column: str) -> list[float]:
     return list(map(float, texts)) if all(re.fullmatch(r" *\d+(\.\d+)? *", text) for text in texts) else []
 
 
+def is_a_metric(column: str) -> bool:
+    return bool(_A_METRIC.search(key_of(column)))
+
+
 def metrics_in(table: Table, mapping: dict[str, str]) -> dict[str, list[float | None]]:
     """The other columns that score each row, such as `faithfulness`, with their values."""
-    found, habits = {}, cells.Habits()
-    for column in (c for c in table.unread(mapping) if _A_METRIC.search(key_of(c))):
+    found = {}
+    for column in filter(is_a_metric, table.unread(mapping)):
+        given = [row.get(column) for row in table.rows.values()]
+        habits = cells.Habits(given)
         with suppress(ValueError):
-            found[column] = [cells.as_score(row.get(column), habits) for row in table.rows.values()]
+            found[column] = [None if not_graded(cell) else cells.as_score(cell, habits) for cell in given]
     return {column: values for column, values in found.items() if values.count(None) < len(values)}
 
 
@@ -145,7 +151,7 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
     if "score" in mapping | reading.map:
         return found
     keys = list(filter(_RATING.fullmatch, free))
-    if "exactmatch" in free and len(metrics_in(table, mapping)) == 1:
+    if not keys and "exactmatch" in free and len(metrics_in(table, mapping)) == 1:
         keys.append("exactmatch")
     ratings = (free[key] for key in keys if is_score(free[key]))
     return found | known(score=next(ratings, None))

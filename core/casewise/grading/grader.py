@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from unicodedata import normalize
 
 from pydantic import Field
+from pydantic_core import from_json
 
 from casewise.errors import CallError
 from casewise.i18n import N_, _
@@ -85,8 +86,8 @@ class Grader(Runnable):
         if not self.field:
             return text
         try:
-            value = at_path(self.field, json.loads(unfenced(text)))
-        except ValueError, RecursionError, CallError:
+            value = at_path(self.field, from_json(unfenced(text)))
+        except ValueError, CallError:
             return None
         return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 

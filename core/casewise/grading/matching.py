@@ -1,12 +1,12 @@
 """Graders that need nothing but the answer and the reference."""
 
-import json
 from decimal import Decimal
 from fractions import Fraction
 from typing import Annotated, Any, Literal
 from unicodedata import normalize
 
 from pydantic import AfterValidator, Field
+from pydantic_core import from_json
 lazy from rapidfuzz.distance import Indel
 
 from casewise.errors import CallError
@@ -100,10 +100,10 @@ _NOT_JSON = sentinel("_NOT_JSON")
 
 
 def _json(text: str) -> Any:
-    """NaN is no JSON."""
+    """NaN is no JSON, nor is what is nested past 200 levels."""
     try:
-        return json.loads(unfenced(text), parse_constant=int)
-    except ValueError, RecursionError:
+        return from_json(unfenced(text), allow_inf_nan=False)
+    except ValueError:
         return _NOT_JSON
 
 

@@ -21,7 +21,7 @@ _KEYS = {
     "amount": r".*(amount|금액|환불액|결제액|잔액)|balance|totaldue|totalpaid|totalprice|ordertotal",
     "address": r"(home|billing|shipping|delivery|mailing|postal|street|customer|user)?address(line)?\d?|street|zip|zipcode|postalcode"
     r"|postcode|.*(주소|배송지|우편번호)",
-    "name": rf"(first|last|full|given|family|middle|sur|legal|real)name|.*({_PEOPLE})(first|last|full)?name|cardholder|holder|paxname|영문성명"
+    "name": rf"(first|last|full|given|family|middle|sur|legal|real)name|.*({_PEOPLE})(first|last|full)?name|cardholder|holder|paxname|영문(성명|이름)"
     r"|(고객|회원|환자|승객|예약자|주문자|수령인|구매자|예금주|사용자)(명|이름|성명)|성명|성함|이름|예금주|수령인|받는분|받는사람|주문자",
 }
 PLAIN_KEYS = set("id no number code value text new old current year month day 번호 값".split())

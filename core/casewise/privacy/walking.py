@@ -11,6 +11,7 @@ from casewise.privacy.keys import PLAIN_KEYS, is_person, kind_of, kinds_of_colum
 from casewise.privacy.names import is_full_name
 
 _SMALL = re.compile(r"\d{1,5}(\.\d+)?")
+_OF_A_THING = re.compile("(?i)상품|제품|품명|품목|메뉴|회사|업체|상호|product|item|company|sku")
 _VALUES = {"value", "old_value", "new_value", "oldValue", "newValue"}
 
 Visit = Callable[[Any, str | None], Any]
@@ -52,6 +53,8 @@ def _told_by_siblings(record: dict[Any, Any], parent: str) -> dict[str, str]:
     is_a_label = told and kind_of(str(record.get("name", "")))
     if "name" in record and not is_a_label and is_person(parent, tuple(map(str, record))):
         told["name"] = "name"
+    if "영문명" in record and not any(_OF_A_THING.search(str(key)) for key in (parent, *record)):
+        told["영문명"] = "name"
     return told
 
 

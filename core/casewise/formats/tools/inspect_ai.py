@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from compression.zstd import ZstdError, ZstdFile
+from compression.zstd import ZstdFile
 from functools import partial
 from typing import Any
 
@@ -84,7 +84,7 @@ class _Archive:
         if packed:  # take its bytes as they are: zipfile cannot read several frames
             info.compress_type, info.file_size = zipfile.ZIP_STORED, info.compress_size
             del info.CRC
-        with self.source.unpacking(ZstdError), self.zip.open(info) as raw:
+        with self.source.unpacking(), self.zip.open(info) as raw:
             stream = ZstdFile(raw) if packed else raw
             data = read_within_limit(stream, self.source.name, self.room, MAX_BYTES)
         self.room -= len(data)
