@@ -131,3 +131,27 @@ def test_a_lead_picks_the_amounts_to_keep_before_importing(ws, server, page):
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.locator("[data-item]")).to_contain_text("500만원입니다")
     expect(page.locator("[data-item]")).to_contain_text("잔액은 90001원")
+
+
+def test_what_is_typed_outlasts_masking_a_word_and_mending_the_replies(ws, server, page):
+    take_in(
+        ws, corrected("a", "Ask zork: how long?", "7 days", "14 days", steps=called("look", reply="7 days"))
+    )
+    visit(page, server.url + "/triage")
+    page.keyboard.press("1")
+    page.locator("input[name=reason]").fill("out of date")
+    page.get_by_text("Mask a missed value").click()
+    popover = page.get_by_test_id("stPopoverBody")
+    popover.locator("input").first.fill("zork")
+    page.keyboard.press("Tab")
+    popover.get_by_role("button").last.click()
+    expect(page.locator("[data-item]")).to_contain_text("Ask [REDACTED_1]")
+    expect(page.locator("input[name=reason]")).to_have_value("out of date")
+    page.keyboard.press("Escape")
+    click(page, "Save and next")
+    visit(page, server.url + "/triage?tab=drafts")
+    control = page.get_by_label("A question where the new behaviour must not happen")
+    control.fill("And for sales?")
+    click(page, "Put the correction into the tool replies")
+    expect(main(page)).not_to_contain_text("back the old answer")
+    expect(control).to_have_value("And for sales?")

@@ -26,13 +26,14 @@ def test_set_up_an_agent_start_watch_cancel_and_resume(ws, server, page, new_pag
     click(page, "Import")
     expect(main(page)).to_contain_text("Step 3 of 3")
     page.get_by_role("button", name="Start the run").dblclick()
-    expect(main(page)).to_contain_text("Running: 1 of 2")
+    expect(main(page)).to_contain_text("Running: 5 of 10")
+    expect(main(page)).not_to_contain_text("Pending")
     click(page, "Cancel the run")
     click(page, "Resume")
     page.close()
     opened.set()
     until(lambda: runs.list_runs(ws)[0].run.status == "success")
-    assert [(row.name, row.summary.passed) for row in runs.list_runs(ws)] == [("support", 2)]
+    assert [(row.name, row.summary.passed) for row in runs.list_runs(ws)] == [("support", 10)]
 
 
 def test_one_button_prices_and_settles_a_hold(ws, server, page):

@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 
 from casewise.errors import CasewiseError
+from casewise.formats import lines
 from casewise.formats.datasets import read_dataset
 from casewise.formats.source import Source
+from casewise.model.case import ExpectedCall
 from casewise.workbench.reading import baseline_first, read_files
 from tests.helpers import read
 
@@ -146,3 +148,16 @@ def test_a_damaged_zstandard_archive_is_the_files_fault():
         archive.writestr("a.csv", "id,score\n1,1\n")
     with pytest.raises(CasewiseError, match="damaged"):
         read(packed.getvalue().replace(b"\x28\xb5\x2f\xfd", b"none"), "a.zip")
+
+
+def test_a_judges_score_beside_a_verdict_is_kept_and_told_of():
+    found = read("id,is_correct,judge_score,max_score\n1,true,4,5\n")
+    assert (found.results[0].scores, found.file.unread) == ({"judge_score": 4}, ["max_score"])
+    assert "“is_correct” decides" in found.notices[0]
+
+
+def test_a_tools_name_may_hold_spaces_in_a_form():
+    calls = [ExpectedCall(name="Search the web", arguments={"q": "a b"}), ExpectedCall(name='say "hi"')]
+    assert [ExpectedCall(**call) for call in lines.calls_from_lines(lines.calls_to_lines(calls))] == calls
+    rules = {"Refund order": {"amount": "number"}}
+    assert lines.formats_from_lines(lines.formats_to_lines(rules)) == rules

@@ -229,7 +229,7 @@ def test_a_rating_beside_passes_is_the_score_and_other_figures_are_read_or_named
     found = read(f"question,{verdict},Rating (1-5),Tokens Used,Tone score\na,✅,3,10,1\nb,❌,2,20,1\n")
     summary = found.side.summary
     assert (summary.passed, summary.mean_score, summary.tokens) == (1, 2.5, 30)
-    assert [notice.partition(".")[0] for notice in found.notices] == ["Not compared: Tone score"]
+    assert found.results[0].scores == {"Tone score": 1} and f"“{verdict}” decides" in found.notices[0]
 
 
 @pytest.mark.parametrize("ratings", [(5, 0), ("", ""), (5, "2 - poor")])

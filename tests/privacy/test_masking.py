@@ -536,6 +536,11 @@ def test_a_products_english_name_stays():
     assert masker().mask(product) == product
 
 
+@pytest.mark.parametrize("key", ["brthDt", "birthYmd", "brdt", "mbr_no", "custNo", "acctNo", "hpNo", "rrno"])
+def test_a_key_tells_as_korean_systems_abbreviate_it(key):
+    assert "19880714" not in str(masker().mask({key: "19880714"}))
+
+
 def test_what_follows_a_name_on_a_ticket_stays():
     assert masker().mask("KIM/MINSU MR ICN").endswith("] MR ICN")
 

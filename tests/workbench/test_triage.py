@@ -850,3 +850,35 @@ def test_twins_of_an_outdated_correction_each_have_replies_that_back_them(ws, re
     triage.save_triage(ws, [item_id], STALE)
     replies = [d.case.environment.tool_replies[0].reply for d in drafts.pending(ws, item_id).drafts]
     assert replies == [reply | {"days": 14}, reply | {"days": 7}]
+
+
+def test_a_second_thought_replaces_the_first_unless_a_case_came_of_it(ws):
+    take_in(ws, corrected("a", QUESTION, OLD, NEW))
+    item_id = item_of(ws, "a").item.id
+    for view in (Triage(kind="preference"), FAILURE, FAILURE):
+        triage.save_triage(ws, [item_id], view)
+    assert [row.triage.kind for row in triage.open_item(ws, item_id).triages] == ["failure"]
+    drafts.approve(ws, item_id, "d")
+    with pytest.raises(CasewiseError, match="has been approved"):
+        triage.save_triage(ws, [item_id], Triage(kind="preference"))
+    triage.save_triage(ws, [item_id], Triage(kind="security"))
+    assert triage.counts(ws)["security"] == 1
+
+
+def test_a_new_business_policy_cannot_take_the_place_of_another(ws):
+    with_policy(ws)
+    with pytest.raises(CasewiseError, match="is taken"):
+        business.save_business_policy(ws, "period", BusinessPolicy(owner="jun"), based_on=0)
+    assert len(business.business_policies(ws)["period"].versions) == 2
+
+
+def test_removing_the_example_leaves_the_datasets_that_people_have_used(ws):
+    example.add_example(ws)
+    take_in(ws, corrected("own", "Can I pay later?", "No.", "Yes."))
+    triage.save_triage(ws, [item_id := item_of(ws, "own").item.id], FAILURE)
+    [case_id] = drafts.approve(ws, item_id, "example-refunds")
+    own = Proposal(name="p", component="prompt", reason="r", dataset="example-reports", slice="finance")
+    proposals.save_proposal(ws, own)
+    example.remove_example(ws)
+    assert datasets.case_of(datasets.open_dataset(ws, "example-refunds"), case_id).reference_answer == "Yes."
+    assert datasets.open_dataset(ws, "example-reports").value.cases and not runs.run_names(ws)

@@ -41,7 +41,8 @@ def reply_from(value: Any) -> Reply:
     fields = {"answer": value} if isinstance(value, str) else value
     if not isinstance(fields, dict) or not fields.keys() & {"answer", "messages", "error"}:
         told = _(
-            "The reply has no “answer”. Set where it is (the key “reply”), such as {path}. It is: {text}",
+            "The reply has no “answer”. Set “Where its reply holds the answer” (in a file, the key “reply”), "
+            "such as {path}. It is: {text}",
             path=max(_texts_in(value), default=(0, "data.text"))[1],
             text=clip(storable(canonical(value)), 300),
         )

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from casewise.errors import CasewiseError
@@ -15,14 +16,14 @@ def calls_to_lines(calls: Sequence[ExpectedCall]) -> str:
     lines = []
     for call in calls:
         arguments = ", ".join(f"{key}={_json(value)}" for key, value in (call.arguments or {}).items())
-        lines.append(f"{call.name} {arguments}".strip())
+        lines.append(f"{_quoted(call.name)} {arguments}".strip())
     return "\n".join(lines)
 
 
 def calls_from_lines(text: str) -> list[dict[str, Any]]:
     calls = []
     for line in filter(str.strip, text.splitlines()):
-        name, _space, rest = line.strip().partition(" ")
+        name, rest = _tool_and_rest(line)
         arguments = {}
         while rest.strip():
             if not (key := re.match(r"[\s,]*([^\s=,]+)\s*=\s*", rest)):
@@ -37,18 +38,30 @@ def formats_to_lines(by_tool: dict[str, dict[str, Any]]) -> str:
     lines = []
     for tool, rules in by_tool.items():
         pairs = (f"{name}={rule if isinstance(rule, str) else _json(rule)}" for name, rule in rules.items())
-        lines.append(f"{tool} {_json(rules) if is_schema(rules) else ', '.join(pairs)}")
+        lines.append(f"{_quoted(tool)} {_json(rules) if is_schema(rules) else ', '.join(pairs)}")
     return "\n".join(lines)
 
 
 def formats_from_lines(text: str) -> dict[str, dict[str, Any]]:
     by_tool: dict[str, dict[str, Any]] = {}
     for line in filter(str.strip, text.splitlines()):
-        tool, _space, rest = line.strip().partition(" ")
+        tool, rest = _tool_and_rest(line)
         schema = _value(rest.strip())[0]
         rules = schema if isinstance(schema, dict) else calls_from_lines(line)[0]["arguments"]
         by_tool[tool] = by_tool.get(tool, {}) | (rules or {})
     return by_tool
+
+
+def _quoted(tool: str) -> str:
+    return _json(tool) if re.search(r'[\s"]', tool) else tool
+
+
+def _tool_and_rest(line: str) -> tuple[str, str]:
+    with suppress(ValueError):
+        if quoted := re.match(r'\s*("(?:[^"\\]|\\.)*")(.*)', line):
+            return json.loads(quoted[1]), quoted[2]
+    tool, _space, rest = line.strip().partition(" ")
+    return tool, rest
 
 
 def _json(value: Any) -> str:

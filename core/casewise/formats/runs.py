@@ -61,6 +61,12 @@ class RunFile:
     notices: list[str]
     default_name: str | None
 
+    @property
+    def unread(self) -> list[str]:
+        """The columns that hold no field or named score, nor lie inside one that does."""
+        read = {*self.mapping.values(), *(self.results[0].scores or ())}
+        return [column for column in self.columns if read.isdisjoint([column, column.partition(".")[0]])]
+
 
 def read_runs(label: str, sources: list[Source], reading: Reading) -> list[RunFile]:
     """The runs in a file, folder or archive, which messages call `label`."""

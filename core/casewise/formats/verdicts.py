@@ -33,7 +33,7 @@ _RATING = re.compile(
     r"rating|평점|(judge|eval)(score|rating)|(judge|eval)?(score|rating|correctness|accuracy|quality|점수|평점)([01](to)?\d+점?|outof\d+|\d+점만점)"
 )
 _A_METRIC = re.compile(
-    "match$|accura|precision|recall|faithful|relevan|correctness|similarity|grounded|toxic|halluc|coheren|helpful|"
+    "match$|score$|rating$|점수$|accura|precision|recall|faithful|relevan|correctness|similarity|grounded|toxic|halluc|coheren|helpful|"
     "^f1|bleu|rouge|^mrr|ndcg|정확[도성]|관련성|충실[도성]"
 )
 PARTLY = {"△", "partial", "partially", "partly", "partially correct", "부분 정답", "부분정답"}
@@ -107,7 +107,7 @@ def numbers_in(table: Table, column: str) -> list[float]:
 
 
 def is_a_metric(column: str) -> bool:
-    return bool(_A_METRIC.search(key_of(column)))
+    return bool(_A_METRIC.search(key_of(column))) and key_of(column) not in TOPS
 
 
 def metrics_in(table: Table, mapping: dict[str, str]) -> dict[str, list[float | None]]:

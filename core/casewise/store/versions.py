@@ -1,6 +1,6 @@
 """Things whose every edit makes a new version, who owns them, and the cases of datasets."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import delete, func
@@ -42,10 +42,15 @@ def entry(db: Session, kind: str, name: str) -> EntryRow | None:
     return db.get(EntryRow, (kind, name))
 
 
-def delete_owned(db: Session, owner: str) -> None:
+def delete_owned(db: Session, owner: str, but: Collection[tuple[str, str]]) -> None:
+    """All but those of these kinds and names."""
     for row in db.exec(select(EntryRow).where(EntryRow.owner == owner)).all():
-        for table in (VersionRow, LooseningRow, EntryRow):
+        for table in (VersionRow, LooseningRow, EntryRow) if (row.kind, row.name) not in but else ():
             db.exec(delete(table).where(col(table.kind) == row.kind, col(table.name) == row.name))
+
+
+def written_by_others(db: Session, kind: str, user: str) -> set[str]:
+    return set(db.exec(select(VersionRow.name).where(VersionRow.kind == kind, VersionRow.by != user)))
 
 
 def loosenings(db: Session) -> list[LooseningRow]:

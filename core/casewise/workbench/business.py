@@ -16,7 +16,9 @@ def business_policies(ws: Workspace) -> dict[str, BusinessPolicy]:
         return policies_in(db)
 
 
-def save_business_policy(ws: Workspace, name: str, policy: BusinessPolicy, reason: str = "") -> int:
+def save_business_policy(
+    ws: Workspace, name: str, policy: BusinessPolicy, reason: str = "", based_on: int | None = None
+) -> int:
     """A reviewer can add versions as drafts. A lead puts them in force."""
     with ws.writing("review") as db:
         if not ws.user.may("lead"):
@@ -29,7 +31,9 @@ def save_business_policy(ws: Workspace, name: str, policy: BusinessPolicy, reaso
                 raise ForbiddenError(_("This takes the lead role."))
             versions = [v if v in in_force else v.model_copy(update={"draft": True}) for v in policy.versions]
             policy = policy.model_copy(update={"versions": versions})
-        number = library.save(ws, db, POLICY, checked_name(name), policy.model_dump_json(), reason)
+        number = library.save(
+            ws, db, POLICY, checked_name(name), policy.model_dump_json(), reason, based_on=based_on
+        )
         conflicts.find_conflicts(db)
         return number
 

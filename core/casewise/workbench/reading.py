@@ -150,7 +150,7 @@ def _counted(file: RunFile, default_name: str, reading: Reading, several: bool) 
             )
             file.notices.append(message)
     elif all(result.score is None for result in file.results):
-        unused = listing([column for column in file.columns if column not in file.mapping.values()], 10)
+        unused = listing(file.unread, 10)
         message = _(
             "No result has a score. Name its column with --map score=COLUMN, or grade with --grade exact."
         )

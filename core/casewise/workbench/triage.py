@@ -70,7 +70,8 @@ def _opened(db: Session, items: Sequence[ItemRow]) -> list[Opened]:
 def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage) -> None:
     """One view of an item, or of a group; of a group, the first becomes the draft, and the time is shared out.
 
-    Saving twice counts once. Where someone else has said otherwise, both views are kept, and this person is told.
+    A later view replaces the same person's earlier one. Where someone else has said otherwise, both are kept, and
+    this person is told.
     """
     other = None
     with ws.writing("review") as db:
@@ -86,8 +87,16 @@ def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage) -> None:
                 raise ConflictError(
                     _("Another correction contradicts this one. It waits for the policy's owner.")
                 )
-            if any(row.by == ws.user.name for row in earlier):
-                continue
+            if own := next((row for row in earlier if row.by == ws.user.name), None):
+                if own.triage.model_copy(update={"seconds": seconds}) == triage:
+                    continue
+                if triage.kind != "security" and any(
+                    draft.dataset for draft in traces.drafts_of(db, item.id)
+                ):
+                    raise ConflictError(_("A case has been approved from this, so it cannot be undone."))
+                earlier.remove(own)
+                db.delete(own)
+                db.flush()
             db.add(TriageRow(item_id=item.id, by=ws.user.name, triage=triage))
             audit.record(ws, db, "triaged", f"item {item.id}", triage.kind)
             differing = [

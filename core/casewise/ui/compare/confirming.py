@@ -20,7 +20,7 @@ def confirm_bar(compared: Compared) -> None:
     if last and last.active:
         _watch(compared)
     elif candidate.run.status in ACTIVE and running.progress(ws, candidate.run.name)[1]:
-        watch(ws, candidate.run.name)
+        watch(ws, candidate.run)
     elif may and reasons[:1] in (["complete"], ["errors"]) and resume_buttons(ws, candidate):
         return
     elif may and offer and offer.callable:

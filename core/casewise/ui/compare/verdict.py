@@ -25,7 +25,12 @@ def pickers(names: list[str], compared: Compared) -> None:
         st.selectbox(_("Baseline run"), names, width=300, **link.bound("baseline", baseline, clears))
         st.button(_("⇄ Swap"), on_click=link.update, args=[swapped], key="swap")
         st.selectbox(_("Candidate run"), names, width=300, **link.bound("candidate", candidate, clears))
-        view("compare_sides.html", comparison=compared.comparison, kept=keep_of(compared.runs[0]))
+        view(
+            "compare_sides.html",
+            comparison=compared.comparison,
+            proposal=compared.proposal,
+            kept=keep_of(compared.runs[0]),
+        )
 
 
 def answer(compared: Compared) -> str:

@@ -62,7 +62,7 @@ def loop_health(board: Board) -> None:
 
 def _dates(board: Board) -> str:
     return " – ".join(
-        f"{time.astimezone(zone()):%m-%d %H:%M}" for time in (board.scope.since, board.scope.until) if time
+        f"{time.astimezone(zone()):%Y-%m-%d %H:%M}" for time in (board.scope.since, board.scope.until) if time
     )
 
 

@@ -42,9 +42,17 @@ def _propose(ws: Workspace, dataset: Version[Dataset]) -> None:
         list(dict.fromkeys(goals + others)),
         goals[-1:],
         key=f"{key} targets",
+        persist_state="session",
         select_all=False,
     )
-    tag = grid.selectbox(_("Or a slice"), dataset.value.tags, None, placeholder="–", key=f"{key} slice")
+    tag = grid.selectbox(
+        _("Or a slice"),
+        dataset.value.tags,
+        None,
+        placeholder="–",
+        key=f"{key} slice",
+        persist_state="session",
+    )
     note(proposals.look_first(ws, dataset.name, targets))
     if grading.stored_graders(ws, Judge) and st.button(_("Have the judge's model draft it")):
         drafted = proposals.draft_proposal(ws, dataset.name, targets)
@@ -53,13 +61,16 @@ def _propose(ws: Workspace, dataset: Version[Dataset]) -> None:
         )
     grid, ways = st.grid(2), {"loop": _("From a correction"), "ad_hoc": _("Ad hoc")}
     entered = {
-        "name": grid.text_input(_("Name"), key=f"{key} name"),
+        "name": grid.text_input(_("Name"), key=f"{key} name", persist_state="session"),
         "component": grid.text_input(
-            _("The one component to change"), key=f"{key} component", placeholder=_("Such as the prompt")
+            _("The one component to change"),
+            key=f"{key} component",
+            persist_state="session",
+            placeholder=_("Such as the prompt"),
         ),
-        "minutes": grid.text_input(_("Minutes spent"), key=f"{key} minutes"),
-        "found_by": pick(_("How the fix was found"), ways, grid, key=f"{key} way"),
-        "reason": st.text_area(_("Why that should fix them"), key=f"{key} reason"),
+        "minutes": grid.text_input(_("Minutes spent"), key=f"{key} minutes", persist_state="session"),
+        "found_by": pick(_("How the fix was found"), ways, grid, key=f"{key} way", persist_state="session"),
+        "reason": st.text_area(_("Why that should fix them"), key=f"{key} reason", persist_state="session"),
     }
     if st.button(_("Save the proposal"), type="primary"):
         needed = {

@@ -51,7 +51,7 @@ def one_run(ws: Workspace, name: str) -> None:
     builder = builder_counts(run.side.outcomes, run.run.evaluator)
     view("run.html", run=run.run, summary=run.side.summary, again=again, is_first=is_first, builder=builder)
     if run.run.status in ACTIVE and running.progress(ws, name)[1]:
-        watch(ws, name)
+        watch(ws, run.run)
         return
     alone = compare(ws, None, run)
     check = alone.comparison.checks["pass_rate"]

@@ -58,7 +58,8 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
             "proposal": one_of(_("Proposal"), proposed, link.get("proposal"), None) if proposed else None,
             "name": grid.text_input(_("Name"), placeholder=_("Made for you if empty")),
         }
-        limits = model_fields(Limits, {}, key, 4)
+        # A first run is the baseline of every later one.
+        limits = model_fields(Limits, {} if last.name else {"trials": 5}, key, 4)
         if st.form_submit_button(_("Start the run"), type="primary"):
             with attempt():
                 row = running.start(ws, validate(Evaluation, parsed(chosen | limits), _("The run")), key)
@@ -68,9 +69,10 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
 
 
 @live
-def watch(ws: Workspace, name: str) -> None:
+def watch(ws: Workspace, shown: Run) -> None:
+    name = shown.name
     row, progress = running.progress(ws, name)
-    if not progress or progress.status not in ACTIVE:
+    if not progress or progress.status != shown.status:
         st.rerun()
     view("progress.html", progress=progress, summary=row.summary)
     if progress.creator == ws.user.name and st.button(_("Cancel the run")):

@@ -51,6 +51,6 @@ def policy_versions(ws: Workspace) -> None:
                 policy: BusinessPolicy = validate(
                     BusinessPolicy, parsed(entered) | {"versions": versions}, name
                 )
-                business.save_business_policy(ws, name, policy)
+                business.save_business_policy(ws, name, policy, based_on=None if chosen else 0)
                 link.update({"name": name.strip()})
                 done(_("Saved as a new version."))

@@ -22,7 +22,14 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (root.shown !== data.html) {
     const scrolled = new Map([...root.querySelectorAll("[data-scroll]")].map((e) => [e.dataset.scroll, e.scrollTop]));
     const focused = root.contains(document.activeElement) && document.activeElement.dataset.link;
+    const item = () => root.querySelector("[data-item]")?.dataset.item;
+    const [before, inputs] = [item(), [...root.querySelectorAll("input[name]")]];
     root.innerHTML = root.shown = data.html;
+    // The same item drawn again, as after masking a word in it, keeps what was picked and typed.
+    for (const e of before && before === item() ? root.querySelectorAll("input[name]") : []) {
+      const old = inputs.find((old) => old.name === e.name && (e.type === "text" || old.value === e.value));
+      if (old) [e.value, e.checked] = [old.value, old.checked];
+    }
     for (const e of root.querySelectorAll("[data-scroll]")) e.scrollTop = scrolled.get(e.dataset.scroll) ?? 0;
     for (const e of root.querySelectorAll("[data-link]")) if (e.dataset.link === focused) e.focus({ preventScroll: true });
     const row = root.querySelector("tr[aria-selected=true]");

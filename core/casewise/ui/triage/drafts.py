@@ -68,13 +68,19 @@ def _approve(ws: Workspace, pending: Pending) -> None:
     names = library.names(ws, datasets.KIND)
     chosen: dict[str, str | None] = st.session_state.setdefault("approve into", {})
     likely = chosen.get(pending.item.agent) or drafts.likely_dataset(ws, pending.item.agent)
-    key = f"approve {[(draft.id, draft.case.fingerprint) for draft in pending.drafts]}"
+    key = f"approve {pending.item.id} {[draft.id for draft in pending.drafts]}"
+    seen = f"{key} {[draft.case.fingerprint for draft in pending.drafts]}"  # a click on older text approves nothing
     with st.form(key, enter_to_submit=False), attempt():
         name = st.selectbox(
-            _("Into the dataset"), list(dict.fromkeys([likely, *names])), accept_new_options=True
+            _("Into the dataset"),
+            list(dict.fromkeys([likely, *names])),
+            accept_new_options=True,
+            key=f"{key} into",
         )
         text(_("Approving says that you have read the masked text, and found nobody in it."), "small muted")
-        approved = st.form_submit_button(_("Approve these cases"), type="primary", shortcut="Ctrl+Enter")
+        approved = st.form_submit_button(
+            _("Approve these cases"), type="primary", shortcut="Ctrl+Enter", key=seen
+        )
         typed = [_companion(pending, kind, key) for kind in drafts.COMPANIONS]
         if approved or any(added for added, _entered in typed):
             companions = [entered for added, entered in typed if added or entered.question.strip()]

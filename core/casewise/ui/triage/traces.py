@@ -87,6 +87,7 @@ def all_traces(ws: Workspace) -> None:
                 day = st.date_input(_("All that are older than"), None)
                 if st.button(_("Delete them for good"), type="primary", disabled=not day) and day:
                     count = traces.delete_traces(ws, before=datetime.combine(day, time(), zone()))
+                    link.update({"page": None})
                     done(n_("{n} trace was deleted.", "{n} traces were deleted.", count))
     rows, total = traces.find_traces(ws, words, failed, Page.asked())
     view("traces.html", rows=rows, page=Page(total))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from casewise.model.people import User
 from casewise.store import decisions, labels, runs, traces, versions
-from casewise.workbench import datasets
+from casewise.workbench import datasets, proposals
 from casewise.workbench.example import refunds, reports
 from casewise.workbench.workspace import Workspace
 
@@ -27,7 +27,7 @@ def add_example(ws: Workspace, only_if_empty: bool = False) -> None:
 
 
 def remove_example(ws: Workspace) -> None:
-    """With the runs that were made of its datasets."""
+    """With the runs that were made of its datasets. A dataset stays if a person has changed it, or proposed for it."""
     with ws.writing("lead") as db:
         rows = [
             row
@@ -38,6 +38,11 @@ def remove_example(ws: Workspace) -> None:
         decisions.forget(db, [row.key for row in rows])
         for row in rows:
             db.delete(row)
-        versions.delete_owned(db, AUTHOR)
+        own_proposals = versions.written_by_others(db, proposals.KIND, AUTHOR)
+        in_use = versions.written_by_others(db, datasets.KIND, AUTHOR)
+        in_use |= {
+            p.dataset or "" for name, p in proposals.proposals_in(ws, db).items() if name in own_proposals
+        }
+        versions.delete_owned(db, AUTHOR, but={(datasets.KIND, name) for name in in_use})
         labels.delete_labels(db, AUTHOR)
         traces.delete_traces(db, ids=refunds.trace_ids())
