@@ -35,5 +35,5 @@ translations: .venv/test-ready
 # The tests sign in against this server. It needs an older Authlib, so it has an environment of its own.
 .venv/oidc/ready: .venv/pyvenv.cfg
 	$(PYTHON) -m venv .venv/oidc
-	.venv/oidc/bin/python -m pip install --quiet 'oidc-provider-mock>=0.3,<0.4' 'authlib<1.6'
+	.venv/oidc/bin/python -m pip install --quiet 'oidc-provider-mock>=0.4.8,<0.5' 'authlib>=1.9,<1.10'
 	touch $@
