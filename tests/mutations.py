@@ -42,7 +42,7 @@ MUTATIONS = {
         ("shift.low <= -self.margin", "shift.high <= -self.margin"),
         ("LATER_LOOKS = 0.1", "LATER_LOOKS = 1"),
         ("self._look / max(1, tests)", "self._look"),
-        ("max(1, pairs.tested.sum()) / CASES_LEVEL", "1 / CASES_LEVEL"),
+        ("max(1, int(pairs.tested.sum())) / CASES_LEVEL", "1 / CASES_LEVEL"),
         ("SMALLEST_SLICE = 10", "SMALLEST_SLICE = 1"),
     ],
     "comparison.py": [
