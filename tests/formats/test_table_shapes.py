@@ -161,3 +161,13 @@ def test_a_tools_name_may_hold_spaces_in_a_form():
     assert [ExpectedCall(**call) for call in lines.calls_from_lines(lines.calls_to_lines(calls))] == calls
     rules = {"Refund order": {"amount": "number"}}
     assert lines.formats_from_lines(lines.formats_to_lines(rules)) == rules
+
+
+def test_the_summaries_of_suites_are_no_cases():
+    suite = {"passed": 1, "results": [{"id": "1", "question": "q", "passed": False}]}
+    with pytest.raises(CasewiseError, match="Several lists"):
+        read({"billing": suite, "refunds": suite}, "run.json")
+
+
+def test_exact_match_decides_beside_a_score_that_is_no_metric():
+    assert scores(read("id,exact_match,confidence_score\n1,0,0.9\n")) == [("1", 0)]

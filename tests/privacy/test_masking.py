@@ -531,6 +531,13 @@ def test_no_part_of_a_romanised_name_is_left(value):
     assert "HYUN" not in str(masker().mask(value)).upper()
 
 
+def test_a_name_on_a_ticket_ends_before_the_next_name_or_code():
+    assert "JIYOUNG" not in masker().mask("KIM/MINSU PARK/JIYOUNG, KIM/MINSU LEE/JIYOUNG")
+    assert masker().mask("KIM/MINSU ICN").endswith("] ICN")
+    assert masker().mask("KIM/MINSU KE123").endswith("] KE123")
+    assert masker().mask({"hotelNo": 1203, "artifact_no": 77}) == {"hotelNo": 1203, "artifact_no": 77}
+
+
 def test_a_products_english_name_stays():
     product = {"상품명": "무선 이어폰", "영문명": "Wireless Earbuds"}
     assert masker().mask(product) == product

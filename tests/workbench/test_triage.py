@@ -882,3 +882,19 @@ def test_removing_the_example_leaves_the_datasets_that_people_have_used(ws):
     example.remove_example(ws)
     assert datasets.case_of(datasets.open_dataset(ws, "example-refunds"), case_id).reference_answer == "Yes."
     assert datasets.open_dataset(ws, "example-reports").value.cases and not runs.run_names(ws)
+    with pytest.raises(CasewiseError, match="is in use"):
+        example.add_example(ws)
+
+
+def test_a_second_thought_keeps_the_drafts_ends_a_dispute_and_never_reopens_one(ws):
+    take_in(ws, corrected("a", QUESTION, OLD, NEW))
+    item_id, bob = item_of(ws, "a").item.id, acting(ws, "bob", "reviewer")
+    triage.save_triage(ws, [item_id], FAILURE)
+    drafts.finish(bob, item_id, [drafts.Typed("holdout", "And in other words?", "", ())], None)
+    triage.save_triage(ws, [item_id], FAILURE.model_copy(update={"reason": "the policy"}))
+    with pytest.raises(CasewiseError, match="differently"):
+        triage.save_triage(bob, [item_id], Triage(kind="preference"))
+    triage.save_triage(bob, [item_id], FAILURE)
+    assert (item_of(ws, "a").item.state, len(drafts.pending(ws, item_id).drafts)) == ("done", 2)
+    with pytest.raises(CasewiseError, match="has been settled"):
+        triage.save_triage(bob, [item_id], Triage(kind="preference"))

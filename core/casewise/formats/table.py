@@ -240,8 +240,9 @@ def _keyed_rows(document: Record, headings: Collection[str]) -> list[Record]:
         are_numbers = all(map(str.isdecimal, rows))
     else:
         sample = dict(islice(document.items(), 100))
-        inner_fits = (_fit_of_rows(rows, headings) for _path, rows, _around in _lists_in(sample))
-        beats_its_lists = shared & {"score", "passed"} or _fit(shared, headings) >= max(inner_fits, default=0)
+        inner = {*row for _path, rows, _around in _lists_in(sample) for row in _objects(rows).values()}
+        alone_is_graded = shared & {"score", "passed"} and not inner & {"score", "passed"}
+        beats_its_lists = alone_is_graded or _fit(shared, headings) >= _fit(inner, headings)
         if (
             _fit(document, headings)
             or not beats_its_lists

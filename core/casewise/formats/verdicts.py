@@ -33,9 +33,10 @@ _RATING = re.compile(
     r"rating|평점|(judge|eval)(score|rating)|(judge|eval)?(score|rating|correctness|accuracy|quality|점수|평점)([01](to)?\d+점?|outof\d+|\d+점만점)"
 )
 _A_METRIC = re.compile(
-    "match$|score$|rating$|점수$|accura|precision|recall|faithful|relevan|correctness|similarity|grounded|toxic|halluc|coheren|helpful|"
+    "match$|accura|precision|recall|faithful|relevan|correctness|similarity|grounded|toxic|halluc|coheren|helpful|"
     "^f1|bleu|rouge|^mrr|ndcg|정확[도성]|관련성|충실[도성]"
 )
+_A_SCORE = re.compile(r"(?i)[\W_](score|rating)$|점수$")
 PARTLY = {"△", "partial", "partially", "partly", "partially correct", "부분 정답", "부분정답"}
 VERDICTS = PARTLY | set(
     "pass passed fail failed correct incorrect 통과 성공 실패 합격 불합격 정답 오답 적합 부적합 ○ × ✓ ✔ ✅ ✗ ✖ ❌".split()
@@ -107,7 +108,7 @@ def numbers_in(table: Table, column: str) -> list[float]:
 
 
 def is_a_metric(column: str) -> bool:
-    return bool(_A_METRIC.search(key_of(column))) and key_of(column) not in TOPS
+    return bool(_A_METRIC.search(key_of(column)) or _A_SCORE.search(column)) and key_of(column) not in TOPS
 
 
 def metrics_in(table: Table, mapping: dict[str, str]) -> dict[str, list[float | None]]:
@@ -151,7 +152,11 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
     if "score" in mapping | reading.map:
         return found
     keys = list(filter(_RATING.fullmatch, free))
-    if not keys and "exactmatch" in free and len(metrics_in(table, mapping)) == 1:
+    if (
+        not keys
+        and "exactmatch" in free
+        and sum(bool(_A_METRIC.search(key_of(c))) for c in metrics_in(table, mapping)) == 1
+    ):
         keys.append("exactmatch")
     ratings = (free[key] for key in keys if is_score(free[key]))
     return found | known(score=next(ratings, None))

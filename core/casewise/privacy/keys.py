@@ -11,12 +11,12 @@ _KEYS = {
     "secret": r".*(password|passwd|passphrase|secret|apikey|accesskey|privatekey|(access|auth|refresh|bearer|session|api)token)"
     r"|pwd|pin|token|authorization|cookie|cv[vc]|otp|.*(비밀번호|비번|암호|인증번호)",
     "email": r".*(email|emailaddress|이메일|메일주소)",
-    "phone": r".*(phone|phonenumber|phoneno|mobilenumber|전화|전화번호|연락처|휴대폰|휴대폰번호|핸드폰|핸드폰번호)|.*(telno|hpno|mblno)|tel|mobile|fax|phone(number)?snumber",
+    "phone": r".*(phone|phonenumber|phoneno|mobilenumber|전화|전화번호|연락처|휴대폰|휴대폰번호|핸드폰|핸드폰번호)|.*((?<!ho)(?<!mo)telno|hpno|mblno)|tel|mobile|fax|phone(number)?snumber",
     "birth_date": r"dob|.*(dateofbirth|birthdate|birthday|생년월일)|birth|생일|.*(brdt|brth|birth(dt|ymd|de)|brth(dt|ymd|day|dy))",
     "national_id": r"ssn|rrn|rrno|juminno|.*(nationalid|socialsecurity|passport|residentregistration|driverslicense|taxid)(number|no)?"
     r"|.*(주민번호|주민등록번호|여권번호|외국인등록번호|운전면허번호)",
     "card": r".*(cardnumber|cardno|lastfour|last4|paymentid|paymentmethodid|cardid|카드번호)|pan|creditcard",
-    "account": rf".*(accountnumber|accountno|accountid|iban|계좌번호|계좌|회원번호|고객번호|증권번호|계약번호|환자번호|사번)|(policy|contract)(no|number)|({_PEOPLE}|{_SHORT})(id|no|number)|.*(acctno|acntno|actno)|username|imei|ipaddress|아이디",
+    "account": rf".*(accountnumber|accountno|accountid|iban|계좌번호|계좌|회원번호|고객번호|증권번호|계약번호|환자번호|사번)|(policy|contract)(no|number)|({_PEOPLE}|{_SHORT})(id|no|number)|.*(acctno|acntno)|username|imei|ipaddress|아이디",
     "order": r".*(order|reservation|booking|invoice|transaction|tracking|confirmation|claim)(id|ids|no|number|code)"
     r"|reservations|.*(주문번호|예약번호|송장번호|거래번호|접수번호|청구번호)",
     "amount": r".*(amount|금액|환불액|결제액|잔액)|balance|totaldue|totalpaid|totalprice|ordertotal",

@@ -6,7 +6,8 @@ from casewise.privacy.patterns import L, Rule
 
 WORD = r"(?:O['’]|Ma?c|De|La)?[A-ZÀ-Þ][a-zß-ž]{1,20}(?:[-'][A-Za-z][a-z]{1,20})?"
 CAPITALS = "[A-Z]{2,12}(?: [A-Z]{2,12}){1,3}"
-GIVEN_ON_A_TICKET = r"/(?!DAUGHTER)(?:[A-Z]{2,5}[ -](?!MRS?\b|MS\b|MISS\b)[A-Z]{2,5}|[A-Z]{2,20})(?![A-Za-z])"
+SYLLABLE = "[B-DF-HJ-NPR-TWY]{0,2}[AEIOU]{1,3}(?:NG|[KLMNP])?"
+GIVEN_ON_A_TICKET = rf"/(?!DAUGHTER)(?:[A-Z]{{2,5}}[ -]{SYLLABLE}(?![/\d])|[A-Z]{{2,20}})(?![A-Za-z])"
 LONG_SURNAME = "(?:남궁|황보|제갈|선우|독고)"
 KOREAN_NAME = rf"(?:{LONG_SURNAME}|[김이박최정강조윤장임한오서신권황안송전홍유고문양손배백허남심노하곽성차주우구민류나진지엄채원천방공현함변염여추도소석선설마길연위표명기반왕금옥육인맹제모탁국어은편용])[가-힣]{{2}}"
 KOREAN_END = r"(?=입니다|이고|(?<=[가-힣]{3})고(?![가-힣])|이며|이에요|예요|이라고|라고|인데|이요|이야|님|씨|[^가-힣]|$)"
@@ -38,8 +39,8 @@ RULES = {
         Rule("등록번호 여권", rf"{L}({CAPITALS})(?=(?:입니다|이고)?[,. ]{{0,3}}(?:외국인 ?)?(?:등록번호|여권))"),
         # As on a ticket: by its surname, its label or its title.
         Rule("/", rf"{L}(?:{ROMANISED.upper()}|PARK|HAN|SHIN|SONG|HONG|CHO|OH|YOO|BAE|MOON|YANG|SON){GIVEN_ON_A_TICKET}"),
-        Rule("/", rf"(?:(?i:passenger|pax|(?:my|full) name is)|(?:영문명|(?<!파일 )이름|성함|성명)[은이]?)[: ]{{1,3}}([A-Z]{{2,20}}{GIVEN_ON_A_TICKET})"),
-        Rule("/", rf"{L}([A-Z]{{2,20}}/[A-Z-]{{2,20}}(?: [A-Z]{{2,20}})??) (?:MRS?|MISS|MSTR|MS(?! Office| Word| Excel| Teams))(?![A-Za-z])"),
+        Rule("/", rf"(?:(?i:passenger|pax|(?:my|full) name is)|(?:영문 ?명|(?<!파일 )이름|성함|성명)[은이]?)[: ]{{1,3}}([A-Z]{{2,20}}{GIVEN_ON_A_TICKET})"),
+        Rule("/", rf"{L}([A-Z]{{2,20}}/[A-Z-]{{2,20}}(?: [A-Z]{{2,20}})??) (?:MRS?|MISS|MSTR|MS(?! (?!Seat)[A-Z]?[a-z]))(?![A-Za-z])"),
         # Foreign names in Korean text.
         Rule("가", rf"(?:{ROLE})[은는이가]?[: ]{{1,3}}({WORD}(?: {WORD}){{1,2}})|{L}({WORD}(?: {WORD}){{0,2}})(?= ?(?:고객|회원)?[님씨])"),
         Rule("가", rf"{L}(?:(?:{ROMANISED.upper()}|PARK) [A-Z]{{2,7}}[ -]?[A-Z]{{2,7}}|(?:{ROMANISED}) {WORD}|{WORD} (?:{ROMANISED}))(?![A-Za-z])"),

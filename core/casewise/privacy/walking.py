@@ -11,7 +11,9 @@ from casewise.privacy.keys import PLAIN_KEYS, is_person, kind_of, kinds_of_colum
 from casewise.privacy.names import is_full_name
 
 _SMALL = re.compile(r"\d{1,5}(\.\d+)?")
-_OF_A_THING = re.compile("(?i)상품|제품|품명|품목|메뉴|회사|업체|상호|product|item|company|sku")
+_OF_A_THING = re.compile(
+    "(?i)상품|제품|품명|품목|메뉴|회사|업체|상호|국가|도시|공항|종목|컬럼|용어|product|item|company|sku"
+)
 _VALUES = {"value", "old_value", "new_value", "oldValue", "newValue"}
 
 Visit = Callable[[Any, str | None], Any]

@@ -54,14 +54,14 @@ class Ruling(NamedTuple):
     at: datetime
 
 
-def _is_ruled_out(item: ItemRow) -> bool:
+def is_ruled_out(item: ItemRow) -> bool:
     return item.ruled and item.kind == "mistaken"
 
 
 def _in_question(db: Session, asked: Sequence[str] | None) -> list[list[tuple[ItemRow, Subject]]]:
     """Corrections of one field of one question under one policy version. What was ruled out is no longer among them."""
     items = [item for rivals in traces.rivals(db, asked) for item in rivals if item.kind not in NO_ANSWER]
-    items = [item for item in items if item.state != "security" and not _is_ruled_out(item)]
+    items = [item for item in items if item.state != "security" and not is_ruled_out(item)]
     sides = zip(items, subjects_of(db, items), strict=True)
     keyed = (
         ((item.asked, s.field, getattr(s.policy_versions[1], "label", None)), (item, s)) for item, s in sides
@@ -116,7 +116,7 @@ def flag(ws: Workspace, item_ids: Sequence[int]) -> list[str]:
     """A reviewer finds that these answer one question, so they go to its owner. Returns the deliveries that failed."""
     with ws.writing("review") as db:
         items = [find_item(ws, db, item_id) for item_id in item_ids]
-        if any(map(_is_ruled_out, items)):
+        if any(map(is_ruled_out, items)):
             raise ConflictError(_("This has been ruled on already."))
         fresh = _join(db, items)
         if any(item.state != "conflict" for item in items):

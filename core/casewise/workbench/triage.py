@@ -87,28 +87,36 @@ def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage) -> None:
                 raise ConflictError(
                     _("Another correction contradicts this one. It waits for the policy's owner.")
                 )
-            if own := next((row for row in earlier if row.by == ws.user.name), None):
-                if own.triage.model_copy(update={"seconds": seconds}) == triage:
-                    continue
-                if triage.kind != "security" and any(
-                    draft.dataset for draft in traces.drafts_of(db, item.id)
-                ):
-                    raise ConflictError(_("A case has been approved from this, so it cannot be undone."))
+            own = next((row for row in reversed(earlier) if row.by == ws.user.name), None)
+            if own and own.triage.model_copy(update={"seconds": seconds}) == triage:
+                continue
+            if own and triage.kind != "security":
+                _check_unsettled(db, item, views=len(earlier))
                 earlier.remove(own)
                 db.delete(own)
-                db.flush()
             db.add(TriageRow(item_id=item.id, by=ws.user.name, triage=triage))
             audit.record(ws, db, "triaged", f"item {item.id}", triage.kind)
+            others = (row for row in earlier if row is not own)
             differing = [
-                r.by for r in earlier if (r.triage.kind, r.triage.label) != (triage.kind, triage.label)
+                r.by for r in others if (r.triage.kind, r.triage.label) != (triage.kind, triage.label)
             ]
-            if not earlier or triage.kind == "security":
+            if own and not differing and item.kind == triage.kind:  # its drafts may have been worked on
+                item.root_cause = triage.root_cause
+                item.state = "done" if item.state == "disputed" else item.state
+            elif not earlier or triage.kind == "security" or (own and not differing):
                 _apply(db, item, triage, ws.user.name, drafted=item is items[0])
             elif differing:
                 item.state = "disputed"
             other = next(iter(differing), other)
     if other:
         raise ConflictError(_("{who} labelled this differently meanwhile. Both labels are kept.", who=other))
+
+
+def _check_unsettled(db: Session, item: ItemRow, views: int) -> None:
+    if any(draft.dataset for draft in traces.drafts_of(db, item.id)):
+        raise ConflictError(_("A case has been approved from this, so it cannot be undone."))
+    if conflicts.is_ruled_out(item) or (views > 1 and item.state != "disputed"):
+        raise ConflictError(_("This has been settled with others, so your view of it cannot be changed."))
 
 
 def _apply(db: Session, item: ItemRow, triage: Triage | None, by: str, drafted: bool = True) -> None:

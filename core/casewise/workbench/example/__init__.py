@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from casewise.errors import ConflictError
+from casewise.i18n import _
 from casewise.model.people import User
 from casewise.store import decisions, labels, runs, traces, versions
 from casewise.workbench import datasets, proposals
@@ -16,11 +18,12 @@ def add_example(ws: Workspace, only_if_empty: bool = False) -> None:
     ws.require("lead")
     with ws.database.as_one() as db:
         owners = [row.owner for row in runs.all_runs(db)]
-        owners += [entry.owner for entry in versions.entries(db, datasets.KIND)]
-        if AUTHOR in owners or (
-            only_if_empty and (owners or traces.find_traces(db, "", False, True, slice(0, 1))[1])
-        ):
+        entries = versions.entries(db, datasets.KIND)
+        is_used = owners or entries or traces.find_traces(db, "", False, True, slice(0, 1))[1]
+        if AUTHOR in owners or (only_if_empty and is_used):
             return
+        if kept := [entry.name for entry in entries if entry.owner == AUTHOR]:
+            raise ConflictError(_("The example would replace “{name}”, which is in use.", name=kept[0]))
         author = replace(ws, user=User(name=AUTHOR, roles=("lead",)))
         refunds.add(author, db, ws.user.name)
         reports.add(author, db)
