@@ -13,7 +13,6 @@ from casewise.i18n import _, n_
 lazy from casewise.cli.views import local
 lazy from casewise.wording import term
 lazy from casewise.workbench import datasets, library
-lazy from casewise.workbench.datasets import export_dataset, import_dataset
 lazy from casewise.workbench.masking import Choice
 
 app = Typer(help="Import, list, compare and export datasets.", no_args_is_help=True)
@@ -31,7 +30,9 @@ def import_(
 ) -> None:
     """Store a dataset, or the cases of a run."""
     personal: Choice | None = None if mask is None else "mask" if mask else "keep"
-    dataset, notices = import_dataset(workspace(), file, name, reason, column_choices(columns), personal)
+    dataset, notices = datasets.import_dataset(
+        workspace(), file, name, reason, column_choices(columns), personal
+    )
     warn_of(notices)
     count = len(dataset.value.cases)
     told = n_("{name} has {n} case.", "{name} has {n} cases.", count, name=dataset.label)
@@ -78,7 +79,7 @@ def export(
     """Export a dataset: as JSON on standard output, or by the file's extension."""
     if split and not (output and output.suffix.lower() == ".csv"):
         raise CasewiseError(_("--split needs -o FILE.csv."))
-    parts = export_dataset(workspace(), name, output.name if output else "dataset.json", split)
+    parts = datasets.export_dataset(workspace(), name, output.name if output else "dataset.json", split)
     if not output:
         print_bytes(parts[0])
         return

@@ -9,7 +9,6 @@ from casewise.cli.options import AsJson, workspace
 from casewise.cli.terminal import report, report_table, warn
 from casewise.i18n import _
 lazy from casewise.workbench import backups
-lazy from casewise.workbench.backups import back_up
 lazy from casewise.workbench.people import make_token, revoke_token, set_roles, tokens
 
 app = Typer()
@@ -26,7 +25,7 @@ def backup(
     file: Annotated[Path, Argument(help="A new file, such as backup.db.")], as_json: AsJson = False
 ) -> None:
     """Copy the whole database to a file, and the masking key to FILE.key."""
-    _counted(back_up(workspace(), file), as_json)
+    _counted(backups.back_up(workspace(), file), as_json)
 
 
 @app.command()

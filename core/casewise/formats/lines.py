@@ -57,10 +57,12 @@ def _quoted(tool: str) -> str:
 
 
 def _tool_and_rest(line: str) -> tuple[str, str]:
-    with suppress(ValueError):
-        if quoted := re.match(r'\s*("(?:[^"\\]|\\.)*")(.*)', line):
-            return json.loads(quoted[1]), quoted[2]
-    tool, _space, rest = line.strip().partition(" ")
+    line = line.strip()
+    if line.startswith('"'):
+        with suppress(ValueError):
+            tool, end = json.JSONDecoder().raw_decode(line)
+            return tool, line[end:]
+    tool, _space, rest = line.partition(" ")
     return tool, rest
 
 

@@ -45,7 +45,9 @@ def entry(db: Session, kind: str, name: str) -> EntryRow | None:
 def delete_owned(db: Session, owner: str, but: Collection[tuple[str, str]]) -> None:
     """All but those of these kinds and names."""
     for row in db.exec(select(EntryRow).where(EntryRow.owner == owner)).all():
-        for table in (VersionRow, LooseningRow, EntryRow) if (row.kind, row.name) not in but else ():
+        if (row.kind, row.name) in but:
+            continue
+        for table in (VersionRow, LooseningRow, EntryRow):
             db.exec(delete(table).where(col(table.kind) == row.kind, col(table.name) == row.name))
 
 
