@@ -1,15 +1,17 @@
-"""Every sentence that a person reads goes through here."""
+"""The reader's language and time zone. Every sentence that a person reads goes through here."""
 
 import gettext
 import locale
 import os
 import re
 from contextvars import ContextVar
+from datetime import UTC, tzinfo
 from functools import cache
 from pathlib import Path
 
 LOCALES = Path(__file__).parent / "locales"
 language: ContextVar[str] = ContextVar("language", default="en")
+zone: ContextVar[tzinfo | None] = ContextVar("zone", default=UTC)  # None is this machine's
 
 
 def known_language(tag: str | None) -> str:

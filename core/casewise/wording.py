@@ -1,9 +1,10 @@
 """How figures and terms are written, the same on screen, in the terminal and in reports."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from difflib import get_close_matches
 
-from casewise.i18n import N_, _, n_
+from casewise.i18n import N_, _, n_, zone
 
 TERMS = {
     "ok": N_("OK"),
@@ -108,7 +109,8 @@ def percent(share: float | None) -> str:
 def points(difference: float) -> str:
     """A signed difference of two shares, in percentage points."""
     size = min(abs(difference), 1) * 100
-    digits = f"{size:.1f}".removesuffix(".0") if size < 10 else f"{size:.0f}"
+    digits = f"{size:.1f}" if size < 10 else f"{size:.0f}"
+    digits = digits if digits == "1.0" else digits.removesuffix(".0")  # never "1 points"
     return digits if digits == "0" else ("+" if difference > 0 else "−") + digits
 
 
@@ -120,6 +122,10 @@ def amount(value: float | None, unit: str = "") -> str:
     if unit == "$":
         return f"${value:,.2f}" if value >= 1 or len(digits) == 3 else f"${digits}"
     return f"{digits}{' ' * unit.isascii()}{unit}".rstrip()
+
+
+def when(moment: datetime) -> str:
+    return f"{moment.astimezone(zone.get()):%Y-%m-%d %H:%M %Z}"
 
 
 def passed_of(passed: int, usable: int, errors: int) -> str:

@@ -1,10 +1,12 @@
 import json
 import random
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from casewise.errors import CasewiseError
 from casewise.formats.source import Source
+from casewise.i18n import zone
 from casewise.workbench import traces, triage
 from tests.helpers import SHARED, take_in
 
@@ -218,3 +220,13 @@ def test_a_broken_line_is_reported_by_number_and_nothing_is_stored(ws, line):
     with pytest.raises(CasewiseError, match="line 3"):
         traces.import_traces(ws, [Source("t.jsonl", "\n".join([good, good, line, good]).encode())])
     assert traces.find_traces(ws, "", False, slice(0, 9)) == ([], 0)
+
+
+@pytest.mark.parametrize(("reader", "hours"), [("Asia/Seoul", [0, 6, 15]), ("UTC", [9, 15, 15])])
+def test_a_time_with_no_zone_is_in_the_readers(ws, reader, hours):
+    event = b'{"trace_id": "t", "type": "run_started", "input": "q", "time": "2027-01-02 09:00"}'
+    sheet = "trace_id,new,time\nt,a,2027. 1. 2. 오후 3:00\nt,b,2027-01-02T15:00Z\n".encode()
+    with zone.set(ZoneInfo(reader)):
+        intake = traces.import_traces(ws, [Source("a.jsonl", event), Source("b.csv", sheet)])
+    assert [event.time.hour for event in traces.open_trace(ws, "t")[0].events] == hours
+    assert intake.notices == [f"Times with no zone were taken as {'UTC' if reader == 'UTC' else 'KST'}."]

@@ -8,6 +8,7 @@ import pytest
 from casewise.formats.source import Source
 from casewise.model.triage import Proposal, Triage
 from casewise.store import decisions
+from casewise.ui.dashboard.charts import trend_chart
 from casewise.workbench import deciding, drafts, proposals, runs, traces, trail, triage
 from casewise.workbench.dashboard.loop import Loop
 from casewise.workbench.dashboard.scope import Board, Scope, evaluator_key
@@ -147,7 +148,7 @@ def recount_stretch(stretch, exports, top):
         "estimated_cost": lambda r: r.get("estimated_cost"),
     }
     scored = set.intersection(*(set(case_means(export, values["share"])) for export in exports))
-    assert stretch.cases == len(scored)
+    assert len(stretch.keys) == len(scored)
     for name, value in values.items():
         means = [case_means(export, value) for export in exports]
         shared = scored.intersection(*means)
@@ -365,3 +366,20 @@ def test_a_deleted_run_leaves_the_trend_and_its_decision(ws):
     runs.delete_run(ws, "r1")
     board = Board.of(ws, Scope(dataset="d"))
     assert ([row.name for row in series_of(board)[0].kept], len(board.decisions)) == (["r0", "r2"], 2)
+
+
+@pytest.mark.parametrize(("prompt", "failed"), [("old", []), ("new", ["f0"]), (None, ["f0"])])
+def test_an_undecided_run_speaks_for_a_fix_unless_its_settings_lack_it(ws, prompt, failed):
+    configs = [{"prompt": "old"}, {"prompt": "new"}, {"prompt": prompt, "temperature": 1} if prompt else {}]
+    for i, (score, config) in enumerate(zip((0, 1, 0), configs, strict=True)):
+        store(ws, f"r{i}", {"f0": score} | passing(30), agent="a", created_at=day(i), config=config)
+    decide(ws, "r0", "r1")
+    assert [*found[3] for found in since(Board.of(ws, Scope()))] == failed
+
+
+def test_a_run_with_the_kept_runs_results_sits_on_the_line_whatever_else_it_has(ws):
+    hard = failing(10, "new")
+    _board, [series] = history(
+        ws, (passing(30), None), (passing(30), "keep"), (passing(30) | hard, None), (passing(20) | hard, None)
+    )
+    assert [value for _row, value in trend_chart(series, "share").others] == pytest.approx([1, 2 / 3])

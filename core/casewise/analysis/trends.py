@@ -65,7 +65,7 @@ class Stretch(NamedTuple):
     """Runs that follow each other, and their figures on the regression cases that all of them scored."""
 
     runs: range
-    cases: int
+    keys: Numbers
     means: list[dict[str, Any]]
     direction: str  # from the first to the last: improved, regressed, or same where chance could explain it
 
@@ -86,13 +86,20 @@ def stretches(runs: Sequence[Cases]) -> list[Stretch]:
     return [
         Stretch(
             range(start, stop),
-            len(keys),
+            keys,
             on_shared(runs[start:stop], keys),
             _direction(runs[start], runs[stop - 1], keys),
         )
         for (start, keys), stop in zip(found, stops, strict=False)
         if len(keys)
     ]
+
+
+def beside(stretches: Sequence[Stretch], run: Cases) -> dict[str, Any] | None:
+    """Another run's figures on the cases of the latest stretch that it scored all of, so that it can be read against it."""
+    scored = run["key"][~np.isnan(run["share"])]
+    keys = next((s.keys for s in reversed(stretches) if np.isin(s.keys, scored).all()), None)
+    return None if keys is None else on_shared([run], keys)[0]
 
 
 def _direction(first: Cases, last: Cases, keys: Numbers) -> str:

@@ -10,7 +10,7 @@ import typer
 from casewise.cli import compare, datasets, grading, running, runs, server, settings, team, traces
 from casewise.cli.options import BAD_INPUT
 from casewise.errors import CasewiseError
-from casewise.i18n import _, language, process_language
+from casewise.i18n import _, language, process_language, zone
 lazy from casewise.cli.terminal import warn
 
 app = typer.Typer(
@@ -39,6 +39,7 @@ for name, group in GROUPS.items():
 def main() -> None:
     """Whatever goes wrong ends in 2, so that CI never takes a fault for a block."""
     language.set(process_language())
+    zone.set(None)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -10,8 +10,7 @@ from casewise.cli.terminal import print_bytes, report, report_table, save, warn_
 from casewise.errors import CasewiseError
 from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
-lazy from casewise.cli.views import local
-lazy from casewise.wording import term
+lazy from casewise.wording import term, when
 lazy from casewise.workbench import datasets, library
 lazy from casewise.workbench.masking import Choice
 
@@ -51,7 +50,7 @@ def list_(as_json: AsJson = False) -> None:
     values = [
         {"name": name, "version": c.number, "by": c.by, "at": c.at, "reason": c.reason} for name, c in found
     ]
-    rows = [[f"{name}@{c.number}", c.by, local(c.at), c.reason] for name, c in found]
+    rows = [[f"{name}@{c.number}", c.by, when(c.at), c.reason] for name, c in found]
     report_table(values, [_("Dataset"), _("Who"), _("When"), _("Reason")], rows, as_json)
 
 

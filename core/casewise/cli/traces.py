@@ -1,6 +1,6 @@
 """Commands on production traces."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +10,7 @@ from casewise.cli.options import AsJson, Map, workspace
 from casewise.cli.terminal import print_json, report, say, table, warn_of, while_reading
 from casewise.errors import CasewiseError
 from casewise.formats.choices import column_choices
-from casewise.i18n import _, n_
+from casewise.i18n import _, n_, zone
 lazy from casewise.reports.as_json import intake_json, trace_json
 lazy from casewise.reports.html import readable
 lazy from casewise.reports.lines import intake_lines, trace_facts
@@ -37,10 +37,11 @@ def import_(
     ] = False,
     agent: Annotated[str | None, Option(help="The agent's name, where the file has none or another.")] = None,
     columns: Map = None,
+    utc: Annotated[bool, Option("--utc", help="Times that name no zone are in UTC, not local.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Mask and store traces, and the corrections in them."""
-    with while_reading(path):
+    with while_reading(path), zone.set(UTC if utc else None):
         intake = import_traces(workspace(), path, all_traffic, agent, column_choices(columns))
     _report(intake, as_json)
 

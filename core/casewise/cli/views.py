@@ -1,6 +1,5 @@
 """Runs and comparisons, laid out for the terminal."""
 
-from datetime import datetime
 from typing import Any
 
 from casewise.analysis.checks import Check
@@ -10,7 +9,7 @@ from casewise.model.decision import Decision
 from casewise.model.run import Run, Summary
 from casewise.reports import lines
 from casewise.store.tables import RunRow
-from casewise.wording import SYMBOLS, percent
+from casewise.wording import SYMBOLS, percent, when
 from casewise.workbench.comparing import Compared
 from casewise.workbench.reading import ReadRun
 from casewise.workbench.runs import started_at
@@ -20,12 +19,8 @@ CASES_SHOWN, TOOLS_SHOWN = 10, 8
 FIGURES_SHOWN = ("latency_mean", "tokens", "estimated_cost", "tool_calls")
 
 
-def local(time: datetime) -> str:
-    return f"{time.astimezone():%Y-%m-%d %H:%M %Z}"
-
-
 def decision_text(decision: Decision, stale: bool = False) -> str:
-    line = lines.decision_line(decision, local(decision.at))
+    line = lines.decision_line(decision)
     return line + " " + _("Stale: the results have changed since.") if stale else line
 
 
@@ -61,7 +56,7 @@ def show_runs(rows: list[RunRow]) -> None:
                 lines.tally_line(row.summary),
                 (row.run.agent or "") + (" " + _("(simulated)")) * row.run.simulated,
                 row.run.model or "",
-                local(started_at(row)),
+                when(started_at(row)),
             ]
             for row in rows
         ],

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import cached_property
 from typing import Any
 
@@ -35,9 +35,21 @@ _ZONES = {"KST": 9 * 3600, "JST": 9 * 3600, "UTC": 0, "GMT": 0, "Z": 0}
 class Habits:
     """What the rest of a file shows about its writer, to settle a value that could be read two ways."""
 
-    def __init__(self, numbers: Iterable[Any] = (), times: Iterable[Any] = ()) -> None:
-        self._numbers, self._times = numbers, times
-        self.assumed_utc = False
+    def __init__(
+        self, numbers: Iterable[Any] = (), times: Iterable[Any] = (), zone: tzinfo | None = UTC
+    ) -> None:
+        self._numbers, self._times, self._zone = numbers, times, zone
+        self._assumed: str | None = None
+
+    def in_utc(self, time: datetime) -> datetime:
+        if not time.tzinfo:
+            time = time.replace(tzinfo=self._zone).astimezone(self._zone)
+            self._assumed = time.tzname()
+        return time.astimezone(UTC)
+
+    @property
+    def notices(self) -> list[str]:
+        return [_("Times with no zone were taken as {zone}.", zone=self._assumed)] if self._assumed else []
 
     @cached_property
     def decimal_marks(self) -> set[str]:
@@ -135,9 +147,7 @@ def as_time(value: Any, habits: Habits) -> datetime | None:
     if is_blank(value):
         return None
     try:
-        time = _spelled_time(as_text(value).strip(), habits)
-        habits.assumed_utc |= time.tzinfo is None
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+        return habits.in_utc(_spelled_time(as_text(value).strip(), habits))
     except _AmbiguousError:
         raise
     except (ValueError, OverflowError, OSError) as error:

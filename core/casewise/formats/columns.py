@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import UTC, tzinfo
 from itertools import takewhile
 
 from pydantic import ValidationError
@@ -108,6 +109,7 @@ def read_rows[T](
     mapping: Mapping[str, str],
     build: Callable[[Record, Record], T],
     required: Iterable[str] = (),
+    zone: tzinfo | None = UTC,
 ) -> Iterator[T]:
     """Each row, built from its fields' values and its other columns. All faults are raised together, last.
 
@@ -115,7 +117,7 @@ def read_rows[T](
     """
     if "question" in mapping and not table.typed:
         _drop_section_titles(table, mapping)
-    habits = _habits_of(table, fields, mapping)
+    habits = _habits_of(table, fields, mapping, zone)
     plan = [(name, column, fields[name].convert) for name, column in mapping.items()]
     others = table.unread(mapping)
     needed = [] if table.typed else [mapping[name] for name in required if name in mapping]
@@ -141,8 +143,7 @@ def read_rows[T](
             break
     if faults:
         raise FileError(table.file, faults)
-    if habits.assumed_utc:
-        table.notices.append(_("Times with no zone were taken as UTC."))
+    table.notices += habits.notices
 
 
 def _drop_section_titles(table: Table, mapping: Mapping[str, str]) -> None:
@@ -167,10 +168,11 @@ def _shape(text: object) -> tuple[bool, bool]:
     return any(map(str.isdigit, str(text))), " " in str(text).strip()
 
 
-def _habits_of(table: Table, fields: Fields, mapping: Mapping[str, str]) -> cells.Habits:
+def _habits_of(table: Table, fields: Fields, mapping: Mapping[str, str], zone: tzinfo | None) -> cells.Habits:
     numbers = [column for name, column in mapping.items() if fields[name].numeric]
     times = [column for name, column in mapping.items() if fields[name].convert is cells.as_time]
     return cells.Habits(
         (row.get(column) for row in table.rows.values() for column in numbers),
         (row.get(column) for row in table.rows.values() for column in times),
+        zone,
     )

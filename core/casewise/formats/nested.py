@@ -17,7 +17,7 @@ USUAL = {  # by `key_of`
     "reference_answer": f"{_CASE}(expected|reference)(output|answer)?",
     "tags": f"{_CASE}(tags|category)",
     "agent_answer": "response(text|content)",
-    "score": f"{_GRADE}score",
+    "score": f"{_GRADE}(score|rating)",
     "passed": f"{_GRADE}(verdict|pass|passed)",
     "judge_reasoning": f"{_GRADE}(rationale|reason|reasoning)",
     "latency_seconds": "responselatencyms",

@@ -8,7 +8,6 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from casewise import wording
 from casewise.analysis.diffs import align_steps, word_diff
 from casewise.analysis.outcome import passes, why_unusable
 from casewise.formats.cells import as_text
@@ -16,6 +15,7 @@ from casewise.formats.source import json_or_text
 from casewise.i18n import _, language, n_
 from casewise.model.base import now
 from casewise.reports import lines
+from casewise.wording import SYMBOLS, amount, clip, listing, percent, points, term, when
 from casewise.workbench.comparing import Compared
 
 CASES_IN_FULL = 20
@@ -59,9 +59,9 @@ def environment(*packages: str) -> Environment:
         auto_reload=False,
     )
     helpers = (_, n_, link, readable, word_diff, align_steps, passes, why_unusable, zip)
-    words = (wording.term, wording.percent, wording.points, wording.amount, wording.clip, wording.listing)
+    words = (term, percent, points, amount, clip, listing, when)
     templates.globals |= {helper.__name__: helper for helper in helpers + words}
-    templates.globals |= {"lines": lines, "SYMBOLS": wording.SYMBOLS}
+    templates.globals |= {"lines": lines, "SYMBOLS": SYMBOLS}
     return templates
 
 
@@ -79,6 +79,5 @@ def html_report(compared: Compared, template: str = "report.html") -> str:
         others=worst[CASES_IN_FULL:],
         language=language.get(),
         style=Markup(STYLE),
-        when=lambda moment: f"{moment:%Y-%m-%d %H:%M} UTC",
         made=now(),
     )

@@ -1,7 +1,5 @@
 """Short statements about runs and cases that every report shares."""
 
-from collections.abc import Callable
-from datetime import datetime
 from itertools import compress
 from typing import Any
 
@@ -17,7 +15,7 @@ from casewise.model.event import calls_of
 from casewise.model.result import Result
 from casewise.model.run import GradedBy, Run, Summary
 from casewise.model.trace import Story
-from casewise.wording import amount, clip, passed_of, percent, points, term
+from casewise.wording import amount, clip, passed_of, percent, points, term, when
 from casewise.workbench.comparing import CaseDetail, Compared
 from casewise.workbench.intake import Intake
 from casewise.workbench.masking import counts_line
@@ -99,12 +97,12 @@ def interval_line(comparison: Comparison) -> str:
     return f"{scope}: {change}"
 
 
-def decision_line(decision: Decision, when: str) -> str:
+def decision_line(decision: Decision) -> str:
     line = _(
         "{choice} by {who}, {when}: {reason}",
         choice=term(decision.choice),
         who=decision.by,
-        when=when,
+        when=when(decision.at),
         reason=decision.reason,
     )
     if decision.override:
@@ -112,7 +110,7 @@ def decision_line(decision: Decision, when: str) -> str:
     return line
 
 
-def back_line(item: Any, when: Callable[[datetime], str]) -> str:
+def back_line(item: Any) -> str:
     """Of the latest correction like one that was fixed."""
     day = when(item.time)[:10]
     if item.kind:
@@ -245,7 +243,7 @@ def intake_lines(intake: Intake) -> list[str]:
     return [stored, counts_line(intake.masked)] if intake.events else [_("All of this is stored already.")]
 
 
-def trace_facts(story: Story, when: Callable[[datetime], str] = datetime.isoformat) -> dict[str, str]:
+def trace_facts(story: Story) -> dict[str, str]:
     tokens = [story.total("token_input"), story.total("token_output")]
     facts = {
         _("Agent"): story.agent,

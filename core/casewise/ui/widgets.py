@@ -2,10 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import dataclass
-from datetime import datetime
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any, NoReturn
@@ -17,7 +16,7 @@ from streamlit.components.v2 import component
 
 from casewise.analysis.triage import has_masked_amounts
 from casewise.errors import CasewiseError
-from casewise.i18n import known_language, language
+from casewise.i18n import known_language, language, zone
 from casewise.model.case import Dataset
 from casewise.reports.html import environment
 from casewise.reports.html import link as link_attribute
@@ -36,20 +35,10 @@ def workspace() -> Workspace:
 
 
 def speak() -> None:
-    """Use the language that was chosen with the switch, or else the browser's."""
+    """Use the language that was chosen with the switch, or else the browser's; and the browser's time zone."""
     language.set(known_language(st.context.cookies.get("casewise_language") or st.context.locale))
-
-
-def zone() -> ZoneInfo:
-    try:
-        return ZoneInfo(st.context.timezone or "UTC")
-    except ZoneInfoNotFoundError, ValueError:
-        return ZoneInfo("UTC")
-
-
-def when(moment: datetime) -> str:
-    """In the viewer's zone."""
-    return f"{moment.astimezone(zone()):%Y-%m-%d %H:%M %Z}"
+    with suppress(ZoneInfoNotFoundError, ValueError):
+        zone.set(ZoneInfo(st.context.timezone or "UTC"))
 
 
 TEMPLATES = environment("casewise.ui")
@@ -57,7 +46,6 @@ TEMPLATES.globals |= {
     "assertions_of": Dataset().assertions_for,
     "as_typed": lambda value: to_json(value).decode(),
     "has_masked_amounts": has_masked_amounts,
-    "when": when,
     "started_at": started_at,
     "act": partial(link_attribute, act=True),
 }

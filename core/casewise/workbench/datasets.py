@@ -116,23 +116,24 @@ def _checked(dataset: Dataset) -> Dataset:
 def store_dataset(
     ws: Workspace, db: Session, name: str, dataset: Dataset, reason: str = "", based_on: int | None = None
 ) -> int:
-    entry, looser = versions.entry(db, KIND, name), []
+    entry, before, looser = versions.entry(db, KIND, name), Dataset(), []
     if entry and may_see(ws, entry):
         before = whole_dataset(ws, db, name).value
         if not ws.user.may("review"):  # what a person cannot see, they cannot change or drop
             dataset = dataset.with_cases(*(case for case in before.cases if case.holdout))
         looser = loosening.of_dataset(before, dataset, _failing(db, name, before, dataset))
-        _mark_corrections(db, name, before, dataset)
-    # Also in the runs that were made before it was one.
-    if held := [case.id for case in dataset.cases if case.holdout]:
-        stored.mark_holdout(db, [row.id for row in stored.all_runs(db) if row.run.dataset == name], held)
+    _mark_holdouts(db, name, before, dataset)
     return library.save(ws, db, KIND, name, take_apart(db, _checked(dataset)), reason, looser, based_on)
 
 
-def _mark_corrections(db: Session, name: str, before: Dataset, after: Dataset) -> None:
-    """The correction that a case came from is as hidden as the case."""
-    was_held = {case.id: case.holdout for case in before.cases}
-    for case in (case for case in after.cases if case.holdout != was_held.get(case.id, False)):
+def _mark_holdouts(db: Session, name: str, before: Dataset, after: Dataset) -> None:
+    """A case's earlier results, and the correction that it came from, are as hidden as the case."""
+    was_held = {case.id for case in before.cases if case.holdout}
+    changed = [case for case in after.cases if case.holdout != (case.id in was_held)]
+    run_ids = [row.id for row in stored.all_runs(db) if row.run.dataset == name]
+    stored.mark_holdout(db, run_ids, [case.id for case in after.cases if case.holdout], held=True)
+    stored.mark_holdout(db, run_ids, [case.id for case in changed if not case.holdout], held=False)
+    for case in changed:
         for draft in traces.approved(db, case.id, name):
             draft.case = draft.case.model_copy(update={"holdout": case.holdout})
 

@@ -16,7 +16,7 @@ from casewise.i18n import _
 from casewise.model.base import now
 from casewise.model.case import Case, Dataset, Environment
 from casewise.model.event import calls_of
-from casewise.store import traces, versions
+from casewise.store import loop, traces, versions
 from casewise.store.database import Session
 from casewise.store.tables import DraftRow, ItemRow
 from casewise.wording import listing
@@ -54,6 +54,7 @@ class Pending:
     subject: Subject
     drafts: list[DraftRow]
     warnings: dict[int, list[str]]
+    similar: int  # the other failures of its group
 
     @property
     def corrected(self) -> Case | None:
@@ -88,6 +89,7 @@ def pending(ws: Workspace, item_id: int) -> Pending:
         item = find_item(ws, db, item_id)
         [subject], drafts = subjects_of(db, [item]), traces.drafts_of(db, item_id)
         alike = traces.cases_alike(db, item)
+        failures = sum(other.kind in loop.FAILURES for other in loop.item_facts(db, item.likeness))
     warnings = {
         d.id: [*pinning.warnings_for(d.case, subject if d is drafts[0] else None), *_no_rows(ws, d.case)]
         for d in drafts
@@ -101,7 +103,7 @@ def pending(ws: Workspace, item_id: int) -> Pending:
                 ids=listing(alike),
             )
         )
-    return Pending(item, subject, drafts, warnings)
+    return Pending(item, subject, drafts, warnings, failures - 1 if item.kind in loop.FAILURES else 0)
 
 
 def _no_rows(ws: Workspace, case: Case) -> Iterator[str]:

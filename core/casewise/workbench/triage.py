@@ -73,43 +73,44 @@ def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage) -> None:
     A later view replaces the same person's earlier one. Where someone else has said otherwise, both are kept, and
     this person is told.
     """
-    other = None
     with ws.writing("review") as db:
         items = [find_item(ws, db, item_id) for item_id in item_ids]
-        if triage.kind != "failure":
-            triage = Triage(kind=triage.kind, reason=triage.reason, seconds=triage.seconds)
+        if any(item.state == "conflict" for item in items):
+            raise ConflictError(
+                _("Another correction contradicts this one. It waits for the policy's owner.")
+            )
         seconds = min(triage.seconds, LONGEST_LOOK_SECONDS) / len(items)
-        reason = masking.typed_text(ws, db, triage.reason)
-        triage = triage.model_copy(update={"seconds": seconds, "reason": reason})
-        for item in items:
-            earlier = traces.triages_of(db, item.id) if item.kind else []
-            if item.state == "conflict":
-                raise ConflictError(
-                    _("Another correction contradicts this one. It waits for the policy's owner.")
-                )
-            own = next((row for row in reversed(earlier) if row.by == ws.user.name), None)
-            if own and own.triage.model_copy(update={"seconds": seconds}) == triage:
-                continue
-            if own and triage.kind != "security":
-                _check_unsettled(db, item, views=len(earlier))
-                earlier.remove(own)
-                db.delete(own)
-            db.add(TriageRow(item_id=item.id, by=ws.user.name, triage=triage))
-            audit.record(ws, db, "triaged", f"item {item.id}", triage.kind)
-            others = (row for row in earlier if row is not own)
-            differing = [
-                r.by for r in others if (r.triage.kind, r.triage.label) != (triage.kind, triage.label)
-            ]
-            if own and not differing and item.kind == triage.kind:  # its drafts may have been worked on
-                item.root_cause = triage.root_cause
-                item.state = "done" if item.state == "disputed" else item.state
-            elif not earlier or triage.kind == "security" or (own and not differing):
-                _apply(db, item, triage, ws.user.name, drafted=item is items[0])
-            elif differing:
-                item.state = "disputed"
-            other = next(iter(differing), other)
-    if other:
-        raise ConflictError(_("{who} labelled this differently meanwhile. Both labels are kept.", who=other))
+        view = triage if triage.kind == "failure" else Triage(kind=triage.kind)
+        view = view.model_copy(
+            update={"seconds": seconds, "reason": masking.typed_text(ws, db, triage.reason)}
+        )
+        differing = [*_add_view(ws, db, item, view, drafted=item is items[0]) for item in items]
+    if differing:
+        raise ConflictError(
+            _("{who} labelled this differently meanwhile. Both labels are kept.", who=differing[0])
+        )
+
+
+def _add_view(ws: Workspace, db: Session, item: ItemRow, view: Triage, drafted: bool) -> list[str]:
+    """Returns who has said otherwise."""
+    earlier = traces.triages_of(db, item.id) if item.kind else []
+    own = next((row for row in reversed(earlier) if row.by == ws.user.name), None)
+    if own and own.triage.model_copy(update={"seconds": view.seconds}) == view:
+        return []
+    if own and view.kind != "security":
+        _check_unsettled(db, item, views=len(earlier))
+        db.delete(own)
+    db.add(TriageRow(item_id=item.id, by=ws.user.name, triage=view))
+    audit.record(ws, db, "triaged", f"item {item.id}", view.kind)
+    others = [row for row in earlier if row is not own]
+    differing = [row.by for row in others if (row.triage.kind, row.triage.label) != (view.kind, view.label)]
+    if differing and view.kind != "security":
+        item.state = "disputed"
+    elif own and not differing and item.kind == view.kind:  # its drafts may have been worked on
+        item.root_cause, item.state = view.root_cause, "done" if item.state == "disputed" else item.state
+    elif own or not others or view.kind == "security":
+        _apply(db, item, view, ws.user.name, drafted)
+    return differing
 
 
 def _check_unsettled(db: Session, item: ItemRow, views: int) -> None:

@@ -10,7 +10,7 @@ from casewise.formats.cells import Habits
 from casewise.formats.run_part import Reading
 from casewise.formats.source import MALFORMED, Record, Source, malformed, unpack
 from casewise.formats.traces import agents_sdk, corrections, events, langfuse, langsmith, mlflow, otel
-from casewise.i18n import _
+from casewise.i18n import _, zone
 from casewise.model.base import digest
 from casewise.model.event import Event
 from casewise.model.result import Result
@@ -58,7 +58,7 @@ def _read(source: Source, columns: dict[str, str]) -> tuple[list[Trace], list[st
 def read_records(
     source: Source, name: str, records: dict[int, Record], place: Callable[[int], str]
 ) -> tuple[list[Trace], list[str]]:
-    pieces, faults, habits = list[Trace](), list[str](), Habits()
+    pieces, faults, habits = list[Trace](), list[str](), Habits(zone=zone.get())
     for number, record in (langsmith.merged(records) if name == "LangSmith" else records).items():
         try:
             pieces += FORMATS[name][1](record, habits)
@@ -69,7 +69,7 @@ def read_records(
             break
     if faults:
         raise FileError(source.name, faults)
-    return pieces, [_("Times with no zone were taken as UTC.")] * habits.assumed_utc
+    return pieces, habits.notices
 
 
 def _records(source: Source) -> tuple[Callable[[int], str], dict[int, Record]]:

@@ -10,7 +10,7 @@ from casewise.formats import cells
 from casewise.formats.columns import Column, read_rows, tables_with
 from casewise.formats.source import Record, Source, parse_json
 from casewise.formats.table import Table, key_of
-from casewise.i18n import _
+from casewise.i18n import _, zone
 from casewise.model.base import Time, Written
 from casewise.model.event import Event
 from casewise.model.trace import Trace
@@ -105,7 +105,9 @@ def read(source: Source, chosen: dict[str, str]) -> tuple[list[Trace], list[str]
     traces, notices = list[Trace](), list[str]()
     for table, mapping in tables_with(source, FIELDS, chosen, "trace_id", "new"):
         _join_day(table, mapping.get("time", ""))
-        traces += read_rows(table, FIELDS, mapping, lambda values, _others: correction_of(values), ["new"])
+        traces += read_rows(
+            table, FIELDS, mapping, lambda values, _others: correction_of(values), ["new"], zone.get()
+        )
         notices += table.notices
         if "time" not in mapping and (unread := [c for c in table.columns if c not in mapping.values()]):
             message = _(

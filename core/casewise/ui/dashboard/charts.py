@@ -1,4 +1,4 @@
-"""Trends. A line joins kept runs on the cases that they share; every other run is a point, on its own cases.
+"""Trends. A line joins kept runs on the cases that they share; every other run is a point.
 
 They are SVG in the page itself, where each point opens its run. Loading Plotly would double the dashboard's wait.
 """
@@ -58,8 +58,11 @@ def trend_chart(series: Series, name: str) -> Chart:
     stretches = [zip((series.kept[i] for i in s.runs), s.means, strict=True) for s in series.stretches]
     lines = [[(row, low + size * m[name]) for row, m in one if m[name] is not None] for one in stretches]
     joined = {row.id for line in lines for row, _value in line}
-    alone = ((row, getattr(row.summary, own)) for row in series.runs if row.id not in joined)
-    others = [(row, value) for row, value in alone if value is not None]
+    points = (
+        (row, low + size * m[name] if m and m[name] is not None else getattr(row.summary, own))
+        for row, m in zip(series.runs, series.beside, strict=True)
+    )
+    others = [(row, value) for row, value in points if value is not None and row.id not in joined]
     return Chart(_(title), unit, series, lines, others, from_zero=unit in ("s", "$"))
 
 

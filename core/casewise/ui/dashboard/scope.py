@@ -6,9 +6,9 @@ from datetime import date, datetime, time, timedelta
 
 import streamlit as st
 
-from casewise.i18n import _
+from casewise.i18n import _, zone
 from casewise.ui import link
-from casewise.ui.widgets import text, zone
+from casewise.ui.widgets import text
 from casewise.workbench.dashboard.scope import Board, Scope
 from casewise.workbench.workspace import Workspace
 
@@ -32,6 +32,8 @@ def board_in_scope(ws: Workspace) -> Board:
         with st.container(width=10):
             text("–")
         last = _day(_("To"), "to")
+    if since and last and since > last:
+        since, last = last, since
     until = last and last + timedelta(days=1)
     return replace(board, scope=Scope(board.scope.mine, agent, dataset, evaluator, since, until))
 
@@ -52,4 +54,4 @@ def _day(label: str, name: str) -> datetime | None:
         width=150,
         **arguments,
     )
-    return datetime.combine(day, time(), zone()) if day else None
+    return datetime.combine(day, time(), zone.get()) if day else None

@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from casewise.i18n import _
+from casewise.i18n import _, zone
 from casewise.ui import link
 from casewise.ui.dashboard.charts import TRENDS, suite_chart, trend_chart
-from casewise.ui.widgets import Page, view, zone
+from casewise.ui.widgets import Page, view
 from casewise.workbench import runs
 from casewise.workbench.dashboard.loop import Loop
 from casewise.workbench.dashboard.scope import Board, Statistic
@@ -62,7 +62,9 @@ def loop_health(board: Board) -> None:
 
 def _dates(board: Board) -> str:
     return " – ".join(
-        f"{time.astimezone(zone()):%Y-%m-%d %H:%M}" for time in (board.scope.since, board.scope.until) if time
+        f"{time.astimezone(zone.get()):%Y-%m-%d %H:%M}"
+        for time in (board.scope.since, board.scope.until)
+        if time
     )
 
 

@@ -103,7 +103,9 @@ def case_fields(
 
 
 def entered_case(entered: dict[str, Any]) -> dict[str, Any]:
-    return parsed(entered | {"assertions": entered_assertions(entered["assertions"]) or None})
+    assertions = entered_assertions(entered["assertions"])
+    calls = assertions.pop("expected_calls", None)
+    return parsed(entered | {"expected_tools": calls, "assertions": assertions or None})
 
 
 def case_form(ws: Workspace, dataset: Version[Dataset], case: Case | None) -> None:

@@ -5,12 +5,13 @@ from datetime import datetime, time
 import streamlit as st
 
 from casewise.formats.written import validate
-from casewise.i18n import _
+from casewise.i18n import _, zone
+from casewise.model.base import now
 from casewise.model.triage import BusinessPolicy
 from casewise.ui import link
 from casewise.ui.forms import model_fields, parsed
 from casewise.ui.settings.listed import listed
-from casewise.ui.widgets import attempt, done, text, view, zone
+from casewise.ui.widgets import attempt, done, text, view
 from casewise.workbench import business
 from casewise.workbench.items import POLICY
 from casewise.workbench.workspace import Workspace
@@ -30,7 +31,7 @@ def policy_versions(ws: Workspace) -> None:
                 "business.html",
                 act=lambda a: business.set_version(ws, chosen, a["label"], a["in_force"]),
                 policy=stored,
-                current=stored.at(datetime.now(zone())),
+                current=stored.at(now()),
                 outdated=outdated,
                 user=ws.user,
             )
@@ -40,13 +41,13 @@ def policy_versions(ws: Workspace) -> None:
             text(_("Add a version"), "strong")
             grid = st.grid(3)
             label = grid.text_input(_("Version"), f"v{len(values['versions']) + 1}")
-            here = datetime.combine(datetime.now(zone()), time())
+            here = datetime.combine(datetime.now(zone.get()), time())
             since = grid.datetime_input(
-                _("In force from ({zone})", zone=zone().key), here, step=60, key=f"{key} since"
+                _("In force from ({zone})", zone=zone.get()), here, step=60, key=f"{key} since"
             )
             words = st.text_area(_("What it says"))
             if st.form_submit_button(_("Save"), type="primary", disabled=not ws.user.may("review")):
-                added = {"label": label, "effective_at": since.replace(tzinfo=zone()), "text": words}
+                added = {"label": label, "effective_at": since.replace(tzinfo=zone.get()), "text": words}
                 versions = [*values["versions"], *[added] * bool(words.strip())]
                 policy: BusinessPolicy = validate(
                     BusinessPolicy, parsed(entered) | {"versions": versions}, name

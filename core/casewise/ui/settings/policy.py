@@ -34,5 +34,5 @@ def policy(ws: Workspace) -> None:
                 "conditions": parsed(conditions) | {"budget": parsed(budget)},
                 "notifications": parsed(notifications),
             }
-            policies.save_policy(ws, validate(Policy, parsed(top) | entered, _("The policy")), agent, reason)
+            policies.save_policy(ws, validate(Policy, top | entered, _("The policy")), agent, reason)
             done(_("Saved as a new version."))

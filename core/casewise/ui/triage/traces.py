@@ -1,17 +1,17 @@
 """All traces: bringing them in, finding one, and what can be done with it."""
 
-from datetime import datetime, time
+from datetime import UTC, datetime, time
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from casewise.formats.traces.corrections import FIELDS
-from casewise.i18n import _, n_
+from casewise.i18n import _, n_, zone
 from casewise.memory import remembered
 from casewise.reports.lines import intake_lines
 from casewise.ui import link
 from casewise.ui.uploads import clear_uploads, column_pickers, sources, uploader
-from casewise.ui.widgets import Page, attempt, done, text, view, zone
+from casewise.ui.widgets import Page, attempt, done, text, view
 from casewise.wording import listing
 from casewise.workbench import drafts, masking, traces, trail, triage
 from casewise.workbench.workspace import Workspace
@@ -42,12 +42,15 @@ def importer(ws: Workspace) -> None:
         all_traffic = st.radio(
             _("These traces are"), list(shares), format_func=shares.__getitem__, horizontal=True
         )
-        agent = st.text_input(_("Agent"), placeholder=_("As the file says"), width=320)
+        with st.container(horizontal=True):
+            agent = st.text_input(_("Agent"), placeholder=_("As the file says"), width=320)
+            zones = {str(one): one for one in (zone.get(), UTC)}
+            written_in = zones[st.selectbox(_("Times that name no zone are in"), zones, width=320)]
         columns = column_pickers(files, FIELDS, "trace_id", "new", "time")
         with attempt():
             public = _public(ws, files, columns) if files and ws.user.may("lead") else []
             if st.button(_("Import"), type="primary", disabled=not files):
-                with st.spinner(_("Masking and storing")):
+                with st.spinner(_("Masking and storing")), zone.set(written_in):
                     intake = traces.import_traces(
                         ws, sources(files), all_traffic, agent or None, columns, public
                     )
@@ -86,7 +89,7 @@ def all_traces(ws: Workspace) -> None:
             with st.popover(_("Delete old traces")), attempt():
                 day = st.date_input(_("All that are older than"), None)
                 if st.button(_("Delete them for good"), type="primary", disabled=not day) and day:
-                    count = traces.delete_traces(ws, before=datetime.combine(day, time(), zone()))
+                    count = traces.delete_traces(ws, before=datetime.combine(day, time(), zone.get()))
                     link.update({"page": None})
                     done(n_("{n} trace was deleted.", "{n} traces were deleted.", count))
     rows, total = traces.find_traces(ws, words, failed, Page.asked())

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from casewise.analysis import trends
 from casewise.analysis.outcomes import Numbers
+from casewise.analysis.settings import setting_changes
 from casewise.i18n import _, n_
 from casewise.memory import Memory
 from casewise.model.base import digest, grouped
@@ -64,6 +65,12 @@ class Series:
     @cached_property
     def stretches(self) -> list[trends.Stretch]:
         return _by_series(("stretches", self._state), lambda: trends.stretches(self.board.cases(self.kept)))
+
+    @cached_property
+    def beside(self) -> list[dict[str, Any] | None]:
+        """Each run's figures on the cases of a line, where it has them all."""
+        figures = partial(trends.beside, self.stretches)
+        return _by_series(("beside", self._state), lambda: list(map(figures, self.board.cases(self.runs))))
 
     @cached_property
     def troubled(self) -> dict[str, tuple[int, list[tuple[str, int, int]]]]:
@@ -152,8 +159,9 @@ def since_kept(board: Board, decided: list[DecisionRow]) -> dict[int, list[Since
         old, new = board.by_key.get(row.baseline_key), board.by_key.get(row.candidate_key)
         if old and new:
             later = [run for run in of_series.get(_key(new), []) if started_at(run) > started_at(new)]
+            later = [run for run in later if not _is_sibling(board, run, row)]
             standing = [run for run in later if board.choice(run) != "revert"]
-            # A sibling that was tried against the same baseline never had the fix.
+            # One that was tried against the same baseline never had the fix.
             with_the_fix = {run.key for run in (new, *standing)}
             reverted = [run for run in later if run.key not in with_the_fix]
             reverted = [run for run in reverted if board.last_word[run.key].baseline_key in with_the_fix]
@@ -164,6 +172,17 @@ def since_kept(board: Board, decided: list[DecisionRow]) -> dict[int, list[Since
                 *_since(board, "broke", moved["broke"], standing[:1]),
             ]
     return found
+
+
+def _is_sibling(board: Board, row: RunRow, keep: DecisionRow) -> bool:
+    """An undecided run from before the keep, which still has the baseline's value of each setting that was changed."""
+    if board.choice(row) or started_at(row) > keep.decision.at:
+        return False
+    old, new = (board.by_key[key].run for key in (keep.baseline_key, keep.candidate_key))
+    fix, own, lacked = (
+        {s.name for s in setting_changes(*pair)} for pair in ((old, new), (old, row.run), (new, row.run))
+    )
+    return bool(fix) and fix <= lacked and fix.isdisjoint(own)
 
 
 def _since(board: Board, moved: str, keys: Numbers, latest_first: list[RunRow]) -> Iterator[Since]:
