@@ -39,7 +39,7 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False):
     with st.popover(_("Export")):
         browsing.exporter(ws, dataset)
 
-if edit := link.get("edit"):
+if (edit := link.get("edit")) and ws.user.may("analyse"):
     editing.case_form(ws, dataset, None if edit == "new" else datasets.case_of(dataset, link.get("case")))
     st.stop()
 

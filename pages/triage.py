@@ -14,7 +14,7 @@ if not ws.user.may("review"):
     if link.get("trace"):
         traces.one_trace(ws, link.get("trace"))
     else:
-        ws.require("send_traces")
+        ws.require("review" if link.get("item") or link.get("tab") else "send_traces")
         traces.importer(ws)
     st.stop()
 

@@ -340,3 +340,24 @@ def test_a_private_datasets_proposals_are_private(ws):
     assert proposals.all_proposals(jun) == {}
     with pytest.raises(CasewiseError, match="taken"):
         proposals.save_proposal(jun, proposal)
+
+
+def test_a_holdout_stays_hidden_in_a_run_that_was_graded_again_and_out_of_triage(ws):
+    add_example(ws)
+    datasets.import_dataset(ws, Source("d.csv", CASES), "mine")
+    grading.grade_again(ws, runs.open_run(ws, "baseline"), "again", None, datasets.dataset_to_use(ws, "mine"))
+    seen = datasets.open_dataset(ws, "example-reports")
+    datasets.save_case(ws, seen, datasets.case_of(seen, "seoul-payroll").stated | {"holdout": True})
+    [result] = runs.open_run(acting(ws, "v", "viewer"), "again").results(["seoul-payroll"])
+    assert result.question is None
+    with pytest.raises(CasewiseError, match="stays out of triage"):
+        traces.send_result(ws, runs.open_run(ws, "baseline"), "seoul-payroll", 0)
+
+
+def test_the_trace_behind_a_private_datasets_case_is_private(ws):
+    add_example(ws)
+    analyst = acting(ws, "ana", "analyst")
+    trace_id = trail_of(analyst, "fix-1", "example-refunds").item.trace_id
+    sharing.share(ws, "dataset", "example-refunds", shared=False)
+    with pytest.raises(ForbiddenError):
+        traces.open_trace(analyst, trace_id)

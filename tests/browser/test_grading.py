@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
-from casewise.workbench import datasets, labelling
+from casewise.model.masking import Masking
+from casewise.workbench import datasets, labelling, masking
 from tests.browser.driving import add_name, choose, click, fill, main, settle, visit
 from tests.helpers import called, store
 
@@ -65,3 +66,15 @@ def test_label_from_the_keyboard_blind_with_undo(ws, server, page):
     assert (report.agreement.labels, report.disagreements[0].labels[0].reason) == (2, "1 of 2 is wrong")
     click(page, "Agreement", "tab")
     expect(main(page)).to_contain_text("Agrees on 1 of 2")
+
+
+def test_a_form_that_was_changed_meanwhile_says_that_nothing_was_saved(ws, server, page):
+    visit(page, server.url + "/settings?tab=masking")
+    fill(page, "Your own patterns: a name and a regular expression, one a line", "badge: B-9")
+    masking.save_masking(ws, Masking(patterns={"employee": "E-8"}))
+    click(page, "Save")
+    expect(main(page)).to_contain_text("nothing was saved")
+    fill(page, "Your own patterns: a name and a regular expression, one a line", "badge: B-9")
+    click(page, "Save")
+    expect(main(page)).not_to_contain_text("nothing was saved")
+    assert masking.masking_settings(ws).patterns == {"badge": "B-9"}

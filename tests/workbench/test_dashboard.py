@@ -383,3 +383,10 @@ def test_a_run_with_the_kept_runs_results_sits_on_the_line_whatever_else_it_has(
         ws, (passing(30), None), (passing(30), "keep"), (passing(30) | hard, None), (passing(20) | hard, None)
     )
     assert [value for _row, value in trend_chart(series, "share").others] == pytest.approx([1, 2 / 3])
+
+
+def test_a_kept_proposal_stays_kept_when_it_is_run_again(ws):
+    proposals.save_proposal(ws, Proposal(name="p", component="prompt", reason="r", targets=("f0",)))
+    history(ws, (failing(1, "f"), None), (passing(1, "f"), "keep"), (passing(1, "f"), None), proposal="p")
+    board = Board.of(ws, Scope())
+    assert Loop(board).fixes(board)["kept"].value == 1

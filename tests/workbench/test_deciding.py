@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from casewise.errors import CasewiseError
+from casewise.errors import CasewiseError, ConflictError
 from casewise.formats.run_part import Reading
 from casewise.formats.source import Source
 from casewise.reports.markdown import markdown_report
@@ -152,3 +152,15 @@ def test_cases_with_no_id_are_listed_as_in_their_sheet_and_a_comment_hides_a_hol
         *(f"q{i}" for i in range(9)),
     ]
     assert "hush" not in markdown_report(compared)
+
+
+def test_the_same_results_are_not_taken_for_more_trials(ws):
+    timed = {f"c{i}": {"score": 1, "latency_seconds": i / 7} for i in range(5)}
+    store(ws, "timed", timed)
+    with pytest.raises(ConflictError, match="these very results"):
+        import_into(ws, "timed", Path(write("again.json", timed)))
+    store(ws, "bare", passing(5))
+    assert "must be from a new run" in import_into(ws, "bare", Path(write("a.json", passing(5)))).notices[-1]
+    assert (
+        import_into(ws, "bare", Path(write("b.json", {"x": 0}))).notices[-1] == "1 case is new to the run: x."
+    )

@@ -1,5 +1,6 @@
 """Short statements about runs and cases that every report shares."""
 
+from collections.abc import Mapping
 from itertools import compress
 from typing import Any
 
@@ -173,9 +174,11 @@ def case_table(compared: Compared, most: int) -> tuple[list[str], list[list[str]
     return list(compress(header, filled)), [list(compress(row, filled)) for row in rows]
 
 
-def run_facts(run: Run, summary: Summary) -> dict[str, str]:
-    """What is known of a run, label by label."""
-    total = summary.cases if run.total_cases is None else run.total_cases
+def _stated(facts: Mapping[str, object]) -> dict[str, str]:
+    return {label: str(value) for label, value in facts.items() if value}
+
+
+def run_setup(run: Run) -> dict[str, str]:
     facts = {
         _("Status"): run.status_text + (f": {run.error}" if run.error else ""),
         _("Agent"): run.agent,
@@ -186,6 +189,14 @@ def run_facts(run: Run, summary: Summary) -> dict[str, str]:
         _("Graded again from"): run.graded_from,
         _("Evaluator"): f"{run.evaluator.label}, {run.evaluator.scale}",
         _("Judge model"): run.evaluator.model,
+    }
+    return _stated(facts)
+
+
+def run_facts(run: Run, summary: Summary) -> dict[str, str]:
+    """Its setup and its figures, label by label."""
+    total = summary.cases if run.total_cases is None else run.total_cases
+    facts = run_setup(run) | {
         _("Cases"): _("{done:,} of {total:,}", done=summary.cases, total=total),
         _("Results"): tally_line(summary),
         _("Pass rate"): summary.pass_rate is not None and f"{summary.pass_rate:.1%}",
@@ -209,7 +220,7 @@ def run_facts(run: Run, summary: Summary) -> dict[str, str]:
         _("Cost"): amount(summary.estimated_cost, "$"),
         _("Judge's cost"): run.evaluator.is_judge and amount(summary.judge_cost, "$"),
     }
-    return {label: str(value) for label, value in facts.items() if value}
+    return _stated(facts)
 
 
 def result_line(result: Result, scale: GradedBy) -> str:
@@ -254,4 +265,4 @@ def trace_facts(story: Story) -> dict[str, str]:
         _("Tokens in / out"): any(tokens) and " / ".join(map(amount, tokens)),
         _("Cost"): amount(story.total("cost"), "$"),
     }
-    return {label: str(value) for label, value in facts.items() if value}
+    return _stated(facts)

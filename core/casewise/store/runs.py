@@ -141,8 +141,8 @@ def remove_result(db: Session, run_id: int, position: int) -> Result:
     return result
 
 
-def mark_holdout(db: Session, run_ids: Sequence[int], case_ids: Sequence[str], held: bool) -> None:
-    query = _joined(OutcomeRow, ResultRow, holdout=not held).where(col(OutcomeRow.run_id).in_(run_ids))
+def mark_holdout(db: Session, run_ids: Collection[int], case_ids: Sequence[str], held: bool) -> None:
+    query = _joined(OutcomeRow, ResultRow, holdout=not held).where(col(OutcomeRow.run_id).in_(list(run_ids)))
     for narrow, wide in among(db, query, OutcomeRow.case_id, case_ids):
         narrow.holdout, wide.rest = held, to_json(json.loads(wide.rest) | {"holdout": held}).decode()
 

@@ -25,7 +25,7 @@ def queue(ws: Workspace) -> None:
             link.update({"item": given.pop().subject})
         elif action.get("grade") in get_args(Grade) and (item := Graded(*action["item"])) not in given:
             given.append(item)
-            link.update({"item": None})
+            link.update({"item": action["following"]})
             labelling.label_result(ws, item, action["grade"], action.get("reason", ""))
 
     waiting, size = labelling.queue(ws)

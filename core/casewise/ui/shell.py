@@ -48,7 +48,7 @@ def main() -> None:
         st.switch_page(pages[destination[0]], query_params=destination[1])
     with st.container(key="corner"):
         widgets.view("corner.html", "switch", language=language.get(), name=st.user.get("email"))
-    widgets.show_flash()
+    widgets.begin_drawing()
     if refusal:
         _door(refusal)
         return

@@ -16,7 +16,7 @@ from streamlit.components.v2 import component
 
 from casewise.analysis.triage import has_masked_amounts
 from casewise.errors import CasewiseError
-from casewise.i18n import known_language, language, zone
+from casewise.i18n import _, known_language, language, zone
 from casewise.model.case import Dataset
 from casewise.reports.html import environment
 from casewise.reports.html import link as link_attribute
@@ -27,7 +27,7 @@ from casewise.workbench.workspace import Workspace
 
 PAGE_SIZE = 50
 _SCRIPT = (Path(__file__).parent / "static" / "view.js").read_text("utf-8")
-_FLASH = "flash"
+_FLASH, _FORMS, _FORMS_BEFORE = "flash", "forms", "forms before"
 
 
 def workspace() -> Workspace:
@@ -64,6 +64,7 @@ def view(
 
     def follow() -> None:
         speak()
+        st.session_state.pop(_FORMS, None)
         changes = dict(st.session_state[key]["link"] or {})
         st.session_state[turn] = st.session_state.get(turn, 0) + 1
         if act and changes.pop("act", None):
@@ -103,6 +104,11 @@ def empty(title: str, advice: str, action: str = "", screen: str = "") -> None:
 def pick(label: str, titles: Mapping[Any, str], where: Any = st, **options: Any) -> Any:
     """One of these keys, chosen by its title."""
     return where.selectbox(label, list(titles), format_func=titles.__getitem__, **options)
+
+
+def kept(key: str) -> dict[str, Any]:
+    """The arguments that make what is entered in a widget outlast a look at another tab or screen."""
+    return {"key": key, "persist_state": "session"}
 
 
 def download(label: str, file_name: str, make: Callable[[], str | bytes], **options: Any) -> None:
@@ -173,10 +179,21 @@ def flash(message: str, tone: str = "ok") -> None:
 def done(*lines: str) -> NoReturn:
     """Draw the screen again after a write, and say what happened."""
     flash("\n".join(lines))
+    st.session_state.pop(_FORMS, None)
     st.rerun()
 
 
-def show_flash() -> None:
+def form_key(name: str, seen: object) -> str:
+    """For a form about what others can change, so that a click lands only on what was seen. A lost one is told of."""
+    if st.session_state[_FORMS_BEFORE].get(name, seen) != seen:
+        note(_("This changed while it was open, so nothing was saved. Look at it, and try again."), "hold")
+    st.session_state.setdefault(_FORMS, {})[name] = seen
+    return f"{name} {seen}"
+
+
+def begin_drawing() -> None:
+    """With what the last action had to say."""
+    st.session_state[_FORMS_BEFORE] = st.session_state.pop(_FORMS, {})
     fresh = time.monotonic() if _FLASH in st.session_state else 0  # so that a repeated message shows again
     with st.container(key="flash"), st.container(key=f"told {fresh}"):
         note(*st.session_state.pop(_FLASH, ("", "ok")))

@@ -130,9 +130,12 @@ def _mark_holdouts(db: Session, name: str, before: Dataset, after: Dataset) -> N
     """A case's earlier results, and the correction that it came from, are as hidden as the case."""
     was_held = {case.id for case in before.cases if case.holdout}
     changed = [case for case in after.cases if case.holdout != (case.id in was_held)]
-    run_ids = [row.id for row in stored.all_runs(db) if row.run.dataset == name]
-    stored.mark_holdout(db, run_ids, [case.id for case in after.cases if case.holdout], held=True)
-    stored.mark_holdout(db, run_ids, [case.id for case in changed if not case.holdout], held=False)
+    runs: dict[str | None, int] = {}
+    for row in reversed(stored.all_runs(db)):
+        if row.run.dataset == name or row.run.graded_from in runs:
+            runs[row.name] = row.id
+    stored.mark_holdout(db, runs.values(), [case.id for case in after.cases if case.holdout], held=True)
+    stored.mark_holdout(db, runs.values(), [case.id for case in changed if not case.holdout], held=False)
     for case in changed:
         for draft in traces.approved(db, case.id, name):
             draft.case = draft.case.model_copy(update={"holdout": case.holdout})
@@ -226,7 +229,7 @@ def case_of(dataset: Version[Dataset], case_id: str) -> Case:
 
 def _editable(ws: Workspace, seen: Version[Dataset], case_id: str) -> None:
     if case_of(seen, case_id).holdout and not ws.user.may("review"):
-        raise ForbiddenError(_("Only reviewers and leads can change a holdout case."))
+        raise ForbiddenError(_("Changing a holdout takes a lead, or an analyst who is a reviewer too."))
 
 
 def matching_cases(dataset: Dataset, words: str, mark: str | None, tag: str | None) -> list[Case]:

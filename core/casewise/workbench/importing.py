@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from casewise.analysis.evidence import Evidence, Side
 from casewise.analysis.outcomes import Outcomes
@@ -16,7 +19,7 @@ from casewise.model.run import ACTIVE
 from casewise.store import runs as stored
 from casewise.store.database import Session
 from casewise.store.tables import RunRow
-from casewise.wording import listing
+from casewise.wording import listing, n_listed
 from casewise.workbench import jobs
 from casewise.workbench.naming import free_name
 from casewise.workbench.reading import ReadRun, read_files
@@ -81,11 +84,11 @@ def import_into(
         )
     with ws.writing("analyse") as db:
         row = find_run(ws, db, name)
-        notice = _add_trials(db, row, found[0])
-    return Imported(row, [*found[0].notices, notice])
+        notices = _add_trials(db, row, found[0])
+    return Imported(row, found[0].notices + notices)
 
 
-def _add_trials(db: Session, row: RunRow, read: ReadRun) -> str:
+def _add_trials(db: Session, row: RunRow, read: ReadRun) -> list[str]:
     if row.run.status in ACTIVE:
         raise ConflictError(_("“{name}” is still running.", name=row.name))
     before = Outcomes.of(*stored.known_outcomes(db, row.id))
@@ -101,8 +104,12 @@ def _add_trials(db: Session, row: RunRow, read: ReadRun) -> str:
             what=listing(differences),
         )
         raise ConflictError(message)
-    results = list(read.all_results())
-    is_round = not pairs.removed.any()
+    results, is_round = list(read.all_results()), not pairs.removed.any()
+    is_repeat = _marks(read.side.outcomes) <= _marks(before)
+    if is_repeat and len({result.latency_seconds for result in results}) > 2:
+        raise ConflictError(
+            _("“{name}” has these very results already, down to their latencies.", name=row.name)
+        )
     new_round = int(before["round"].max(initial=0)) + 1 if is_round else 0
     for result in results:  # a trial for a case with no usable one was not chosen by its outcome
         result.round = new_round
@@ -112,13 +119,35 @@ def _add_trials(db: Session, row: RunRow, read: ReadRun) -> str:
         row.run = row.run.model_copy(update={"completed_cases": None, "totals": {}})
         if pairs.added.any() and row.summary.cases == row.run.total_cases:
             row.run.status, row.run.error = "success", None
-    count = len(results)
+    count, follow_ups = len(results), sum(result.follow_up for result in results)
     if is_round:
-        return n_("{n} result was added as a new round.", "{n} results were added as a new round.", count)
-    follow_ups = sum(result.follow_up for result in results)
-    return n_(
-        "{n} result was added. Follow-up trials, which settle their cases and move no rate: {follow_ups:,}.",
-        "{n} results were added. Follow-up trials, which settle their cases and move no rate: {follow_ups:,}.",
-        count,
-        follow_ups=follow_ups,
+        told = [n_("{n} result was added as a new round.", "{n} results were added as a new round.", count)]
+    else:
+        told = [
+            n_(
+                "{n} result was added. Follow-up trials, which settle their cases and move no rate: {follow_ups:,}.",
+                "{n} results were added. Follow-up trials, which settle their cases and move no rate: {follow_ups:,}.",
+                count,
+                follow_ups=follow_ups,
+            )
+        ]
+    if is_round and is_repeat:
+        told.append(
+            _(
+                "Each is the same as an earlier trial. They count as new evidence, so they must be from a new run."
+            )
+        )
+    if ids := pairs.named(pairs.added):
+        told.append(
+            n_listed("{n} case is new to the run: {ids}.", "{n} cases are new to the run: {ids}.", ids)
+        )
+    return told
+
+
+def _marks(outcomes: Outcomes) -> set[tuple[Any, ...]]:
+    """Of each result, what would differ if it were run again."""
+    figures = (
+        np.nan_to_num(outcomes[name], nan=-1).tolist()
+        for name in ("score", "response_hash", "latency_seconds")
     )
+    return set(zip(outcomes["case_id"].tolist(), *figures, strict=True))

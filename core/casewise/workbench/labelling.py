@@ -168,6 +168,7 @@ def import_labels(ws: Workspace, run_name: str, source: Source, columns: dict[st
     """Labels of a run's results, all or none. A row needs its `trial` where the case has several."""
     with ws.writing("review") as db:
         trials = grouped((item.case_id, item) for item in stored.graded(db, [find_run(ws, db, run_name).id]))
+        given: dict[tuple[str, str], str] = {}
 
         def build(row: dict[str, Any]) -> tuple[Graded, Label]:
             case_id, trial = row.pop("case_id", ""), row.pop("trial", None)
@@ -175,7 +176,12 @@ def import_labels(ws: Workspace, run_name: str, source: Source, columns: dict[st
                 raise ValueError(_("{run} has no usable result for “{name}”.", run=run_name, name=case_id))
             if len({item.subject for item in found}) > 1:
                 raise ValueError(_("The case has several trials. Say which in a trial column."))
-            return found[0], Label(**{"by": ws.user.name} | row, at=now())
+            label = Label(**{"by": ws.user.name} | row, at=now())
+            if given.setdefault((found[0].subject, label.by), label.label) != label.label:
+                raise ValueError(
+                    _("An earlier row gives “{name}” another label, by the same person.", name=case_id)
+                )
+            return found[0], label
 
         labels = read_labels(source, columns or {}, build)
         for item, label in labels:

@@ -9,7 +9,7 @@ from typing import Literal
 from casewise.errors import CasewiseError
 from casewise.formats.identity import CONTENT_ID
 from casewise.formats.written import validate
-from casewise.grading.patterns import Pattern
+from casewise.grading.patterns import Pattern, search
 from casewise.i18n import _
 from casewise.memory import remembered
 from casewise.model.base import plain
@@ -47,7 +47,8 @@ def masking_settings(ws: Workspace) -> Masking:
 
 def save_masking(ws: Workspace, settings: Masking) -> int:
     for name, pattern in settings.patterns.items():
-        validate(Pattern, pattern, name)
+        if search(validate(Pattern, pattern, name), ""):
+            raise CasewiseError(_("The pattern “{name}” fits any text. Make it narrower.", name=name))
         if not re.fullmatch(r"[A-Za-z_]{1,30}", name):
             raise CasewiseError(_("A pattern's name takes letters and underscores, not “{name}”.", name=name))
     for kind in settings.modes.keys() - KINDS.keys() - settings.patterns.keys():

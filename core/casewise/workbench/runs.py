@@ -246,11 +246,15 @@ def export_run(run: OpenRun, file_name: str = "run.json") -> bytes:
     return run.as_file(file_name)
 
 
+def may_delete(ws: Workspace, row: RunRow | ReadRun) -> bool:
+    return isinstance(row, RunRow) and (row.owner == ws.user.name or ws.user.may("lead"))
+
+
 def delete_run(ws: Workspace, name: str) -> None:
-    """Decisions about the run stay on record. Only its owner or a lead deletes it."""
+    """Decisions about the run stay on record."""
     with ws.writing("analyse") as db:
         row = find_run(ws, db, name)
-        if row.owner != ws.user.name:
+        if not may_delete(ws, row):
             ws.require("lead")
         if (job := db.get(JobRow, row.id)) and job.active:
             raise ConflictError(_("“{name}” is still running.", name=row.name))

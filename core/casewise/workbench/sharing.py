@@ -49,7 +49,7 @@ def check_may_run(ws: Workspace, db: Session, run: Run) -> None:
     entry = versions.entry(db, "dataset", run.dataset or "") if run.dataset_version else None
     if entry and not may_manage(ws, entry) and ws.user.name not in entry.runners:
         raise ForbiddenError(
-            _("Ask {owner} for the right to run “{name}”.", owner=entry.owner, name=entry.name)
+            _("Ask {owner} or a lead for the right to run “{name}”.", owner=entry.owner, name=entry.name)
         )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from casewise.analysis.triage import text_of
-from casewise.errors import CasewiseError, ForbiddenError, NotFoundError
+from casewise.errors import CasewiseError, ConflictError, ForbiddenError, NotFoundError
 from casewise.formats.source import Source, read_path
 from casewise.formats.traces import read_traces, trace_of
 from casewise.formats.traces.corrections import correction_of
@@ -31,6 +31,7 @@ from casewise.workbench.conflicts import find_conflicts, tell_owners
 from casewise.workbench.intake import WHOLE_TRACE, Arrival, Intake, take_in
 from casewise.workbench.items import subject_of
 from casewise.workbench.runs import OpenRun
+from casewise.workbench.sharing import hidden_from
 from casewise.workbench.workspace import Workspace
 
 READ_AHEAD_BYTES, NAMES_AHEAD = 10 * 1024**2, 1000  # texts
@@ -152,6 +153,10 @@ def send_result(ws: Workspace, run: OpenRun, case_id: str, trial: int) -> int:
     result = next((result for result in run.results([case_id]) if result.trial == trial), None)
     if not result:
         raise NotFoundError(unknown(case_id, (), "case"))
+    if result.holdout:
+        raise ConflictError(
+            _("A holdout stays out of triage, where it would become a case that all can read.")
+        )
     with ws.writing("send_traces") as db:
         [trace_id] = take_in(ws, db, [[trace_of(result, run.run.agent)]], all_traffic=False).ids
         return _sent(db, db.get_one(TraceRow, trace_id))
@@ -177,13 +182,14 @@ def _find(ws: Workspace, db: Session, trace_id: str) -> TraceRow:
 
 
 def open_trace(ws: Workspace, trace_id: str) -> tuple[Story, list[ItemRow]]:
-    """For reviewers; and for analysts, where it is behind an approved case that is no holdout."""
+    """For reviewers; and for analysts, where it is behind an approved case that they can read."""
     with ws.reading("send_traces") as db:
         ws.require("read")
         row, items = _find(ws, db, trace_id), stored.items_of(db, [trace_id])
         if not ws.user.may("review"):
             mains = [*stored.drafts_of(db, item.id)[:1] for item in items]
-            if not any(main.dataset for main in mains) or any(main.case.holdout for main in mains):
+            seen = {main.dataset for main in mains if main.dataset} - hidden_from(ws, db, "dataset")
+            if not seen or any(main.case.holdout for main in mains):
                 raise ForbiddenError(_("This takes the reviewer or lead role."))
         return Story(Trace.stored(row.body)), items
 

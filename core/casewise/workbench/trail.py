@@ -59,7 +59,7 @@ def trail_of(ws: Workspace, case_id: str, dataset: str | None) -> Trail | None:
         alike = loop.item_facts(db, item.likeness) if item and kept else []
         since = [other for other in alike if other.time >= min(kept) and other.kind in loop.MAY_BE_FAILURES]
         return Trail(
-            item=item,
+            item=item if ws.user.may("send_traces") else None,
             dataset=dataset,
             case_id=case_id,
             reproduced_by=next((row.name for row in reversed(rows) if row.id in failed), None),
@@ -97,11 +97,12 @@ def proposals_for(ws: Workspace, dataset: str) -> list[tuple[Proposal, list[tupl
 def promotions(ws: Workspace, name: str) -> dict[str, str]:
     """The capability cases that passed every trial, at least five, in a kept run; each with that run."""
     with ws.reading() as db:
-        return _promotions(db, name, datasets.whole_dataset(ws, db, name).value)
+        return _promotions(ws, db, name, datasets.whole_dataset(ws, db, name).value)
 
 
-def _promotions(db: Session, name: str, dataset: Dataset) -> dict[str, str]:
-    goals = {case.id: fingerprint(case.question) for case in dataset.cases if case.suite == "capability"}
+def _promotions(ws: Workspace, db: Session, name: str, dataset: Dataset) -> dict[str, str]:
+    seen = (case for case in dataset.cases if ws.user.may("review") or not case.holdout)
+    goals = {case.id: fingerprint(case.question) for case in seen if case.suite == "capability"}
     decided = decisions.latest(db) if goals else {}
     kept = [row for row in stored.all_runs(db) if row.key in decided and decided[row.key].choice == "keep"]
     ready: dict[str, str] = {}
@@ -120,7 +121,7 @@ def promote(ws: Workspace, seen: Version[Dataset], *case_ids: str) -> None:
     """Into the regression suite, where they are known failures no more."""
     with ws.writing("analyse") as db:
         dataset = datasets.whole_dataset(ws, db, seen.name)
-        ready = _promotions(db, seen.name, dataset.value)
+        ready = _promotions(ws, db, seen.name, dataset.value)
         if unready := [case_id for case_id in case_ids if case_id not in ready]:
             raise ConflictError(_("“{name}” has not passed all of 5 trials in a kept run.", name=unready[0]))
         promoted = [

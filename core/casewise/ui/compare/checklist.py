@@ -1,11 +1,14 @@
 """The checklist, and what a person says of it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import streamlit as st
 
 from casewise.i18n import _
 from casewise.reports.html import html_report
 from casewise.ui.compare.verdict import CLEAR
-from casewise.ui.widgets import attempt, done, download, note, view
+from casewise.ui.widgets import attempt, done, download, form_key, kept, note, view
 from casewise.workbench import deciding
 from casewise.workbench.comparing import Compared
 
@@ -13,83 +16,84 @@ CASES_OFFERED = 1000
 
 
 def checklist(compared: Compared) -> None:
+    """No forms, so that a reason outlasts a look at another tab. The buttons are named for what was on screen."""
     comparison, may = compared.comparison, compared.candidate.ws.user.may("analyse")
     holds = {check.id: check.title for check in comparison.checks.values() if check.acceptable}
     accepting = may and comparison.verdict == "hold" and bool(holds)
+    pair = " ".join(run.key for run in compared.runs)
+    state = (compared.evidence, len(compared.decisions), comparison.verdict)
+    seen = form_key(f"{pair} {comparison.evidence.shared_cases}", state) if may else ""
     left, *middle, right = st.columns([2, 1, 1] if accepting else [7, 4])
     with left:
         view("checklist.html", comparison=comparison, clear=CLEAR)
     for column in middle:
-        with column.expander(_("Accept with a reason")) if compared.is_decided else column:
-            _accept(compared, holds)
+        with column, _card(_("Accept with a reason"), _("Accept with a reason") * compared.is_decided):
+            _accept(compared, holds, seen)
     with right:
         if compared.decisions:
             view("decisions.html", compared=compared)
         if may:
-            _decide(compared)
+            with _card(_("Decide"), _("Decide again") * compared.is_decided):
+                _decide(compared, f"{pair} {len(compared.decisions)}", seen)
         name = f"{compared.candidate.run.name}.html"
         download(_("Download the report"), name, lambda: html_report(compared), mime="text/html")
 
 
-def _accept(compared: Compared, holds: dict[str, str]) -> None:
+@contextmanager
+def _card(title: str, folded_as: str) -> Iterator[None]:
+    with st.expander(folded_as) if folded_as else st.container(border=True, key=f"card {title}"), attempt():
+        if not folded_as:
+            st.subheader(title, anchor=False)
+        yield
+
+
+def _accept(compared: Compared, holds: dict[str, str], seen: str) -> None:
+    cases = deciding.acceptable_cases(compared.comparison)[:CASES_OFFERED]
+    key = f"accept {seen} {list(holds)} {len(cases)}"
+    ids = cases and st.multiselect(
+        _("Regressed cases"), cases, cases[: len(cases) == 1], placeholder=_("Choose"), **kept(f"{key} cases")
+    )
+    checks = [
+        check
+        for check, title in holds.items()
+        if st.checkbox(_("Everything that “{check}” holds back", check=title), **kept(f"{key} {check}"))
+    ]
+    reason = st.text_input(_("Why is this acceptable?"), **kept(f"{key} reason"))
+    if st.button(_("Accept"), key):
+        deciding.accept(compared.candidate.ws, compared, reason, ids, checks)
+        done(_("Accepted, for this evidence only."))
+
+
+def _decide(compared: Compared, about: str, seen: str) -> None:
     comparison = compared.comparison
-    cases = deciding.acceptable_cases(comparison)[:CASES_OFFERED]
-    with st.form(f"accept {compared.evidence} {list(holds)} {len(cases)}"), attempt():
-        st.subheader(_("Accept with a reason"), anchor=False)
-        ids = cases and st.multiselect(
-            _("Regressed cases"), cases, cases[: len(cases) == 1], placeholder=_("Choose")
+    passed, blocked = comparison.verdict == "pass", comparison.verdict == "block"
+    may_keep = passed or compared.candidate.ws.user.may("lead")
+    if not passed:
+        as_lead = _("Keeping goes against the verdict. As a lead you may; it stays marked as an override.")
+        note(as_lead if may_keep else _("Keeping goes against the verdict, so only a lead may."), "hold")
+    ticks = {
+        _("I have read the alert under “{name}”", name=item.title)
+        + f" ({', '.join(c.title for c in item.alerts)})": [item]
+        for item in comparison.items
+        if item.alerts
+    }
+    if unchecked := [item for item in comparison.items if item.status == "skipped"]:
+        names = ", ".join(f"“{item.title}”" for item in unchecked)
+        ticks[_("I know that there was nothing to check for {names}", names=names)] = unchecked
+    ticked = []
+    for label, items in ticks.items():
+        key = f"tick {about} {compared.evidence} {[(item.id, item.note) for item in items]}"
+        if st.checkbox(label, items[0].is_accepted, **kept(key)):
+            ticked += [item.id for item in items]
+    reason = st.text_input(_("Reason"), **kept(f"reason {about}"))
+    with st.container(horizontal=True):
+        keep = st.button(
+            _("Keep the change"),
+            f"keep {seen}",
+            type="primary" if passed else "secondary",
+            disabled=not may_keep,
         )
-        checks = [
-            key
-            for key, title in holds.items()
-            if st.checkbox(_("Everything that “{check}” holds back", check=title))
-        ]
-        reason = st.text_input(_("Why is this acceptable?"))
-        if st.form_submit_button(_("Accept")):
-            deciding.accept(compared.candidate.ws, compared, reason, ids, checks)
-            done(_("Accepted, for this evidence only."))
-
-
-def _decide(compared: Compared) -> None:
-    """No form, so that the reason outlasts a look at another tab. The buttons are named for what was on screen."""
-    comparison, about = compared.comparison, f"{compared.evidence} {len(compared.decisions)}"
-    passed, seen = comparison.verdict == "pass", f"{about} {comparison.verdict}"
-    may_keep, blocked = passed or compared.candidate.ws.user.may("lead"), comparison.verdict == "block"
-    stands = compared.is_decided
-    with (
-        st.expander(_("Decide again")) if stands else st.container(border=True, key="card decide"),
-        attempt(),
-    ):
-        if not stands:
-            st.subheader(_("Decide"), anchor=False)
-        if not passed:
-            as_lead = _(
-                "Keeping goes against the verdict. As a lead you may; it stays marked as an override."
-            )
-            note(as_lead if may_keep else _("Keeping goes against the verdict, so only a lead may."), "hold")
-        ticks = {
-            _("I have read the alert under “{name}”", name=item.title)
-            + f" ({', '.join(c.title for c in item.alerts)})": [item]
-            for item in comparison.items
-            if item.alerts
-        }
-        if unchecked := [item for item in comparison.items if item.status == "skipped"]:
-            names = ", ".join(f"“{item.title}”" for item in unchecked)
-            ticks[_("I know that there was nothing to check for {names}", names=names)] = unchecked
-        ticked = []
-        for label, items in ticks.items():
-            key = f"tick {about} {[(item.id, item.note) for item in items]}"
-            if st.checkbox(label, items[0].is_accepted, key=key, persist_state="session"):
-                ticked += [item.id for item in items]
-        reason = st.text_input(_("Reason"), key=f"reason {about}", persist_state="session")
-        with st.container(horizontal=True):
-            keep = st.button(
-                _("Keep the change"),
-                f"keep {seen}",
-                type="primary" if passed else "secondary",
-                disabled=not may_keep,
-            )
-            revert = st.button(_("Revert it"), f"revert {seen}", type="primary" if blocked else "secondary")
-        if keep or revert:
-            deciding.decide(compared.candidate.ws, compared, "keep" if keep else "revert", reason, ticked)
-            done(_("The decision is on record."))
+        revert = st.button(_("Revert it"), f"revert {seen}", type="primary" if blocked else "secondary")
+    if keep or revert:
+        deciding.decide(compared.candidate.ws, compared, "keep" if keep else "revert", reason, ticked)
+        done(_("The decision is on record."))

@@ -9,7 +9,7 @@ from casewise.i18n import _
 from casewise.model.case import Dataset
 from casewise.model.triage import Proposal
 from casewise.ui.forms import parsed
-from casewise.ui.widgets import attempt, done, note, pick, view
+from casewise.ui.widgets import attempt, done, kept, note, pick, view
 from casewise.workbench import grading, proposals, trail
 from casewise.workbench.library import Version
 from casewise.workbench.workspace import Workspace
@@ -41,18 +41,10 @@ def _propose(ws: Workspace, dataset: Version[Dataset]) -> None:
         _("Target cases"),
         list(dict.fromkeys(goals + others)),
         goals[-1:],
-        key=f"{key} targets",
-        persist_state="session",
         select_all=False,
+        **kept(f"{key} targets"),
     )
-    tag = grid.selectbox(
-        _("Or a slice"),
-        dataset.value.tags,
-        None,
-        placeholder="–",
-        key=f"{key} slice",
-        persist_state="session",
-    )
+    tag = grid.selectbox(_("Or a slice"), dataset.value.tags, None, placeholder="–", **kept(f"{key} slice"))
     note(proposals.look_first(ws, dataset.name, targets))
     if grading.stored_graders(ws, Judge) and st.button(_("Have the judge's model draft it")):
         drafted = proposals.draft_proposal(ws, dataset.name, targets)
@@ -61,16 +53,13 @@ def _propose(ws: Workspace, dataset: Version[Dataset]) -> None:
         )
     grid, ways = st.grid(2), {"loop": _("From a correction"), "ad_hoc": _("Ad hoc")}
     entered = {
-        "name": grid.text_input(_("Name"), key=f"{key} name", persist_state="session"),
+        "name": grid.text_input(_("Name"), **kept(f"{key} name")),
         "component": grid.text_input(
-            _("The one component to change"),
-            key=f"{key} component",
-            persist_state="session",
-            placeholder=_("Such as the prompt"),
+            _("The one component to change"), placeholder=_("Such as the prompt"), **kept(f"{key} component")
         ),
-        "minutes": grid.text_input(_("Minutes spent"), key=f"{key} minutes", persist_state="session"),
-        "found_by": pick(_("How the fix was found"), ways, grid, key=f"{key} way", persist_state="session"),
-        "reason": st.text_area(_("Why that should fix them"), key=f"{key} reason", persist_state="session"),
+        "minutes": grid.text_input(_("Minutes spent"), **kept(f"{key} minutes")),
+        "found_by": pick(_("How the fix was found"), ways, grid, **kept(f"{key} way")),
+        "reason": st.text_area(_("Why that should fix them"), **kept(f"{key} reason")),
     }
     if st.button(_("Save the proposal"), type="primary"):
         needed = {

@@ -11,7 +11,7 @@ from casewise.model.case import ARGUMENT_FORMATS, Assertions, Case, Dataset, Sui
 from casewise.model.result import MARKS
 from casewise.ui import link
 from casewise.ui.forms import Yaml, model_fields, names_field, parsed
-from casewise.ui.widgets import attempt, done, note
+from casewise.ui.widgets import attempt, done, form_key, note
 from casewise.wording import term
 from casewise.workbench import datasets
 from casewise.workbench.library import Version
@@ -117,7 +117,7 @@ def case_form(ws: Workspace, dataset: Version[Dataset], case: Case | None) -> No
             count=count,
         )
         note(told if count else _("No run has a passing trajectory of this case to suggest from."))
-    key = f"case {dataset.label} {case and case.id}"
+    key = form_key(f"case {dataset.name} {case and case.id}", dataset.number)
     with st.form(key, enter_to_submit=False):
         entered = case_fields(case, dataset.value, key, suggested)
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -136,7 +136,7 @@ def case_form(ws: Workspace, dataset: Version[Dataset], case: Case | None) -> No
 def shared_assertions(ws: Workspace, dataset: Version[Dataset]) -> None:
     tag = link.choice(_("For every case"), "tag", dataset.value.tags, width=300)
     current = dataset.value.tag_assertions.get(tag) if tag else dataset.value.assertions
-    key = f"assertions {dataset.label} {tag}"
+    key = form_key(f"assertions {dataset.name} {tag}", dataset.number)
     with st.form(key, enter_to_submit=False), attempt():
         entered = assertion_fields(current or Assertions(), dataset.value, key)
         reason = st.text_input(_("Why this change?"))

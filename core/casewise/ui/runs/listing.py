@@ -1,6 +1,7 @@
 """The list of runs, and one run's page."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -25,7 +26,8 @@ def all_runs(ws: Workspace) -> None:
         words = link.search(_("Search runs, agents and models"), ["page"]) if rows else ""
         example_button(ws, any(row.owner == example.AUTHOR for row in rows))
     if not rows:
-        empty(_("No runs yet"), _("Drop the results of an evaluation above, or add the example."))
+        advice = _("Drop the results of an evaluation above, or add the example.")
+        empty(_("No runs yet"), advice if ws.user.may("analyse") else "")
         return
     rows = runs.matching(rows, words)
     page = Page(len(rows))
@@ -49,8 +51,10 @@ def one_run(ws: Workspace, name: str) -> None:
     again = may and agent in library.names(ws, "agent")
     is_first = again and not any(r.run.agent == agent and r.name != run.run.name for r in runs.list_runs(ws))
     builder = builder_counts(run.side.outcomes, run.run.evaluator)
-    view("run.html", run=run.run, summary=run.side.summary, again=again, is_first=is_first, builder=builder)
-    if run.run.status in ACTIVE and running.progress(ws, name)[1]:
+    watched = run.run.status in ACTIVE and running.progress(ws, name)[1]
+    shown: dict[str, Any] = {"again": again, "is_first": is_first, "builder": builder, "watched": watched}
+    view("run.html", run=run.run, summary=run.side.summary, **shown)
+    if watched:
         watch(ws, run.run)
         return
     alone = compare(ws, None, run)
@@ -72,7 +76,7 @@ def one_run(ws: Workspace, name: str) -> None:
                 grade_again(ws, run)
             with st.popover(_("Add trials")):
                 add_trials(ws, name)
-            with st.popover(_("Delete")):
+            with st.popover(_("Delete"), disabled=not runs.may_delete(ws, run.source)):
                 text(_("Its results are deleted for good. Decisions about it stay on record."))
                 if st.button(_("Delete this run"), type="primary", key=f"delete {run.key}"):
                     with attempt():

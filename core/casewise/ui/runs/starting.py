@@ -33,7 +33,8 @@ def starter(ws: Workspace) -> None:
 
 
 def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
-    own = (row.run for row in runs.list_runs(ws) if row.run.dataset_version and row.owner == ws.user.name)
+    earlier = [row for row in runs.list_runs(ws) if row.run.dataset_version]
+    own = (row.run for row in earlier if row.owner == ws.user.name)
     if not (last := next(own, Run())).name:
         note(
             _(
@@ -41,7 +42,7 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
             )
         )
     key = st.session_state.setdefault("start key", uuid.uuid4().hex)  # a double click starts one run
-    with st.form(f"start {key}"):
+    with st.container(border=True, key="card start"):
         proposed = {name: name for name in proposals.all_proposals(ws)}
         grid = st.grid(5 if proposed else 4)
 
@@ -49,18 +50,25 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
             at = list(titles).index(likely) if likely in titles else default
             return pick(label, titles, grid, index=at, placeholder="–")
 
-        usual = next(iter(library.names(ws, grading.KIND)), "contains")
-        evaluator = last.evaluator.name or last.evaluator.type or usual
+        agent = one_of(_("Agent"), names[agents.KIND], link.get("agent") or last.agent)
+        dataset = one_of(_("Dataset"), names[datasets.KIND], link.get("dataset") or last.dataset)
+        alike = sorted(
+            (row.run for row in earlier if row.run.dataset == dataset), key=lambda run: run is not last
+        )
+        graded_by = next(iter(alike), last).evaluator
+        evaluator = (
+            graded_by.name or graded_by.type or next(iter(library.names(ws, grading.KIND)), "contains")
+        )
         chosen = {
-            "agent": one_of(_("Agent"), names[agents.KIND], link.get("agent") or last.agent),
-            "dataset": one_of(_("Dataset"), names[datasets.KIND], link.get("dataset") or last.dataset),
+            "agent": agent,
+            "dataset": dataset,
             "evaluator": one_of(_("Evaluator"), grading.evaluator_titles(ws), evaluator),
             "proposal": one_of(_("Proposal"), proposed, link.get("proposal"), None) if proposed else None,
             "name": grid.text_input(_("Name"), placeholder=_("Made for you if empty")),
         }
         # A first run is the baseline of every later one.
         limits = model_fields(Limits, {} if last.name else {"trials": 5}, key, 4)
-        if st.form_submit_button(_("Start the run"), type="primary"):
+        if st.button(_("Start the run"), f"start {key}", type="primary"):
             with attempt():
                 row = running.start(ws, validate(Evaluation, parsed(chosen | limits), _("The run")), key)
                 del st.session_state["start key"]

@@ -11,7 +11,7 @@ from casewise.model.triage import BusinessPolicy
 from casewise.ui import link
 from casewise.ui.forms import model_fields, parsed
 from casewise.ui.settings.listed import listed
-from casewise.ui.widgets import attempt, done, text, view
+from casewise.ui.widgets import attempt, done, form_key, text, view
 from casewise.workbench import business
 from casewise.workbench.items import POLICY
 from casewise.workbench.workspace import Workspace
@@ -23,7 +23,7 @@ def policy_versions(ws: Workspace) -> None:
         chosen = listed(ws, POLICY, _("New policy"), history=False)
     stored = business.business_policies(ws).get(chosen)
     values = stored.model_dump(mode="json") if stored else {"owner": ws.user.name, "versions": []}
-    key = f"policy {chosen} {len(values['versions'])}"
+    key = form_key(f"business policy {chosen}", str(values))
     with right:
         if chosen and stored:
             outdated = business.outdated_cases(ws, stored)

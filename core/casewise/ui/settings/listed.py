@@ -9,7 +9,7 @@ from casewise.i18n import _
 from casewise.model.base import Runnable
 from casewise.ui import link
 from casewise.ui.forms import model_fields
-from casewise.ui.widgets import done, pick, view
+from casewise.ui.widgets import done, form_key, pick, view
 from casewise.workbench import library
 from casewise.workbench.library import Version
 from casewise.workbench.workspace import Workspace
@@ -34,7 +34,7 @@ class Editor:
 
     def __init__(self, stored: Version[Any] | None, tag: str, types: Mapping[str, type[Runnable]]) -> None:
         self.stored, self.tag, self.types = stored, tag, types
-        self.key = f"{tag} {stored and stored.label}"
+        self.key = form_key(f"{tag} {stored and stored.name}", stored and stored.number)
         was = [getattr(stored.value, tag)] if stored else []
         # Python code is named only on the command line, so that type is shown and never offered.
         titles = {name: _(types[name].title) for name in [*was, *types] if name != "python" or name in was}

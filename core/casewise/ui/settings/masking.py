@@ -5,7 +5,7 @@ import streamlit as st
 from casewise.formats.written import from_yaml, to_yaml, validate
 from casewise.i18n import _
 from casewise.model.masking import KINDS, Masking
-from casewise.ui.widgets import attempt, done, pick, text
+from casewise.ui.widgets import attempt, done, form_key, pick, text
 from casewise.workbench import masking
 from casewise.workbench.workspace import Workspace
 
@@ -18,7 +18,10 @@ def masking_settings(ws: Workspace) -> None:
         "delete": _("Delete it"),
         "keep": _("Keep it"),
     }
-    with st.form("masking", enter_to_submit=False), attempt():
+    with (
+        st.form(form_key("masking", stored.model_dump_json(exclude={"redacted"})), enter_to_submit=False),
+        attempt(),
+    ):
         text(
             _(
                 "Traces and corrections are masked before they are stored. A change applies to what comes after it: "

@@ -45,8 +45,12 @@ def token_settings(ws: Workspace) -> None:
     with right, st.form("token", clear_on_submit=True), attempt():
         label = st.text_input(_("What is it for?"))
         traces_only = ws.user.may("send_traces") and st.checkbox(_("Only for sending traces and corrections"))
-        if st.form_submit_button(_("Make a token"), type="primary"):
-            st.code(people.make_token(ws, label, traces_only), None, wrap_lines=True)
+        if not st.form_submit_button(_("Make a token"), type="primary"):
+            st.session_state.pop("made token", None)
+        else:
+            if label or "made token" not in st.session_state:  # a double click's second comes with no label
+                st.session_state["made token"] = people.make_token(ws, label, traces_only)
+            st.code(st.session_state["made token"], None, wrap_lines=True)
             note(_("Copy it now. It is not shown again."), "hold")
     with left:
         view(

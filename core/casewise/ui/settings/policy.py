@@ -7,7 +7,7 @@ from casewise.i18n import _
 from casewise.model.policy import Budget, Conditions, Notifications, Policy
 from casewise.ui.forms import model_fields, parsed
 from casewise.ui.settings.listed import listed
-from casewise.ui.widgets import attempt, done, text
+from casewise.ui.widgets import attempt, done, form_key, text
 from casewise.workbench import policies, runs
 from casewise.workbench.workspace import Workspace
 
@@ -18,7 +18,7 @@ def policy(ws: Workspace) -> None:
     with left:
         agent = listed(ws, policies.KIND, _("Every agent"), agents)
     stored = policies.stored_policy(ws, agent)
-    values, key = stored.value.model_dump(exclude_none=True), f"policy {agent} {stored.label}"
+    values, key = stored.value.model_dump(exclude_none=True), form_key(f"policy {agent}", stored.label)
     with right, st.form(key, enter_to_submit=False), attempt():
         conditions = model_fields(Conditions, values["conditions"], key, 3, skip=["budget"])
         text(_("Budget: a number limits the candidate's figure, and +20% bounds its rise."), "strong")

@@ -69,7 +69,8 @@ def rulings(ws: Workspace) -> None:
         elif "conflict" in action:
             reason = action.get(f"reason {action['conflict']}", "")
             ruled.append(conflicts.rule(ws, action["item"], reason, action["right"]))
-            flash(_("Ruled. What is right is back in the queue to be classified, and the rest is closed."))
+            told = _("Ruled. What is right is back in the queue to be classified, and the rest is closed.")
+            flash(_("Ruled. All of them are closed.") if action["right"] == "none" else told)
 
     view(
         "conflicts.html",

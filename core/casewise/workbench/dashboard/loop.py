@@ -171,7 +171,10 @@ class Loop:
     def fixes(self, board: Board, found_by: str | None = None) -> dict[str, Statistic]:
         """Of the proposals that were run in this scope: all, or those with one label."""
         attempts = [a for a in self._attempts(board.runs) if found_by in (None, a.proposal.found_by)]
-        kept = [attempt for attempt in attempts if board.choice(attempt.run) == "keep"]
+        names = {attempt.proposal.name for attempt in attempts}
+        kept = {
+            r.run.proposal: r for r in board.runs if r.run.proposal in names and board.choice(r) == "keep"
+        }
         steady = 0
         with board.ws.reading() as db:
             for attempt in attempts:
@@ -189,7 +192,7 @@ class Loop:
             "kept": _share(_("Proposals that were kept"), len(kept), len(attempts), runs),
             "targets": _share(_("Targets that pass all of 5 trials"), steady, targets, runs),
             "minutes": Statistic(_("Review time for a fix"), mean_minutes, _("min"), proposals, runs),
-            **_before_and_after(board, [attempt.run for attempt in kept]),
+            **_before_and_after(board, list(kept.values())),
         }
 
     def _queue_age(self, board: Board) -> Statistic:
