@@ -15,9 +15,10 @@ from pathlib import Path
 
 from common import scratch
 
-from casewise.formats.source import Source, json_or_text, read_path
+from casewise.formats.source import Source, read_path
 from casewise.formats.traces import read_traces
 from casewise.model.masking import Masking
+from casewise.model.values import json_or_text
 from casewise.privacy.masker import Masker
 from casewise.workbench import traces
 from casewise.workbench.workspace import local_workspace

@@ -15,8 +15,9 @@ import stamina
 
 from casewise.errors import CallError
 from casewise.i18n import _
-from casewise.model.base import in_utc, now, storable
+from casewise.model.base import in_utc, now
 from casewise.model.endpoint import Endpoint
+from casewise.model.values import storable
 from casewise.wording import clip
 
 # It is also told when, by perf_counter, the request was sent.

@@ -10,10 +10,11 @@ from casewise.errors import CallError
 from casewise.formats.cells import as_error, as_text
 from casewise.formats.messages import events_of, final_answer
 from casewise.i18n import N_, _
-from casewise.model.base import Model, Runnable, canonical, faults_of, storable
+from casewise.model.base import Model, Runnable, canonical, faults_of
 from casewise.model.case import Case
 from casewise.model.event import Event
 from casewise.model.result import Count, Measure
+from casewise.model.values import storable
 from casewise.wording import clip
 
 Request = dict[str, Any]

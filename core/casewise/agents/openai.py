@@ -13,11 +13,11 @@ from casewise.agents.agent import Agent, Reply, Request, definition
 from casewise.errors import CallError
 from casewise.formats.cells import as_text
 from casewise.formats.messages import call_event
-from casewise.formats.source import parse_json
 from casewise.i18n import N_, _
 from casewise.model.case import has_arguments
 from casewise.model.endpoint import Endpoint, Usage, cost_of
 from casewise.model.event import Event
+from casewise.model.values import parse_json
 from casewise.wording import clip
 lazy from casewise.endpoints import PassingError, check_size, post
 

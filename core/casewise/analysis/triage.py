@@ -3,14 +3,12 @@
 import dataclasses
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from pydantic_core import from_json
 lazy from rapidfuzz.distance import Indel
 
 from casewise.i18n import N_, _
@@ -20,6 +18,7 @@ from casewise.model.masking import MASKED_AMOUNT, PLACEHOLDER
 from casewise.model.numbers import magnitude
 from casewise.model.trace import Story
 from casewise.model.triage import BusinessPolicy, PolicyVersion, Triage
+from casewise.model.values import json_or_text
 from casewise.wording import clip
 
 STAND_IN = re.compile(f"{PLACEHOLDER}|{MASKED_AMOUNT}")
@@ -75,12 +74,6 @@ LOOK_FIRST = {
 
 def text_of(value: Any) -> str:
     return "" if value is None else value if isinstance(value, str) else canonical([value])[1:-1]
-
-
-def json_object(value: Any) -> dict[str, Any]:
-    with suppress(ValueError):
-        value = from_json(value) if isinstance(value, str) and value.startswith("{") else value
-    return value if isinstance(value, dict) else {}
 
 
 def words_of(value: Any) -> list[str]:
@@ -185,8 +178,10 @@ class Subject:
     @cached_property
     def errors(self) -> list[str]:
         """Of the trace and its calls, also where a tool put one in its reply."""
-        replies = (json_object(event.output) for event in self.story.events if event.type == "tool_returned")
-        stated = [event.error for event in self.story.events] + [reply.get("error") for reply in replies]
+        replies = (json_or_text(event.output) for event in self.story.events if event.type == "tool_returned")
+        stated = [event.error for event in self.story.events] + [
+            r.get("error") for r in replies if isinstance(r, dict)
+        ]
         return [text_of(error) for error in stated if error]
 
     @property

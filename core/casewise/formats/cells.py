@@ -12,9 +12,9 @@ from typing import Any
 from pydantic_core import to_json
 lazy from dateutil.parser import parse
 
-from casewise.formats.source import json_or_text
 from casewise.i18n import _
 from casewise.model.base import keyword
+from casewise.model.values import json_or_text
 from casewise.wording import clip, unknown
 
 BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "none", "nil", "없음"}

@@ -1,8 +1,9 @@
 """FunctionChat-Bench dialogues: each turn is a case, with the talk before it and the tools on offer."""
 
 from casewise.formats.messages import content_of, events_of
-from casewise.formats.source import Record, Source, json_or_text
+from casewise.formats.source import Record, Source
 from casewise.model.event import calls_of
+from casewise.model.values import json_or_text
 
 
 def recognises(source: Source) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from casewise.formats.cells import as_error, as_text
-from casewise.formats.source import Record, json_or_text
+from casewise.formats.source import Record
 from casewise.i18n import _
 from casewise.model.event import Event
+from casewise.model.values import json_or_text
 
 
 def content_of(content: Any) -> str:

@@ -17,11 +17,11 @@ from typing import IO, Any
 
 from charset_normalizer import from_bytes
 from pydantic import ValidationError
-from pydantic_core import from_json
 
 from casewise.errors import FileError
 from casewise.i18n import _
 from casewise.model.base import faults_of
+from casewise.model.values import parse_json
 
 MAX_BYTES = 2 * 1024**3
 ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
@@ -41,15 +41,6 @@ Record = dict[str, Any]  # a JSON object, or a row of a table
 _PACKING = re.compile(r"(\.(tar|tgz|gz|zip))+$", re.IGNORECASE)
 _FENCE = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
 _JSON_START = re.compile(r'\s*((//|#).*\s+){0,9}(\{\s*["}]|\[\s*[\[{\]"])')
-_UNSTORABLE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
-_ESCAPE = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|\\u0000", re.IGNORECASE)
-
-
-def parse_json(text: str) -> Any:
-    """JSON, with what no database can store (NUL, half a surrogate pair) replaced. Raises ValueError."""
-    if "\\u" in text and _UNSTORABLE.search(text):
-        text = _ESCAPE.sub(lambda match: match[1] or "\ufffd", text)
-    return from_json(text, cache_strings="keys")
 
 
 def lines_of(text: str) -> Iterator[str]:
@@ -69,16 +60,6 @@ def at(value: Any, *keys: str) -> Any:
     """What stands under these keys in turn, or None where one is absent."""
     for key in keys:
         value = value.get(key) if value else None
-    return value
-
-
-def json_or_text(value: Any) -> Any:
-    """What a text holds if it is a JSON object or list; any other value as it is."""
-    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
-        try:
-            return parse_json(value)
-        except ValueError:
-            pass
     return value
 
 

@@ -12,8 +12,9 @@ from pydantic import Field, TypeAdapter, ValidationError
 from casewise.errors import FileError
 from casewise.formats.source import Source
 from casewise.i18n import _
-from casewise.model.base import Written, faults_of, storable
+from casewise.model.base import Written, faults_of
 from casewise.model.policy import Policy
+from casewise.model.values import storable
 
 MAX_DEPTH = 100
 MAX_REPEATED_VALUES = 1_000_000

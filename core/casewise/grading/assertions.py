@@ -3,11 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from datetime import date, datetime
 from typing import Any, NamedTuple
-
-from pydantic_core import from_json
 
 from casewise.grading.grader import mentions
 from casewise.grading.patterns import checked_schema, schema_fault
@@ -16,6 +13,7 @@ from casewise.model.base import canonical, plain
 from casewise.model.case import Assertions, ExpectedCall, Violation, has_arguments, is_schema
 from casewise.model.event import Event
 from casewise.model.result import Result
+from casewise.model.values import json_or_text
 from casewise.wording import clip
 
 Found = Iterator[Violation]
@@ -256,10 +254,9 @@ def violations_of(
 
 def _parsed(call: Event) -> Event:
     """OpenAI gives a call's arguments as JSON text."""
-    if isinstance(call.input, str):
-        with suppress(ValueError):
-            return call.model_copy(update={"input": from_json(call.input)})
-    return call
+    return (
+        call.model_copy(update={"input": json_or_text(call.input)}) if isinstance(call.input, str) else call
+    )
 
 
 def lacks_arguments(result: Result) -> bool:

@@ -11,10 +11,10 @@ from casewise.grading.grader import Grader, Mark, UnreadableError, unfenced
 from casewise.grading.patterns import schema_fault
 from casewise.grading.rubric import Dimension, Rubric, can_be_scored, default_rubric, settled
 from casewise.i18n import N_, _
-from casewise.model.base import storable
 from casewise.model.case import CaseLabel
 from casewise.model.endpoint import Endpoint, Usage, cost_of
 from casewise.model.result import Result
+from casewise.model.values import storable
 lazy from casewise.endpoints import PassingError, body_of, post
 
 INSTRUCTIONS = """You grade one response of an AI agent by a rubric.

@@ -11,9 +11,9 @@ from markupsafe import Markup
 from casewise.analysis.diffs import align_steps, word_diff
 from casewise.analysis.outcome import passes, why_unusable
 from casewise.formats.cells import as_text
-from casewise.formats.source import json_or_text
 from casewise.i18n import _, language, n_
 from casewise.model.base import now
+from casewise.model.values import json_or_text
 from casewise.reports import lines
 from casewise.wording import SYMBOLS, amount, clip, listing, percent, points, term, when
 from casewise.workbench.comparing import Compared

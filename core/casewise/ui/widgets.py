@@ -1,5 +1,6 @@
 """What the screens share. Users' text reaches the page through `view`, which escapes it, never as Markdown."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -185,7 +186,7 @@ def done(*lines: str) -> NoReturn:
 
 def form_key(name: str, seen: object) -> str:
     """For a form about what others can change, so that a click lands only on what was seen. A lost one is told of."""
-    if st.session_state[_FORMS_BEFORE].get(name, seen) != seen:
+    if st.session_state.get(_FORMS_BEFORE, {}).get(name, seen) != seen:
         note(_("This changed while it was open, so nothing was saved. Look at it, and try again."), "hold")
     st.session_state.setdefault(_FORMS, {})[name] = seen
     return f"{name} {seen}"
@@ -205,10 +206,11 @@ class Page:
 
     total: int
 
-    @staticmethod
-    def asked() -> slice:
+    @classmethod
+    def read[T](cls, fetch: Callable[[slice], tuple[Sequence[T], int]]) -> tuple[Sequence[T], Page]:
         """For a list whose length is known only once a page of it has been read."""
-        return slice(link.number("page") * PAGE_SIZE, (link.number("page") + 1) * PAGE_SIZE)
+        rows, total = fetch(cls(sys.maxsize).rows)
+        return rows or fetch(cls(total).rows)[0], cls(total)
 
     @property
     def number(self) -> int:

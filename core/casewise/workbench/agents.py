@@ -5,9 +5,10 @@ from typing import Any
 
 from casewise.agents import AnyAgent
 from casewise.agents.agent import Agent, Reply
-from casewise.formats.source import parse_json, read_file
+from casewise.formats.source import read_file
 from casewise.formats.written import read_document, validate
 from casewise.model.case import Case
+from casewise.model.values import parse_json
 from casewise.workbench import library
 from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name

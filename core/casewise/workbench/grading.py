@@ -8,7 +8,6 @@ from typing import Any
 
 from casewise.analysis import loosening
 from casewise.errors import CasewiseError, ConflictError
-from casewise.formats.source import parse_json
 from casewise.formats.written import read_document, validate
 from casewise.grading.evaluators import GRADERS, WITHOUT_SETTINGS, Evaluator, grade_all, graded_by
 from casewise.grading.grader import Grader, Mark
@@ -18,6 +17,7 @@ from casewise.model.base import now, plain
 from casewise.model.case import Dataset
 from casewise.model.result import MARKS, Result
 from casewise.model.run import ACTIVE
+from casewise.model.values import parse_json
 from casewise.store import versions
 from casewise.wording import listing
 from casewise.workbench import labelling, library

@@ -14,11 +14,12 @@ from casewise.errors import CallError
 from casewise.formats.written import validate
 from casewise.grading.evaluators import Evaluator, grade
 from casewise.grading.grader import Grader
-from casewise.model.base import now, storable
+from casewise.model.base import now
 from casewise.model.case import Case, Dataset
 from casewise.model.plan import Limits, Plan
 from casewise.model.result import Result
 from casewise.model.triage import TARGET_TRIALS
+from casewise.model.values import storable
 from casewise.store import jobs as stored_jobs
 from casewise.store.database import DatabaseError, Session
 from casewise.store.tables import JobRow, PlanRow, RunRow

@@ -11,11 +11,12 @@ from typing import Any
 
 from casewise.formats.messages import content_of, events_of, said_by
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import MAX_BYTES, Record, Source, at, parse_json, read_within_limit
+from casewise.formats.source import MAX_BYTES, Record, Source, at, read_within_limit
 from casewise.formats.tools.scores import Score, Scored, number_of, scored, total
 from casewise.i18n import _
-from casewise.model.base import grouped, with_texts
+from casewise.model.base import grouped
 from casewise.model.result import Result
+from casewise.model.values import parse_json, with_texts
 
 LETTERS = {"C": 1, "P": 0.5, "I": 0, "N": 0}
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from casewise.formats.cells import Habits, as_error
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Record, Source, at, json_or_text
+from casewise.formats.source import Record, Source, at
 from casewise.formats.tools.scores import (
     Score,
     Scored,
@@ -18,6 +18,7 @@ from casewise.formats.tools.scores import (
 )
 from casewise.model.result import Result
 from casewise.model.trace import Story
+from casewise.model.values import json_or_text
 lazy from casewise.formats.traces import mlflow
 
 

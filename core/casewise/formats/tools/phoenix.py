@@ -4,9 +4,10 @@ import re
 
 from casewise.formats.cells import as_error
 from casewise.formats.run_part import Reading, RunPart
-from casewise.formats.source import Record, Source, json_or_text
+from casewise.formats.source import Record, Source
 from casewise.formats.tools.scores import Score, Scored, number_of, rows_of, scored, seconds_of, whole, worded
 from casewise.model.result import Result
+from casewise.model.values import json_or_text
 
 HEADINGS = ("example_id", "repetition_number", "reference_output")
 OTHERS = "input output error latency_ms start_time trace_id prompt_token_count completion_token_count".split()

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 from casewise.errors import CasewiseError
 from casewise.formats import cells
 from casewise.formats.run_part import Reading, RunPart, told_which_decides
-from casewise.formats.source import Record, Source, parse_json, snake_case
+from casewise.formats.source import Record, Source, snake_case
 from casewise.formats.table import key_of, read_tables
 from casewise.i18n import _
 from casewise.model.base import fingerprint
 from casewise.model.event import Event
 from casewise.model.result import Result
+from casewise.model.values import parse_json
 from casewise.wording import unknown
 
 _LIKELY = re.compile(r"^(exact|correct|acc(uracy)?\b|pass|match)", re.IGNORECASE)

@@ -8,12 +8,13 @@ from pydantic import Field, model_validator
 
 from casewise.formats import cells
 from casewise.formats.columns import Column, read_rows, tables_with
-from casewise.formats.source import Record, Source, parse_json
+from casewise.formats.source import Record, Source
 from casewise.formats.table import Table, key_of
 from casewise.i18n import _, zone
 from casewise.model.base import Time, Written
 from casewise.model.event import Event
 from casewise.model.trace import Trace
+from casewise.model.values import parse_json
 from casewise.wording import listing
 
 

@@ -7,8 +7,8 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from casewise.errors import FileError
 from casewise.formats.source import Source, malformed, sent_json, unpack
 from casewise.formats.traces import read_records
-from casewise.model.base import storable
 from casewise.model.trace import Trace
+from casewise.model.values import storable
 
 
 def read_request(data: bytes, is_json: bool, most_bytes: int) -> list[Trace]:

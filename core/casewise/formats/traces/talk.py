@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from casewise.formats.cells import Habits, as_text, as_time
-from casewise.formats.source import parse_json
+from casewise.model.values import parse_json
 
 ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}
 ROLES |= {role: role for role in ("user", "assistant", "system", "tool")}

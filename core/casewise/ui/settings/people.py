@@ -59,10 +59,9 @@ def token_settings(ws: Workspace) -> None:
 
 
 def audit_log(ws: Workspace) -> None:
-    entries, total = audit.entries(
-        ws, Page.asked(), link.search(_("Search people, actions and names"), ["page"])
-    )
-    view("audit.html", entries=entries, ACTIONS=audit.ACTIONS, page=Page(total))
+    words = link.search(_("Search people, actions and names"), ["page"])
+    entries, page = Page.read(lambda rows: audit.entries(ws, rows, words))
+    view("audit.html", entries=entries, ACTIONS=audit.ACTIONS, page=page)
 
 
 def sharing_form(ws: Workspace, kind: str, name: str) -> None:

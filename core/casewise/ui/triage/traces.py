@@ -1,6 +1,7 @@
 """All traces: bringing them in, finding one, and what can be done with it."""
 
 from datetime import UTC, datetime, time
+from functools import partial
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -90,10 +91,9 @@ def all_traces(ws: Workspace) -> None:
                 day = st.date_input(_("All that are older than"), None)
                 if st.button(_("Delete them for good"), type="primary", disabled=not day) and day:
                     count = traces.delete_traces(ws, before=datetime.combine(day, time(), zone.get()))
-                    link.update({"page": None})
                     done(n_("{n} trace was deleted.", "{n} traces were deleted.", count))
-    rows, total = traces.find_traces(ws, words, failed, Page.asked())
-    view("traces.html", rows=rows, page=Page(total))
+    rows, page = Page.read(partial(traces.find_traces, ws, words, failed))
+    view("traces.html", rows=rows, page=page)
 
 
 def one_trace(ws: Workspace, trace_id: str) -> None:
