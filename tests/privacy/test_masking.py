@@ -252,6 +252,8 @@ def test_values_are_masked_and_what_is_around_them_is_kept(text, masked):
         "Pay by:\n- Klarna\n- Venmo\n - kubectl config\ndriver: postgres. The guest wifi, employee onboarding",
         "A strain of E. coli takes 18 cal deg^-1. On Sunday he said that it ends in June, and she agreed",
         "the key idea is 2 tokens",
+        "my son recieved it. file name: kubeconfig\nname: nginx",
+        "알림이 두 번씩 와요. 팀장 님, 소고기랑 배추랑 주문했어요",
         "Version 1.2.3 at 10.0.0.1",
         "Your password is incorrect.",
         "Hi there, order status: pending",
@@ -617,3 +619,23 @@ def test_a_telling_key_counts_in_urls_sql_tables_and_named_fields(value, persona
     assert [word for word in personal.split() if word in after] == []
     for kept in ("page=2", "/refund 404", "NULL", "Gold", "home", "last_name", "replace"):
         assert (kept in after) == (kept in before)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("Emily called yesterday", "Emily"),
+        ("my nephew tyler bought it", "tyler"),
+        ("a gift for my friend oluwaseun", "oluwaseun"),
+        ("name: pranav venkataraman, issue: no signal", "venkataraman"),
+        ("that is all, i am not happy. steve", "steve"),
+        ("Grace lost her card", "Grace"),
+        ("Present: Tom, Roxanne, Maria and Luis", "Roxanne"),
+        ("Her student ID is S-771204", "771204"),
+        ("my mobile is 0412 345 678", "345"),
+        ("사토 유키 씨 좌석을 바꿔 주세요", "사토"),
+        ("잘 받았습니다. - 혜진", "혜진"),
+    ],
+)
+def test_what_people_type_in_passing_is_masked(text, value):
+    assert value not in masker().mask(text)

@@ -19,11 +19,13 @@ THINGS = """april june august summer autumn austin charlotte dallas denver orlan
     chelsea adelaide alberta carolina savannah brooklyn aurora madison jackson lincoln preston eugene kent asia alexa siri claude
     max mercedes sierra kia dell amber jade ivory olive ruby pearl ginger crystal sage hazel violet basil jasmine
     january sunday monday friday memphis dayton ford delta hilton""".split()
+# Given names that the dictionary counts as plain words, or the atlas as places.
+PEOPLE = "emily mike sean billy julian sally lily tyler gilbert vernon murray".split()
 PERSON = (
     "wife|husband|partner|son|daughter|mother|father|mum|mom|dad|brother|sister|aunt|uncle|cousin|niece|nephew|"
     "grand(?:son|daughter|mother|father|ma|pa)|friend|colleague|neighbou?r|flatmate|roommate|boss|my manager|(?:my|the|your) driver|patient|nurse|"
     "technician|tenant|landlord|owner|caller|passenger|contact|beneficiary|cardholder|recipient|employee|student|carer|"
-    "name of|(?:first |last |sur|maiden |middle )name|call(?:ing)? me|(?:someone|man|woman|lady|guy|agent) (?:called|named)|"
+    "twins|name of|(?<![a-z] )name(?=:)|(?:first |last |sur|maiden |middle )name|call(?:ing)? me|(?:someone|man|woman|lady|guy|agent) (?:called|named)|"
     "regards|sincerely|c/o|attn|love from|(?:payable|addressed|belongs|shout ?out) to|(?:spoke|speak|speaking|chatting) (?:to|with)"
 )
 JOINS = ("van", "von", "de", "der", "da", "del", "bin", "al")
@@ -39,6 +41,7 @@ _BEFORE = re.compile(
     rf"\b(?:{PERSON})(?: is| was| will be| should be| (?:has )?changed (?:from|to))?(?: spel\w+)?[,:]?\s\Z",
     re.IGNORECASE,
 )
+_OF_ONES_OWN = re.compile(r"(?i)\b(?:my \w+|name is) \Z")
 _INITIALS = re.compile(r"[a-z,] (?:[A-Z]\. |[A-Z] [A-Z] )(?:[A-Z]\. )?\Z")
 _AFTER = re.compile(
     r" (?:here|speaking|again,|told me|said (?:to|that|s?he|it|I|i|you)|and I\b)"
@@ -53,7 +56,8 @@ _SPOKEN_OF = re.compile(
     r"[^\n\0]{0,60}?\b(?i:s?he|his|her|him)\b|[ \w]{0,16}, who\b| (?:from \w+ )?(?:said|asked|told|sent|picked)\b"
 )
 _ADDRESSED = re.compile(r"\b[a-z]+, \Z|\b(?:Thanks|Sorry|Yes|No|Sure|Okay), \Z")  # with a stop after the name
-_PAIRED = re.compile(rf"(?=\b({WORD}) (?:and|&|n?or) ({WORD})\b)")
+_PAIRED = re.compile(rf"(?=\b({WORD})(?: (?:and|&|n?or)|,(?= {WORD}(?:,| and))) ({WORD})\b)")
+_BESIDE = ("with ", "from ", "and ", "not ", "for ", "to ")
 _OF_A_THING = re.compile(
     r"\b(?:San|Santa|L[aeo]s?|El|St\.?|Saint|Fort|Lake|Mount|Port|New|[Tt]he|[Aa]n?|[Mm]y|[Yy]our|in|at|near) \Z"
 )
@@ -73,7 +77,8 @@ class _Words:
                 *_listed(f"person.{locale}", f"{part}_names", f"{part}_romanized_names") for locale in locales
             }
 
-        counts = dict(SpellChecker().word_frequency.items())
+        self._spelling = SpellChecker()
+        counts = dict(self._spelling.word_frequency.items())
         self.given, self.family = people(ENGLISH, "first"), people(ENGLISH + OTHERS, "last") | set(JOINS)
         self.names = self.given | self.family | people(OTHERS, "first")
         self.things = counts.keys() - self.names  # the rare ones are mostly places, makes and jargon
@@ -83,6 +88,7 @@ class _Words:
             w for w, count in counts.items() if count >= (PLAIN_THOUGH_A_NAME if w in self.names else PLAIN)
         }
         self.plain |= {word.lower() for word in NOT_NAMES}
+        self.plain, self.places = self.plain.difference(PEOPLE), self.places.difference(PEOPLE)
         self.things |= self.places | set(THINGS)
         rarer = {name for name in people(OTHERS, "first") if name[3:] and counts.get(name, 0) < PLAIN}
         self.usual = {name for name in self.given | rarer if name[2:]} - self.plain - self.things
@@ -93,6 +99,10 @@ class _Words:
     def could_be(self, word: str) -> bool:
         """On a list of names, or in no dictionary."""
         return not self.is_plain(word) and word not in self.things
+
+    def is_strange(self, word: str) -> bool:
+        """Long enough to tell that it is no slip of the finger for any word."""
+        return bool(word[4:]) and self.plain.isdisjoint(self._spelling.edit_distance_1(word))
 
 
 def _name_size(run: list[str], before: str, after: str) -> int:
@@ -119,7 +129,8 @@ def _name_size(run: list[str], before: str, after: str) -> int:
     elif len(run) == 1 and (is_addressed or _INTRODUCED.search(before)):
         is_name = known.could_be(first) or is_marked
     elif len(run) == 1 and _SPOKEN_OF.match(after):
-        is_name = not is_thing and (known.could_be(first) or (is_marked and first not in known.things))
+        is_subject = is_marked or (is_given and re.match(r" \w+ (?:his|her)\b", after))
+        is_name = not is_thing and (known.could_be(first) or (is_subject and first not in known.things))
     elif len(words) == 1:
         is_name = first in known.usual and len(run) == 1 and not is_thing
     else:
@@ -132,18 +143,17 @@ def _name_size(run: list[str], before: str, after: str) -> int:
 
 
 def _uncased_size(first: str, second: str, before: str, after: str) -> int:
-    """With no capitals to go by, it takes a listed name and a cue, or a usual name and a rare word."""
-    known = _Words()
-    is_signed = before.endswith("- ") and after[:1] in ("", "\n")
-    is_cued = bool(_BEFORE.search(before) or _INTRODUCED.search(before) or is_signed)
+    """With no capitals to go by, it takes a cue and a listed or strange word, or a usual name and a rare word."""
+    known, is_announced = _Words(), _BEFORE.search(before)
+    is_signed = before.endswith(("- ", ". ", "! ", "? ", "\n")) and after[:1] in ("", "\n")
+    is_cued = bool(is_announced or _INTRODUCED.search(before) or is_signed)
     if first in known.usual:
-        is_told_of = (
-            _AFTER.match(after) or _SPOKEN_OF.match(after) or before.endswith(("with ", "from ", "and "))
-        )
+        is_told_of = _AFTER.match(after) or _SPOKEN_OF.match(after) or after.startswith(" and ")
         is_full = second and not known.is_plain(second) and (first[3:] or is_cued)
-        return 2 if is_full else int(bool(is_cued or is_told_of))
+        return 2 if is_full else int(bool(is_cued or is_told_of or before.endswith(_BESIDE)))
     words = [first, second] if second and known.could_be(second) else [first]
-    return len(words) if is_cued and not known.names.isdisjoint(words) else 0
+    is_strange = is_announced and (words[1:] or _OF_ONES_OWN.search(before)) and known.is_strange(first)
+    return len(words) if is_strange or (is_cued and not known.names.isdisjoint(words)) else 0
 
 
 def _capitalised(text: str) -> Iterator[tuple[int, str]]:

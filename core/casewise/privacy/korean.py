@@ -24,7 +24,7 @@ PLAIN_WORD, PLAIN_STEM, PART_OF_A_NAME = -14, -6, -4
 # The dictionary's people are mostly older, with names of Chinese roots.
 YOUNGER = "하늘 가을 나래 슬기 보람 다솜 아름 한결 이슬 초롱 샛별 한별 은별 새봄 꽃님 달래 누리 서윤 하윤 서아 하린 시우 도윤 하준 지안 지율 이든 로운 다온".split()
 SUFFIXES = "비료금권증일품처점용실세량액가분건부서율기도상"  # which make a word of a noun, as in 배송비
-KIN = "딸|아들|남편|아내|와이프|엄마|아빠|어머니|아버지|동생|언니|오빠|친구|막내|첫째|둘째|큰애|작은애|손[녀자주]|조카|아이|애"
+KIN = "딸|아들|남편|아내|와이프|엄마|아빠|어머니|아버지|동생|언니|오빠|친구|막내|첫째|둘째|큰애|작은애|손[녀자주]|쌍둥이|조카|아이|애"
 TITLE = "사원|주임|대리|[과차부팀실사원]장|이사|대표|선생|교수|기사|매니저|상담[원사]|여사|어르신|할머니|할아버지|고객|회원|환자|학생|어린이|연구원|[약의]사|간호사|변호사|쌤"
 _START = re.compile(
     r"(?:(?<![가-힣])|(?<=이름은|성함은|주문자|예약자|수령인|예금주|금자명)|(?<=저는))(?=([가-힣]{2,4}))"
@@ -32,13 +32,14 @@ _START = re.compile(
 _CUE_BEFORE = re.compile(r"(?:이름|성함|성명)[은이]?[: ]{0,3}$")
 _CUE_AFTER = re.compile(rf" ?(?:(?:{TITLE})?님|씨(?![앗름]))|이(?:[가는도를의]|한테|에게)")
 _HINT_BEFORE = re.compile(
-    rf"(?<![가-힣])(?:{ROLE}|{KIN}|우리|저희|저|안녕하세요)[은는이가]?[:,.( ]{{0,3}}$|\d{{4}} $"
+    rf"(?<![가-힣])(?:{ROLE}|{KIN}|우리|저희|저|안녕하세요)[은는이가]?[:,.( ]{{0,3}}$|\d{{4}} $|[.!] - ?$"
 )
 _DETAILS = re.compile(rf"[ /,(]{{1,3}}(?:{MOBILE}|{BORN})")
 _PERSON_AFTER = re.compile(rf" ?(?:{TITLE}|드림|올림|앞으로|이름으로|명의|본인)|한테|에게")
 _HINT_AFTER = re.compile(
-    rf"{_PERSON_AFTER.pattern}|입니다|이에요|예요|인데|이?[고구]요|이?라[는고]|이 |{_DETAILS.pattern}"
+    rf"{_PERSON_AFTER.pattern}|입니다|이에요|예요|인데|이?[고구]요|이?라[는고]|이 |이?랑 |{_DETAILS.pattern}"
 )
+_HONOURED = re.compile(r"(?<![가-힣])(?:([가-힣]{2,7}) )?([가-힣]{2,7}) [님씨](?![앗름])")
 _LOADING = Lock()
 _NEAR_BEFORE, _NEAR_AFTER = re.compile(r"(?:[^\s\0]+ )?[^\s\0]*\Z"), re.compile(r"[^\s\0]*(?: [^\s\0]+)?")
 
@@ -85,13 +86,18 @@ def _readings(start: str) -> list[tuple[str, float]]:
     return [(name, odds) for name, odds in usual.items() if odds > RAREST and name not in NOT_NAMES]
 
 
-@lru_cache(65_536)
 def _is_compound(name: str) -> bool:
     """A noun and a suffix, which ends in no usual given name. Kiwi reads one differently from phrase to phrase."""
-    if not name[2:] or name[-1] not in SUFFIXES or _Syllables().given[name[1:]] > 1:
-        return False
-    first = _kiwi().tokenize(f"{name[:2]} 관련")[0]
-    return (first.form, first.tag, first.oov) == (name[:2], "NNG", False)
+    has_suffix = name[2:] and name[-1] in SUFFIXES and _Syllables().given[name[1:]] < 2
+    return bool(has_suffix) and _tag(name[:2]) == "NNG"
+
+
+@lru_cache(65_536)
+def _tag(word: str) -> str | None:
+    """Its part of speech, where the dictionary has it as one word."""
+    with _LOADING:
+        first = _kiwi().tokenize(f"{word} 관련")[0]
+    return first.tag if first.form == word and not first.oov else None
 
 
 @lru_cache(65_536)
@@ -120,7 +126,7 @@ def _score(name: str, odds: float, left: str, right: str) -> float:
     if not told and not name[2:]:
         return -inf
     fit, plainness = _fit(_NEAR_BEFORE.findall(left)[0], name, _NEAR_AFTER.findall(right)[0])
-    if not name[2:] and plainness and not is_cued:
+    if not name[2:] and not is_cued and (plainness or _tag(name) == "NNG"):
         return -inf
     is_pointed_to = (is_listed and not is_listed[0].startswith(("우리", "저희"))) or _DETAILS.match(right)
     if not is_pointed_to and not _PERSON_AFTER.match(right) and _is_compound(name):
@@ -139,3 +145,6 @@ def korean_names(text: str) -> Iterator[tuple[int, str]]:
         ]
         if scores and max(scores)[0] >= LEAST_SCORE:
             yield at, max(scores)[1]
+    for words in _HONOURED.finditer(text):  # a foreign name is no usual one, but the dictionary knows many
+        if _tag(words[2]) == "NNP":
+            yield from ((words.start(n), words[n]) for n in (1, 2) if words[n] and _tag(words[n]) == "NNP")

@@ -92,6 +92,7 @@ RULES = {
         Rule("#", rf"{NUM_L}(?:\+\d{{1,3}}[ .-]?(?:\(\d{{1,4}}\)[ .-]?)?\d(?:[ .-]?\d){{6,11}}|01[016-9][ .-]?\d{{3,4}}[ .-]?\d{{4}}"
              rf"|\(?0(?:2|[3-8]\d)[ .)-] ?\d{{3,4}}[ .-]\d{{4}}|(?:1[ -])?(?:\(\d{{3}}\) ?|\d{{3}}[ .-])\d{{3}}[ .-]\d{{4}}){NUM_R}"),
         Rule("######", rf"(?i:phone|mobile|\bcell|call me|text me|(?:my|new) number|전화|연락처)[^\d\n]{{0,16}}(\d{{10,11}}){NUM_R}|{NUM_L}07\d{{3}} ?\d{{6}}{NUM_R}"),
+        Rule("phone mobile cell call text whatsapp tel", rf"(?i:\b(?:phone|mobile|cell|call|text|whatsapp|tel)\b)[^\d\n]{{0,16}}(0\d{{0,4}}(?:[ .-]\d{{2,4}}){{2,4}}){NUM_R}", lambda value: 9 <= _digits(value) <= 11),
         Rule("#", rf"{NUM_L}0[1-3](?:\d{{1,2}} \d{{3,4}} \d{{4}}|\d{{3}} \d{{6}}){NUM_R}"),
         Rule("뒷 뒤", r"(?:뒷|뒤) ?(?:번호|자리|[4네] ?자리)[는은가]?[: ]{0,3}(\d{4})(?!\d)"),
     ],
@@ -116,7 +117,7 @@ RULES = {
         Rule("아이디 계정 닉네임 id user handle", r"(?:아이디|계정|닉네임|카톡 ?(?i:id)|(?i:\b(?:user ?name|handle|(?:login|user|kakao) id))(?: is)?)[는은가이]?[: ]{1,3}@?((?=[A-Za-z]{0,30}[\d_.][A-Za-z\d])[A-Za-z][A-Za-z\d_.]{2,30}[A-Za-z\d])(?![A-Za-z\d_.]{0,30}@)"),
         Rule("번호 사번 학번 number no. 사업자", rf"(?:(?:(?<!{THINGS})(?<!(?:{THINGS}) )번호|사번|학번)[는은가]?|(?i:(?:contract|member(?:ship)?|customer|claim|policy|patient) (?:number|no\.))(?: is)?)[:# ]{{0,3}}([A-Z0-9][A-Z0-9-]{{3,30}}[0-9]){R}|{NUM_L}(\d{{3}}-\d\d-\d{{5}}){NUM_R}",
              lambda value: _digits(value) >= 5),
-        Rule("number no # id", rf"(?i:\b(?!(?:{THINGS_IN_ENGLISH})s? )[a-z]{{2,20}} (?:number|no\.?|#)(?: is)?)[: ]{{1,3}}([A-Z\d][A-Z\d/-]{{2,24}}(?: \d{{3,4}}){{0,3}})(?![\w.,]\d|[a-z])",
+        Rule("number no # id", rf"(?i:\b(?!(?:{THINGS_IN_ENGLISH})s? )[a-z]{{2,20}} (?:number|no\.?|#)(?: is)?|\b(?:employee|student|staff|patient|member|customer) id(?: is)?)[: ]{{1,3}}([A-Z\d][A-Z\d/-]{{2,24}}(?: \d{{3,4}}){{0,3}})(?![\w.,]\d|[a-z])",
              lambda value: _digits(value) >= 6 and not re.fullmatch(r"\d{4}-\d\d-\d\d", value)),
         Rule("sort routing", r"(?i:sort code|routing)(?: is)?[: ]{1,3}(\d\d-\d\d-\d\d|\d{9})(?!\d)"),
         Rule("사물함 락커 라커", r"(?:사물함|[락라]커) ?(?:번호)?[는은가]? ?(\d{1,5}번(?!째)|\d{4,5}(?=[ .,입이]))"),
@@ -133,7 +134,7 @@ RULES = {
         Rule("가#", r"(?<![가-힣])(?:[가-힣]{2,6}\d?동 )?[가-힣]{0,12}(?:마을|아파트|빌라|주공|래미안|푸르지오|자이|힐스테이트|아이파크|캐슬|더샵)(?: ?\d{1,2}단지)? \d{1,4}-\d{3,4}(?!\d)"),
         Rule("동 리", r"(?<![가-힣])[가-힣]{2,5}\d?[동리] \d{3,4}-\d{1,2}(?![\d일개원건%년월회번시분주명-])"),
         Rule("#", rf"{L}\d{{1,6}}(?: (?:[A-Z][a-z]{{0,20}}\.?|\d{{1,3}}(?:st|nd|rd|th))){{1,4}} "
-             rf"(?:Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Court|Ct|Way|Place|Pl|Terrace|Parkway|Crescent|Circle|Close(?=, )|Gardens){R}"
+             rf"(?:Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Court|Ct|Way|Place|Pl|Terrace|Parkway|Crescent|Circle|Close(?=, |[.?!])|Gardens){R}"
              rf"|(?:Suite|Apt\.?|Apartment) #?\d{{1,5}}[A-Z]?{R}|(?<=[a-z], [A-Z]{{2}} )\d{{5}}{R}"),
         Rule("가#", r"(?<![가-힣])(?:(?:서울|부산|대구|인천|광주|대전|울산|세종|경기|강원|충[북남청]|전[북남라]|경[북남상]|제주)[가-힣]{0,6} )?"
              r"(?:[가-힣]{1,6}[시군구읍면] ){1,3}[가-힣0-9]{1,12}[로길동가리](?: ?\d{1,4}번?길)? ?\d{1,5}(?:-\d{1,4})?(?![\d일개원건%])"
