@@ -8,7 +8,7 @@ from casewise.ui.compare import verdict
 from casewise.ui.compare.cases import cases
 from casewise.ui.compare.checklist import checklist
 from casewise.ui.widgets import empty, note, view, workspace
-from casewise.workbench import runs, triage
+from casewise.workbench import baselines, proposals, runs, triage
 from casewise.workbench.comparing import compare
 lazy from casewise.ui.compare.charts import charts
 
@@ -28,11 +28,11 @@ if gone := [name for name in asked if name and name not in names]:
     empty(_("Run not found"), advice, _("Choose other runs"), "compare")
     st.stop()
 
-baseline, candidate = runs.likely_pair(ws, *asked)
+baseline, candidate = baselines.likely_pair(ws, *asked)
 link.update({"baseline": baseline, "candidate": candidate})
-compared = compare(
-    ws, runs.open_run(ws, baseline), runs.open_run(ws, candidate), shared_cases=bool(link.get("shared"))
-)
+old, new = runs.open_run(ws, baseline), runs.open_run(ws, candidate)
+proposal = proposals.all_proposals(ws).get(link.get("proposal"))
+compared = compare(ws, old, new, shared_cases=bool(link.get("shared")), proposal=proposal)
 
 verdict.pickers(names, compared)
 if baseline == candidate:

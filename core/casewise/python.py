@@ -24,7 +24,7 @@ from casewise.reports.as_json import comparison_json, run_json
 from casewise.reports.html import html_report
 from casewise.reports.lines import tally_line
 from casewise.wording import unknown
-from casewise.workbench import comparing, confirming, importing, policies, running
+from casewise.workbench import baselines, comparing, confirming, importing, policies, running
 from casewise.workbench import runs as stored
 from casewise.workbench.reading import ReadRun
 from casewise.workbench.workspace import local_workspace
@@ -180,7 +180,7 @@ def compare(
 ) -> Comparison:
     """`policy` is a file, or what one holds under `evaluation`. The options say how files are read."""
     new = open_run(candidate, **options)._opened
-    named = stored.baseline_named(new, baseline) if isinstance(baseline, str) else baseline
+    named = baselines.baseline_named(new, baseline) if isinstance(baseline, str) else baseline
     old = None if named is None else open_run(named, **options)._opened
     rules: Policy | None = validate(Policy, policy, "policy") if isinstance(policy, Mapping) else None
     if not isinstance(policy, Mapping | None):

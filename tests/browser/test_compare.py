@@ -86,6 +86,7 @@ def test_an_action_lands_on_the_chosen_case_whatever_moves(ws, server, page, cli
 def test_a_file_with_every_field_is_previewed(server, page):
     row = dict.fromkeys(FIELD_TITLES, "1") | {
         "tier": "edge",
+        "suite": "regression",
         "error": "",
         "time": "",
         "created_at": "2027-01-02",

@@ -171,3 +171,49 @@ def test_the_summaries_of_suites_are_no_cases():
 
 def test_exact_match_decides_beside_a_score_that_is_no_metric():
     assert scores(read("id,exact_match,confidence_score\n1,0,0.9\n")) == [("1", 0)]
+
+
+def workbook(**sheets):
+    with pd.ExcelWriter(file := io.BytesIO(), engine="xlsxwriter") as book:
+        for name, rows in sheets.items():
+            pd.DataFrame(rows).to_excel(book, sheet_name=name, index=False)
+    return Source("qa.xlsx", file.getvalue())
+
+
+def asked(topic, **more):
+    return [{"Question": f"{topic} {i}?", "Expected": "a", "Pass/Fail": "PASS"} | more for i in range(3)]
+
+
+@pytest.mark.parametrize("more", [{}, {"Category": "fees"}])
+def test_sheets_of_different_cases_are_one_run_and_one_dataset(ws, more):
+    others = {
+        "Summary": [{"Category": "fees", "Passed": 3}],
+        "Failures": [{"Question": "Bill 1?", "Result": "FAIL"}],
+    }
+    book = workbook(Billing=asked("Bill", **more), Shipping=asked("Ship"), **others)
+    [found] = read_files(ws, [book])
+    assert (found.run.name, [result.tags[-1] for result in found.results]) == (
+        "qa",
+        ["Billing"] * 3 + ["Shipping"] * 3,
+    )
+    assert "These sheets were not read: Summary, Failures." in found.notices
+    assert len(read_dataset(book)[0].cases) == 6
+
+
+def test_sheets_of_the_same_cases_are_a_run_each_and_a_backlog_is_none(ws):
+    book = workbook(
+        before=asked("Bill"), after=asked("Bill"), Backlog=[{"Question": "New?", "Expected": "b"}]
+    )
+    assert [found.run.name for found in read_files(ws, [book])] == ["before", "after"]
+
+
+def test_a_frame_that_pandas_has_split_is_read():
+    assert scores(read(pd.DataFrame(ROWS).to_json(orient="split").encode(), "x.json")) == [("a", 1), ("b", 0)]
+
+
+@pytest.mark.parametrize(
+    "names", [("QA_개선전", "QA_개선후"), ("UAT build 9", "UAT build 10"), ("1차 결과", "2차 결과")]
+)
+def test_the_earlier_of_two_names_is_the_baseline(ws, names):
+    found = [read_files(ws, [Source(f"{name}.csv", b"id,score\na,1")])[0] for name in names[::-1]]
+    assert tuple(one.run.name for one in baseline_first(found)) == names

@@ -633,6 +633,8 @@ def test_a_telling_key_counts_in_urls_sql_tables_and_named_fields(value, persona
         ("Present: Tom, Roxanne, Maria and Luis", "Roxanne"),
         ("Her student ID is S-771204", "771204"),
         ("my mobile is 0412 345 678", "345"),
+        ("면허번호 제주 16-204817-31", "204817"),
+        ("hana_j92@네이버닷컴으로 보내 주세요", "hana"),
         ("사토 유키 씨 좌석을 바꿔 주세요", "사토"),
         ("잘 받았습니다. - 혜진", "혜진"),
     ],

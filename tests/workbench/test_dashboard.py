@@ -390,3 +390,19 @@ def test_a_kept_proposal_stays_kept_when_it_is_run_again(ws):
     history(ws, (failing(1, "f"), None), (passing(1, "f"), "keep"), (passing(1, "f"), None), proposal="p")
     board = Board.of(ws, Scope())
     assert Loop(board).fixes(board)["kept"].value == 1
+
+
+def test_keeping_a_fix_again_hides_none_of_its_returns(ws):
+    add_example(ws)
+
+    def returns():
+        [found] = [r for r in Loop(Board.of(ws, Scope())).recurrences if r.fix]
+        return (
+            found.since.count,
+            found.is_watched,
+            bool(trail.trail_of(ws, found.case_id, found.dataset).came_back),
+        )
+
+    assert returns() == (1, True, True)
+    decide(ws, "refunds-first", "refunds-amount-as-number")
+    assert returns() == (1, True, True)

@@ -6,7 +6,7 @@ from casewise.errors import CasewiseError, ConflictError
 from casewise.formats.run_part import Reading
 from casewise.formats.source import Source
 from casewise.reports.markdown import markdown_report
-from casewise.workbench import deciding, example, runs
+from casewise.workbench import baselines, deciding, example, runs
 from casewise.workbench.comparing import CaseFilter
 from casewise.workbench.importing import import_files, import_into
 from tests.helpers import failing, passing, status, store, stored_pair, write
@@ -87,10 +87,10 @@ def test_a_noted_cause_shows_and_changes_no_check(any_ws, held):
 def test_a_kept_candidate_is_the_next_baseline(ws):
     for name in ("old", "new", "tried", "next"):
         store(ws, name, OK, model=name)
-    assert runs.likely_pair(ws, "", "") == ("tried", "next")
+    assert baselines.likely_pair(ws, "", "") == ("tried", "next")
     compared = stored_pair(ws)
     deciding.decide(ws, compared, "keep", "fine", [item.id for item in compared.comparison.items])
-    assert runs.likely_pair(ws, "", "") == ("new", "next")
+    assert baselines.likely_pair(ws, "", "") == ("new", "next")
 
 
 def test_the_example_can_be_confirmed_and_resumed_offline(ws, cli):
@@ -105,7 +105,7 @@ def test_the_example_tells_its_story_and_goes_away_alone(ws):
     store(ws, "mine", OK)
     example.add_example(ws)
     upgrade, fix = (
-        stored_pair(ws, *runs.likely_pair(ws, "", "")),
+        stored_pair(ws, *baselines.likely_pair(ws, "", "")),
         stored_pair(ws, "model-upgrade", "prompt-fix"),
     )
     assert (upgrade.comparison.verdict, fix.comparison.verdict, fix.comparison.pass_rates) == (
@@ -164,3 +164,12 @@ def test_the_same_results_are_not_taken_for_more_trials(ws):
     assert (
         import_into(ws, "bare", Path(write("b.json", {"x": 0}))).notices[-1] == "1 case is new to the run: x."
     )
+
+
+@pytest.mark.parametrize(
+    ("tried", "baseline"), [({"ok0": 0}, "first"), ({"ok0": 0, "bad": 1}, "again"), ({"bad": 1}, "again")]
+)
+def test_a_run_that_only_made_things_worse_is_no_baseline(ws, tried, baseline):
+    for name, change in {"first": {}, "tried": tried, "again": tried, "latest": tried}.items():
+        store(ws, name, OK | {"bad": 0} | change, model=name)
+    assert baselines.likely_pair(ws, "", "") == (baseline, "latest")

@@ -153,7 +153,9 @@ class Comparison:
         worst = min(filter(None, (noise.suite, noise.score)), key=lambda shift: shift.likely[0])
         told.append(_hidden_drop(-worst.likely[0], in_passes=worst is noise.suite))
         if worst.likely[0] < -noise.margin < worst.low:
-            told.append(_("Unequal trials widen that figure; the test itself is within the margin."))
+            told.append(
+                _("That figure is wider than the policy allows only because the runs have unequal trials.")
+            )
         return " ".join(told)
 
     @property

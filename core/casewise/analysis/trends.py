@@ -110,6 +110,13 @@ def _direction(first: Cases, last: Cases, keys: Numbers) -> str:
     return "improved" if drop_p(*new, *old) <= SUITE_LEVEL else "same"
 
 
+def is_worse(before: Cases, after: Cases) -> bool:
+    """Beyond chance, or in some cases with none better."""
+    keys = np.intersect1d(before["key"][before["trials"] > 0], after["key"][after["trials"] > 0])
+    moves = _at(after, keys)["share"] - _at(before, keys)["share"]
+    return bool((moves < 0).any() and (moves <= 0).all()) or _direction(before, after, keys) == "regressed"
+
+
 class Troubled(NamedTuple):
     times: int
     run: int  # the last in which it was so

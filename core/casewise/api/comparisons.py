@@ -15,7 +15,7 @@ from casewise.model.policy import Policy
 from casewise.model.triage import Proposal
 from casewise.reports.as_json import comparison_json
 from casewise.reports.files import REPORTS
-from casewise.workbench import deciding, gating, runs
+from casewise.workbench import baselines, deciding, gating, runs
 from casewise.workbench.comparing import Compared, compare
 from casewise.workbench.proposals import open_proposal
 from casewise.workbench.workspace import Workspace
@@ -47,7 +47,9 @@ class Ruling(Pair):
 
 def _compared(ws: Workspace, pair: Pair) -> Compared:
     candidate = runs.open_run(ws, pair.candidate)
-    baseline = runs.open_run(ws, runs.baseline_named(candidate, pair.baseline)) if pair.baseline else None
+    baseline = (
+        runs.open_run(ws, baselines.baseline_named(candidate, pair.baseline)) if pair.baseline else None
+    )
     policy = None if pair.policy is None else validate(Policy, pair.policy, "policy")
     proposal = None
     if pair.proposal and isinstance(pair.proposal, str):

@@ -33,12 +33,12 @@ lazy from casewise.model.decision import Decision
 lazy from casewise.reports.as_json import comparison_json
 lazy from casewise.reports.files import REPORTS
 lazy from casewise.workbench import deciding, gating
+lazy from casewise.workbench.baselines import baseline_named
 lazy from casewise.workbench.comparing import Compared
 lazy from casewise.workbench.comparing import compare as compare_runs
 lazy from casewise.workbench.dashboard.scope import Board, Scope
 lazy from casewise.workbench.policies import policy_from_file
 lazy from casewise.workbench.proposals import open_proposal
-lazy from casewise.workbench.runs import baseline_named
 
 app = Typer()
 HtmlFile = Annotated[Path | None, Option("--html", help="Write one self-contained report here.")]

@@ -18,7 +18,7 @@ USUAL = {  # by `key_of`
     "tags": f"{_CASE}(tags|category)",
     "agent_answer": "response(text|content)",
     "score": f"{_GRADE}(score|rating)",
-    "passed": f"{_GRADE}(verdict|pass|passed)",
+    "passed": f"{_GRADE}(verdict|pass|passed|correct|iscorrect)",
     "judge_reasoning": f"{_GRADE}(rationale|reason|reasoning)",
     "latency_seconds": "responselatencyms",
     "token_input": "(response)?usage(prompt|input)tokens",

@@ -9,12 +9,12 @@ from typing import Any, get_args
 
 from casewise.errors import FileError
 from casewise.formats import cells
-from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
+from casewise.formats.columns import Column, filled, headings_of, match_columns, read_rows, unmapped
 from casewise.formats.envelope import run_of
 from casewise.formats.messages import call_event, events_of, final_answer
 from casewise.formats.nested import Paths, follow, paths_in, usual_paths
 from casewise.formats.run_part import Reading, RunPart, told_which_decides
-from casewise.formats.several import split_runs
+from casewise.formats.several import join_sheets, split_runs
 from casewise.formats.source import Record, Source
 from casewise.formats.table import Table, key_of, read_tables
 from casewise.formats.verdicts import (
@@ -84,7 +84,9 @@ CASE_FIELDS = {
         cells.as_stated,
         "reference expected expected_answer expected_output ground_truth gold gold_answer correct_answer target "
         "ideal gold_sql 정답 기준답변 기대답변 모범답안",
-        like="(expected|reference|ideal|golden|correct|desired|기대|예상|모범)" + _ANSWER + "|expectedresult",
+        like="(expected|reference|ideal|golden|correct|desired|기대|예상|모범)"
+        + _ANSWER
+        + "|expectedresult|(기대|예상)결과",
     ),
     "tier": Column(cells.one_of(*get_args(Tier), 골든="golden"), "등급"),
     "must_pass": Column(
@@ -106,7 +108,7 @@ FIELDS = CASE_FIELDS | {
         "completion pred_sql predicted_sql outputs generated_answer 에이전트답변 모델답변 응답 출력 예측",
         like="((chat)?bot|ai|agent|model|assistant|llm|actual|.*봇|에이전트|모델|실제)"
         + _ANSWER
-        + r"(v\d+)?",
+        + r"(v\d+)? actualresult|실제결과",
     ),
     "trial": Column(cells.as_count, "repetition epoch attempt 시도 회차"),
     "round": Column(cells.as_count),
@@ -133,7 +135,7 @@ FIELDS = CASE_FIELDS | {
     "metrics_status": Column(lambda value, _habits: cells.as_text(value).strip().lower() or None),
     "latency_seconds": Column(
         cells.as_seconds,
-        "latency latency_s latency_sec latency_ms duration duration_seconds duration_s duration_ms response_time "
+        "latency latency_s latency_sec latency_ms duration duration_seconds duration_s duration_ms response_time elapsed "
         "지연시간 응답시간",
         numeric=True,
         like="(responsetime|latency|elapsed|응답시간|지연시간)(ms|s|sec|seconds|초)",
@@ -173,8 +175,8 @@ def read(source: Source, reading: Reading) -> list[RunPart]:
                 "A Langfuse dataset run holds only links to traces. Export its items with their scores as a table."
             )
         )
-    parts = (read_table(table, reading) for table in _tables(source, reading))
-    return [*split_runs(part, source.stem) for part in parts]
+    parts = [read_table(table, reading) for table in _tables(source, reading)]
+    return [*split_runs(part, source.stem) for part in join_sheets(parts)]
 
 
 def columns_of(source: Source, reading: Reading) -> tuple[list[str], dict[str, str]]:
@@ -186,7 +188,16 @@ def columns_of(source: Source, reading: Reading) -> tuple[list[str], dict[str, s
 
 
 def _tables(source: Source, reading: Reading) -> list[Table]:
-    return read_tables(source, HEADINGS | headings_of({}, reading.map))
+    def about(table: Table) -> set[str]:
+        """Its cases, if it has their results."""
+        with suppress(FileError):
+            mapping = match_columns(table, FIELDS, reading.map)
+            mapping |= graded_in(replace(table, notices=[]), mapping, reading)
+            if mapping.keys() & ({"agent_answer"} if reading.grade else {"score", "passed"}):
+                return set(filled(table, mapping.get("question") or mapping.get("case_id", "")))
+        return set()
+
+    return read_tables(source, HEADINGS | headings_of({}, reading.map), about)
 
 
 def read_table(table: Table, reading: Reading) -> RunPart:

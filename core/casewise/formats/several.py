@@ -1,19 +1,38 @@
-"""A table that holds several runs, told apart by a column such as `model`."""
+"""A table that holds several runs, told apart by a column such as `model`; and a run on several sheets."""
 
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import combinations, starmap
 
+from casewise.errors import CasewiseError
 from casewise.formats.run_part import RunPart
-from casewise.formats.table import key_of
+from casewise.formats.table import are_apart, key_of
 from casewise.i18n import _
 from casewise.model.base import grouped, known
 from casewise.model.result import Result
+from casewise.wording import listing
 
 _OF_A_MODEL = ("model", "modelname", "모델", "모델명")
 _OF_A_RUN = (*_OF_A_MODEL, "run", "runname", "experiment", "variant", "promptversion", "metric", "지표")
 _OF_THE_WHOLE = ("totals", "total_cases", "completed_cases")
 _A_NUMBER = re.compile(r"(?i)(run|trial)?[ _#-]?\d*(\.0)?(회차?|차)?")
+
+
+def join_sheets(parts: list[RunPart]) -> list[RunPart]:
+    """Sheets of different cases are one run, each a slice of it. Sheets of the same cases are a run each."""
+    cases = [{result.question or result.case_id for result in part.results} for part in parts]
+    if len(parts) < 2 or not all(starmap(are_apart, combinations(cases, 2))):
+        return parts
+    sheets = [part.run.pop("name") for part in parts]
+    if len({repr(part.run["evaluator"]) for part in parts}) > 1:
+        raise CasewiseError(_("The sheets {names} state different score ranges.", names=listing(sheets)))
+    for sheet, part in zip(sheets, parts, strict=True):
+        for result in part.results:
+            result.tags = tuple(dict.fromkeys([*result.tags, sheet]))
+    notice = _("These sheets were read as one run, each as a tag: {names}.", names=listing(sheets, 10))
+    results, notices = [*part.results for part in parts], [*part.notices for part in parts]
+    return [replace(parts[0], results=results, notices=[*notices, notice])]
 
 
 def run_labels(columns: list[str], results: list[Result]) -> dict[str, list[str]]:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 from typing import Any
@@ -56,15 +56,28 @@ class Table:
         return [column for column in self.columns if column not in mapping.values()]
 
 
+About = Callable[[Table], set[str]]
+
+
+def are_apart(some: set[Any], others: set[Any]) -> bool:
+    """Whether two sheets are about different things, but for a few that they share."""
+    return 2 * len(some & others) < min(len(some), len(others))
+
+
 def key_of(heading: object) -> str:
     """A heading without its letter case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(heading))).casefold()
 
 
-def read_tables(source: Source, headings: Collection[str]) -> list[Table]:
-    """The file's table, or a workbook's. The `key_of` of the expected headings tells it from what is around."""
+def read_tables(
+    source: Source, headings: Collection[str], about: About = lambda _table: set()
+) -> list[Table]:
+    """The file's table, or a workbook's. The `key_of` of the expected headings tells it from what is around.
+
+    A sheet with fewer of them is read too, if `about` finds that its rows are about other things than the others'.
+    """
     if source.is_spreadsheet:
-        return _sheets(source, headings)
+        return _sheets(source, headings, about)
     if not source.text.strip():
         raise source.fault(_("The file is empty."))
     return [_json_table(source, headings) if source.is_json else _delimited(source, headings)]
@@ -107,7 +120,7 @@ def _delimited(source: Source, headings: Collection[str]) -> Table:
     return _under_header(Table(source.name, [], {}), grid, headings)
 
 
-def _sheets(source: Source, headings: Collection[str]) -> list[Table]:
+def _sheets(source: Source, headings: Collection[str], about: About) -> list[Table]:
     grids, is_excel = dict[str, Grid](), "content.xml" not in source.zip_names
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
@@ -122,14 +135,18 @@ def _sheets(source: Source, headings: Collection[str]) -> list[Table]:
     fits = {name: _header_of(grid, headings)[0] for name, grid in grids.items() if grid}
     if not fits:
         raise source.fault(_("The file is empty."))
-    chosen = [name for name, fit in fits.items() if fit == max(fits.values())]
-    tables = []
-    for name in chosen:
-        file, sheet = (f"{source.name} [{name}]", name) if chosen[1:] else (source.name, None)
-        tables.append(_under_header(Table(file, [], {}, N_("row {number}"), sheet), grids[name], headings))
-    if others := [name for name in fits if name not in chosen]:
-        tables[0].notices.append(_("These sheets were not read: {names}.", names=listing(others)))
-    return tables
+    tables, seen, best = dict[str, Table](), set[str](), max(fits.values())
+    for name in sorted((name for name in fits if fits[name] >= min(2, best)), key=lambda name: -fits[name]):
+        table = _under_header(
+            Table(f"{source.name} [{name}]", [], {}, N_("row {number}"), name), grids[name], headings
+        )
+        own = about(table) if len(set(fits.values())) > 1 else set()
+        if fits[name] == best or are_apart(own, seen):
+            tables[name], seen = table, seen | own
+    first, *rest = (tables[name] for name in fits if name in tables)
+    if others := [name for name in fits if name not in tables]:
+        first.notices.append(_("These sheets were not read: {names}.", names=listing(others)))
+    return [first, *rest] if rest else [replace(first, file=source.name, sheet=None)]
 
 
 def _fill_down(rows: list[list[Any]], merged: list[Any], header: int) -> None:
@@ -209,6 +226,9 @@ def _json_table(source: Source, headings: Collection[str]) -> Table:
     document = source.document
     if isinstance(document, list):
         return _with_header(table_of(source.name, dict(enumerate(document, 1))))
+    if _is_split(document):
+        rows = (dict(zip(document["columns"], row, strict=False)) for row in document["data"])
+        return table_of(source.name, dict(enumerate(rows, 1)))
     if keyed := _keyed_rows(document, headings):
         return table_of(source.name, dict(enumerate(keyed, 1)))
     found = list(_lists_in(document))
@@ -227,6 +247,13 @@ def _json_table(source: Source, headings: Collection[str]) -> Table:
         )
     [(_path, found_rows, around)] = best
     return replace(table_of(source.name, dict(enumerate(found_rows, 1))), envelope=around)
+
+
+def _is_split(document: Record) -> bool:
+    """As pandas can write a table: its columns, and a list for each row."""
+    columns, rows = document.get("columns"), document.get("data")
+    are_names = isinstance(columns, list) and all(isinstance(name, str) for name in columns)
+    return are_names and isinstance(rows, list) and all(isinstance(row, list) for row in rows)
 
 
 def _keyed_rows(document: Record, headings: Collection[str]) -> list[Record]:

@@ -17,7 +17,7 @@ NOT_NAMES = set(
     "I A An The And But For Your Our My This That There Here It We You Sorry Please Thank Thanks Yes No Okay Ok Sure Not "
     "Just Again Team All Everyone World Customer User Agent Assistant Support Sir Madam Test Admin Guest Gold Silver "
     "Name First Last Full Date Unknown None Null Let However So If What Can Could How Good New "
-    "고객 고객님 선생님 담당자 관리자 상담원 상담사 이용자 주문자 구매자 신청자 정회원 소비자 임산부 임차인 임대인 장애인 주인님 기자님 기사님 어머님 사장님 원장님 선배님 배송지 기준일 조회수 최종안 최우선 최우수 정기권 공유기 지나서 주세용 알림".split()
+    "고객 고객님 선생님 담당자 관리자 상담원 상담사 이용자 주문자 구매자 신청자 정회원 소비자 임산부 임차인 임대인 장애인 주인님 기자님 기사님 어머님 사장님 원장님 선배님 배송지 기준일 조회수 최종안 최우선 최우수 정기권 공유기 지나서 주세용 알림 이구 이구요 이고요".split()
 )
 BORN = r"(?:19|20)?\d\d(?:0[1-9]|1[0-2])[0-3]\d(?![\d원])"
 MOBILE = r"01\d[ .-]?\d{3}"

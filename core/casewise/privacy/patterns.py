@@ -63,7 +63,7 @@ RULES = {
         Rule("mail 메일 [at] (at) 골뱅이", r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{2,64}(?: @ ?|@ | ?(?:\[at\]|\(at\)|골뱅이) ?)"
              rf"(?:[A-Za-z0-9-]{{1,63}}\.){{1,4}}(?:com|net|org|edu|io|kr){R}"),
         Rule("@ %40", r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{1,64}(?:@|%40(?!\d+\.\d))[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){1,8}"),
-        Rule("골뱅이", r"[A-Za-z0-9._-]{3,64} ?골뱅이"),
+        Rule("골뱅이 @", r"[A-Za-z0-9._-]{3,64}(?: ?골뱅이|@(?:네이버|지메일|다음|한메일|카카오|네이트|핫메일)(?:닷[컴넷]|\.[a-z]{2,3})?)"),
     ],
     "national_id": [
         Rule("#", rf"{NUM_L}(?:\d\d(?:0\d|1[0-2])[0-3]\d ?[-–]? ?[1-8](?:\d{{6}}|\*{{6}})|\d{{3}}-\d\d-\d{{4}}){NUM_R}"),
@@ -71,7 +71,7 @@ RULES = {
         Rule("ssn social", r"(?i:\bSSN|social security|(?:my )?social is|my social)[^\d\n]{0,16}(\d{3} ?\d\d ?\d{4})(?!\d)"),
         Rule("#", rf"{L}(?:[A-CEGHJ-PR-TW-Z]{{2}}( ?)\d\d\1\d\d\1\d\d\1[A-D]|(?!to|on|at|or)[a-z]{{2}}(?: \d\d){{3}} [a-d]){R}()"),  # National Insurance
         Rule("licen", rf"(?i:driver'?s licen[cs]e){NUMBERED}"),
-        Rule("면허", rf"{NUM_L}\d\d-\d\d-\d{{6}}-\d\d{NUM_R}"),
+        Rule("면허", rf"{NUM_L}(?:\d\d-)?\d\d-\d{{6}}-\d\d{NUM_R}"),
         Rule("통관", rf"{L}[Pp]\d{{12}}{R}"),
     ],
     "plate": [

@@ -12,7 +12,7 @@ from casewise.i18n import _
 from casewise.model.result import Result
 from casewise.reports.lines import tally_line
 from casewise.wording import clip
-from casewise.workbench import comparing, datasets, policies, running, runs
+from casewise.workbench import baselines, comparing, datasets, policies, running, runs
 from casewise.workbench.workspace import local_workspace
 
 EVALUATING = pytest.StashKey["Evaluating"]()
@@ -30,7 +30,10 @@ class Evaluating:
             self.dataset = datasets.dataset_to_use(self.ws, self.evaluation.dataset, self.file.parent)
             policy_file = self.option.casewise_policy
             self.policy = policies.policy_from_file(Path(policy_file)) if policy_file else None
-            if self.option.casewise_baseline not in (None, runs.LAST_KEPT):  # before any call is paid for
+            if self.option.casewise_baseline not in (
+                None,
+                baselines.LAST_KEPT,
+            ):  # before any call is paid for
                 runs.open_one(self.ws, self.option.casewise_baseline)
         except CasewiseError as error:
             raise pytest.UsageError(str(error)) from error
@@ -52,7 +55,7 @@ class Evaluating:
             row = running.start(self.ws, self.evaluation, folder=self.file.parent, only=chosen)
             self.run = runs.open_run(self.ws, running.follow(self.ws, row.name).name)
             if baseline := self.option.casewise_baseline:
-                old = runs.open_one(self.ws, runs.baseline_named(self.run, baseline))
+                old = runs.open_one(self.ws, baselines.baseline_named(self.run, baseline))
                 self.compared = comparing.compare(self.ws, old, self.run, policy=self.policy)
         except CasewiseError as error:
             pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)

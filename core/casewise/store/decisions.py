@@ -1,6 +1,6 @@
 """Remarks and decisions. They name runs by key, so they outlive them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
@@ -39,3 +39,14 @@ def forget(db: Session, keys: Collection[str]) -> None:
     """Remove all that was said of comparisons between these runs. Only the example is removed so."""
     for table in (RemarkRow, DecisionRow):
         db.exec(delete(table).where(col(table.baseline_key).in_(keys), col(table.candidate_key).in_(keys)))
+
+
+def first_keeps(latest_first: Sequence[DecisionRow]) -> dict[str, DecisionRow]:
+    """For each run that stands kept, by its key: the keep since which it has. Keeping it again changes nothing."""
+    found: dict[str, DecisionRow] = {}
+    for row in reversed(latest_first):
+        if row.decision.choice == "keep":
+            found.setdefault(row.candidate_key, row)
+        else:
+            found.pop(row.candidate_key, None)
+    return found

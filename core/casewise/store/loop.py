@@ -20,6 +20,11 @@ def count_by_agent(db: Session) -> Sequence[Any]:
     return db.connection().execute(select(*by, func.count()).group_by(*by)).all()
 
 
+def last_trace_times(db: Session) -> dict[str, datetime]:
+    query = select(col(TraceRow.agent), func.max(TraceRow.time)).group_by(col(TraceRow.agent))
+    return dict(db.connection().execute(query).all())
+
+
 def item_facts(db: Session, likeness: str | None = None) -> Sequence[Any]:
     of_item = ("trace_id", "agent", "likeness", "state", "kind", "added_at")
     query = select(*(getattr(ItemRow, name) for name in of_item))

@@ -29,10 +29,12 @@ FIELD_TITLES = {
     "token_output": N_("Output tokens"),
     "created_at": N_("Time"),
     "tier": N_("Tier"),
+    "suite": N_("Suite"),
     "must_pass": N_("Must pass (yes or no)"),
     "label": N_("Label"),
     "trace_id": N_("Trace id"),
     "time": N_("Time"),
+    "comment": N_("Comment"),
     "new": N_("The right value"),
 }
 

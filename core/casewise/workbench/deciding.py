@@ -100,11 +100,10 @@ def decide(
         figures=_figures(comparison),
     )
     with ws.writing("analyse") as db:
+        _link_proposal(ws, db, compared)
         for latest in decisions.on(db, baseline_key, candidate_key)[:1]:
             if latest == decision.model_copy(update={"at": latest.at}):
                 return latest  # a double click
-        if choice == "keep":
-            _link_proposal(ws, db, compared)
         db.add(DecisionRow(baseline_key=baseline_key, candidate_key=candidate_key, decision=decision))
         audit.record(
             ws, db, "decided", f"{decision.baseline} → {decision.candidate}", choice + " override" * override
@@ -113,7 +112,7 @@ def decide(
 
 
 def _link_proposal(ws: Workspace, db: Session, compared: Compared) -> None:
-    """An imported run that is kept under a stored proposal becomes a run of it, so that its fix is followed."""
+    """An imported run that is decided on under a stored proposal becomes a run of it, so that its fix is followed."""
     name, row = compared.proposal and compared.proposal.name, run_named(db, compared.candidate.run.name)
     if row and row.key == compared.candidate.key and not row.run.proposal and name in proposals_in(ws, db):
         row.run = row.run.model_copy(update={"proposal": name})

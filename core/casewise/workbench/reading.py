@@ -109,7 +109,9 @@ def _read_whole(label: str, sources: list[Source], reading: Reading) -> list[Rea
 def baseline_first(runs: Sequence[ReadRun]) -> list[ReadRun]:
     """Of two: by what both names say, then by their dates or version numbers, and otherwise as they were given."""
     first, second = (
-        set(re.findall(r"[a-z]+|[가-힣]+", one.run.name.lower())) & _LATENESS.keys() for one in runs
+        set(re.findall(r"[a-z]+|(?:개선|변경|수정|적용|배포|패치)(?=[전후])|[가-힣]+", one.run.name.lower()))
+        & _LATENESS.keys()
+        for one in runs
     )
     if (first - second and second - first) or (first ^ second) & _TELLS_ALONE:
         early, late = (sum(_LATENESS[word] for word in words) for words in (first, second))
@@ -122,7 +124,9 @@ def baseline_first(runs: Sequence[ReadRun]) -> list[ReadRun]:
 
 def _version_in(name: str) -> tuple[list[str], list[int]]:
     """The name around its version numbers and dates, and those."""
-    parts = re.split(r"((?<![a-z])v\d+|20\d\d-?[01]\d-?[0-3]\d)", name.lower())
+    parts = re.split(
+        r"((?<![a-z])(?:v|(?:build|run|rc|빌드)[ _-]?)\d+|\d+차|20\d\d-?[01]\d-?[0-3]\d)", name.lower()
+    )
     return parts[::2], [int(re.sub(r"\D", "", part)) for part in parts[1::2]]
 
 

@@ -1,16 +1,19 @@
 """Listing, opening, exporting and deleting runs."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from casewise.analysis.counting import Tally
 from casewise.analysis.evidence import Side
 from casewise.analysis.outcome import passes
 from casewise.analysis.outcomes import Outcomes
+from casewise.analysis.trends import CASE, Cases
 from casewise.errors import CasewiseError, ConflictError, NotFoundError
 from casewise.formats.run_export import write_run
 from casewise.formats.run_part import Reading
@@ -30,8 +33,6 @@ from casewise.workbench.jobs import end_stalled
 from casewise.workbench.reading import ReadRun, read_files
 from casewise.workbench.sharing import find_run, visible_runs
 from casewise.workbench.workspace import Workspace
-
-LAST_KEPT = "@kept"
 
 
 @dataclass(frozen=True)
@@ -137,6 +138,12 @@ def tally_of(db: Session, row: RunRow, case_ids: Sequence[str]) -> Tally:
     return Tally(Outcomes.of(stored.outcomes_of(db, row.id, case_ids)), row.run.evaluator)
 
 
+def case_figures_of(ws: Workspace, rows: Sequence[RunRow]) -> dict[int, Cases]:
+    with ws.reading() as db:
+        found = stored.case_figures(db, [row.id for row in rows])
+    return {row.id: np.frombuffer(found.get(row.id, b""), CASE) for row in rows}
+
+
 def first_error(run: OpenRun, holdout: bool = True) -> str | None:
     """A holdout's only if it is asked for, since an error may quote the answer."""
     outcomes = run.side.outcomes
@@ -172,64 +179,10 @@ def open_one(ws: Workspace, reference: str | Path | list[Source], reading: Readi
     return first
 
 
-def baseline_named(candidate: OpenRun, reference: str) -> str:
-    """`@kept` is the run of the candidate's agent that was kept last, on its dataset if there is one such."""
-    if reference != LAST_KEPT:
-        return reference
-    ws, run = candidate.ws, candidate.run
-    kept = {key: decision.at for key, decision in latest_decisions(ws).items() if decision.choice == "keep"}
-    rows = [r for r in list_runs(ws) if r.key in kept and r.run.agent == run.agent and r.key != candidate.key]
-    if not rows:
-        raise NotFoundError(
-            _(
-                "No run of the agent “{name}” has been kept yet. Name a baseline, and keep a run against it.",
-                name=run.agent or _("unnamed"),
-            )
-        )
-    return max(rows, key=lambda row: (row.run.dataset == run.dataset, kept[row.key])).name
-
-
-def likely_pair(ws: Workspace, baseline: str, candidate: str) -> tuple[str, str]:
-    """The runs named, or else the latest added and its likely baseline. There must be two runs."""
-    if baseline and candidate:
-        return baseline, candidate
-    rows = list_runs(ws)
-    new = next(row for row in rows if (row.name == candidate if candidate else row.name != baseline))
-    return baseline or likely_baseline(new, rows, latest_decisions(ws)).name, new.name
-
-
 def latest_decisions(ws: Workspace) -> dict[str, Decision]:
     """By the key of the candidate."""
     with ws.reading() as db:
         return decisions.latest(db)
-
-
-def keep_of(run: OpenRun) -> Decision | None:
-    """The last decision on this run, if that kept it."""
-    with run.ws.reading() as db:
-        last = next(iter(decisions.decisions(db, run.key)), None)
-    return last.decision if last and last.decision.choice == "keep" else None
-
-
-def likely_baseline(candidate: RunRow, rows: list[RunRow], decided: Mapping[str, Decision]) -> RunRow:
-    """The most alike of the other runs: by its agent and cases, then finished, kept, and the latest before it."""
-
-    def likeness(row: RunRow) -> tuple[object, ...]:
-        gap = (started_at(candidate) - started_at(row)).total_seconds()
-        same_cases = row.summary.case_set == candidate.summary.case_set
-        return (
-            same_cases or (row.run.dataset is not None and row.run.dataset == candidate.run.dataset),
-            row.run.status == "success",
-            gap >= 0,
-            {"keep": 1, "revert": -1}[decided[row.key].choice] if row.key in decided else 0,
-            same_cases,
-            (row.run.evaluator, row.run.dataset_version)
-            == (candidate.run.evaluator, candidate.run.dataset_version),
-            -abs(gap),
-        )
-
-    others, agent = [row for row in rows if row.id != candidate.id], candidate.run.agent
-    return max([row for row in others if row.run.agent == agent] or others, key=likeness)
 
 
 def check_exportable(run: OpenRun) -> None:

@@ -55,7 +55,8 @@ def trail_of(ws: Workspace, case_id: str, dataset: str | None) -> Trail | None:
             name: [(row.name, decided.get(row.key)) for row in reversed(rows) if row.run.proposal == name]
             for name in names
         }
-        kept = [d.at for runs in tried.values() for _run, d in runs if d and d.choice == "keep"]
+        keeps = decisions.first_keeps(decisions.decisions(db))
+        kept = [keeps[row.key].decision.at for row in rows if row.run.proposal in names and row.key in keeps]
         alike = loop.item_facts(db, item.likeness) if item and kept else []
         since = [other for other in alike if other.time >= min(kept) and other.kind in loop.MAY_BE_FAILURES]
         return Trail(

@@ -153,7 +153,11 @@ def negative(e: Evidence) -> Findings:
     cases = (pairs.tier == "negative") & (pairs.new.all_trials > 0)
     if not cases.any():
         yield Finding("skipped", _("No known failure was run."))
-    if ids := pairs.named(cases & pairs.new.fails):
+    is_back = pairs.comparable & ~pairs.old.fails
+    if ids := pairs.named(cases & pairs.new.fails & is_back):
+        message = n_listed("{n} known failure is back: {ids}.", "{n} known failures are back: {ids}.", ids)
+        yield Finding("alert", message, _("Fix the failing cases, and run the candidate again."), ids)
+    if ids := pairs.named(cases & pairs.new.fails & ~is_back):
         message = n_listed(
             "{n} known failure still fails: {ids}.", "{n} known failures still fail: {ids}.", ids
         )

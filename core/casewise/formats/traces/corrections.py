@@ -32,7 +32,7 @@ FIELDS = {
         "new_value after corrected correction corrected_value 새값 수정후 수정값 고친값",
         like="(correct(ed)?|right|fixed|올바른|수정된?|정정)(answer|output|response|text|답변?|응답|내용)|shouldbe|정답",
     ),
-    "comment": Column(cells.as_stated, "reason note 사유 의견"),
+    "comment": Column(cells.as_stated, "reason note notes memo remarks comments 사유 의견 메모 비고 코멘트"),
     "time": Column(
         cells.as_time,
         "corrected_at created_at timestamp date datetime 일시 시각 시간 날짜",
@@ -110,10 +110,9 @@ def read(source: Source, chosen: dict[str, str]) -> tuple[list[Trace], list[str]
             table, FIELDS, mapping, lambda values, _others: correction_of(values), ["new"], zone.get()
         )
         notices += table.notices
-        if "time" not in mapping and (unread := [c for c in table.columns if c not in mapping.values()]):
-            message = _(
-                "No column was read as the time, so these count as made now. Not read: {columns}.",
-                columns=listing(unread),
+        if unread := table.unread(mapping):
+            untimed = [_("No column was read as the time, so these count as made now.")] * (
+                "time" not in mapping
             )
-            notices.append(message)
+            notices.append(" ".join([*untimed, _("Not read: {columns}.", columns=listing(unread))]))
     return traces, notices

@@ -7,9 +7,10 @@ import streamlit as st
 
 from casewise.i18n import _
 from casewise.reports.html import html_report
+from casewise.ui import link
 from casewise.ui.compare.verdict import CLEAR
 from casewise.ui.widgets import attempt, done, download, form_key, kept, note, view
-from casewise.workbench import deciding
+from casewise.workbench import deciding, proposals
 from casewise.workbench.comparing import Compared
 
 CASES_OFFERED = 1000
@@ -22,9 +23,15 @@ def checklist(compared: Compared) -> None:
     accepting = may and comparison.verdict == "hold" and bool(holds)
     pair = " ".join(run.key for run in compared.runs)
     state = (compared.evidence, len(compared.decisions), comparison.verdict)
-    seen = form_key(f"{pair} {comparison.evidence.shared_cases}", state) if may else ""
+    seen = form_key(f"{pair} {comparison.evidence.shared_cases} {link.get('proposal')}", state) if may else ""
     left, *middle, right = st.columns([2, 1, 1] if accepting else [7, 4])
     with left:
+        if (
+            may
+            and not compared.candidate.run.proposal
+            and (names := proposals.all_proposals(compared.candidate.ws))
+        ):
+            link.choice(_("Does this change carry out a proposal?"), "proposal", names, width=360)
         view("checklist.html", comparison=comparison, clear=CLEAR)
     for column in middle:
         with column, _card(_("Accept with a reason"), _("Accept with a reason") * compared.is_decided):

@@ -10,8 +10,8 @@ from casewise.ui.compare.cases import UNFILTERED
 from casewise.ui.compare.confirming import confirm_bar
 from casewise.ui.widgets import tabs, view
 from casewise.wording import term
+from casewise.workbench.baselines import keep_of
 from casewise.workbench.comparing import Compared
-from casewise.workbench.runs import keep_of
 from casewise.workbench.trail import came_back
 
 CLEAR = UNFILTERED | {"tab": None}
@@ -19,7 +19,7 @@ CLEAR = UNFILTERED | {"tab": None}
 
 def pickers(names: list[str], compared: Compared) -> None:
     baseline, candidate = (run.run.name for run in compared.runs)
-    clears = [*UNFILTERED, "shared"]
+    clears = [*UNFILTERED, "shared", "proposal"]
     swapped = dict.fromkeys(clears) | {"baseline": candidate, "candidate": baseline}
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         st.selectbox(_("Baseline run"), names, width=300, **link.bound("baseline", baseline, clears))

@@ -19,7 +19,6 @@ from casewise.ui.uploads import FIELD_TITLES, clear_uploads, field_title, source
 from casewise.ui.widgets import attempt, done, note, show, text
 from casewise.wording import term
 from casewise.workbench.importing import import_into, import_runs
-from casewise.workbench.proposals import all_proposals
 from casewise.workbench.reading import ReadRun, baseline_first, columns_of, read_files
 from casewise.workbench.workspace import Workspace
 
@@ -166,8 +165,6 @@ def _options(
         }
         for name, title in facts.items():
             st.text_input(title, key=f"{key} {name}")
-        if proposed := all_proposals(ws):
-            st.selectbox(_("Proposal"), list(proposed), None, placeholder="–", key=f"{key} proposal")
         endings = ["success", "error", "cancelled", "timeout"]
         st.selectbox(
             _("How the run ended"), endings, None, term, placeholder=_("Not stated"), key=f"{key} status"

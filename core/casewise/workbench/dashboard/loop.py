@@ -15,7 +15,7 @@ from casewise.i18n import _, n_
 from casewise.model.base import grouped, now
 from casewise.model.case import Case
 from casewise.model.triage import Proposal
-from casewise.store import jobs, loop
+from casewise.store import decisions, jobs, loop
 from casewise.store import runs as stored
 from casewise.store.tables import DecisionRow, RunRow
 from casewise.wording import amount
@@ -67,6 +67,7 @@ class Recurrence:
     fix: DecisionRow | None
     before: Spell | None  # None if the dates start after the fix
     since: Spell | None
+    is_watched: bool  # the agent has a trace from after the fix
 
 
 class Loop:
@@ -75,6 +76,7 @@ class Loop:
         with board.ws.reading() as db:
             hidden = hidden_from(board.ws, db, "dataset")
             self.every_item = [item for item in loop.item_facts(db) if board.has_agent(item.agent)]
+            self.last_heard = loop.last_trace_times(db)
             self.pinned = [
                 pin for pin in loop.pinned(db) if board.has_agent(pin.agent) and pin.dataset not in hidden
             ]
@@ -96,9 +98,12 @@ class Loop:
         """Those that came back first. A rate is of the traces with the same agent and tags as the first one."""
         board, scope = self.board, self.board.scope
         fixes: dict[str, DecisionRow] = {}
-        attempts = self._attempts([row for row in board.every_run if board.choice(row) == "keep"])
-        for attempt in sorted(attempts, key=lambda a: board.last_word[a.run.key].decision.at, reverse=True):
-            fixes |= dict.fromkeys(attempt.targets, board.last_word[attempt.run.key])
+        keeps = decisions.first_keeps(board.every_decision)
+        kept = sorted((r for r in board.every_run if r.key in keeps), key=lambda r: keeps[r.key].decision.at)
+        for attempt in sorted(
+            self._attempts(kept[::-1]), key=lambda a: keeps[a.run.key].decision.at, reverse=True
+        ):
+            fixes |= dict.fromkeys(attempt.targets, keeps[attempt.run.key])
         failures = (i for i in self.every_item if i.kind in loop.MAY_BE_FAILURES and scope.covers(i.time))
         kinds = grouped((item.likeness, item) for item in failures)
         alike = grouped(
@@ -116,7 +121,10 @@ class Loop:
             at = fix.decision.at if fix else None
             before = None if at and scope.since and at <= scope.since else self._spell(pin, items, None, at)
             about = (pin.case_id, _title(pin.case), pin.dataset, pin.root_cause, json.loads(pin.tags))
-            found.append(Recurrence(*about, fix, before, self._spell(pin, items, at, None) if at else None))
+            since = self._spell(pin, items, at, None) if at else None
+            found.append(
+                Recurrence(*about, fix, before, since, bool(at and self.last_heard[pin.agent] >= at))
+            )
         return found
 
     def _spell(self, pin: Any, items: list[Any], since: datetime | None, until: datetime | None) -> Spell:

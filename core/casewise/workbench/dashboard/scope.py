@@ -5,9 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
-import numpy as np
-
-from casewise.analysis.trends import CASE, Cases
+from casewise.analysis.trends import Cases
 from casewise.i18n import n_
 from casewise.model.base import digest
 from casewise.model.run import GradedBy
@@ -15,7 +13,7 @@ from casewise.store import decisions
 from casewise.store import runs as stored
 from casewise.store.tables import DecisionRow, RunRow
 from casewise.workbench import agents, library
-from casewise.workbench.runs import list_runs, started_at
+from casewise.workbench.runs import case_figures_of, list_runs, started_at
 from casewise.workbench.workspace import Workspace
 
 
@@ -133,10 +131,8 @@ class Board:
         )
 
     def cases(self, rows: Sequence[RunRow]) -> list[Cases]:
-        if missing := [row.id for row in rows if row.id not in self._cases]:
-            with self.ws.reading() as db:
-                found = stored.case_figures(db, missing)
-            self._cases |= {i: np.frombuffer(found.get(i, b""), CASE) for i in missing}
+        if missing := [row for row in rows if row.id not in self._cases]:
+            self._cases |= case_figures_of(self.ws, missing)
         return [self._cases[row.id] for row in rows]
 
     def case_id(self, row: RunRow, at: int) -> str:

@@ -7,6 +7,7 @@ from casewise.model.decision import Verdict
 from casewise.store import loop, traces
 from casewise.store.tables import DecisionRow, RunRow
 from casewise.workbench import runs
+from casewise.workbench.baselines import likely_baseline
 from casewise.workbench.comparing import compare
 from casewise.workbench.dashboard.scope import Board
 from casewise.workbench.dashboard.trends import Series
@@ -59,7 +60,7 @@ def _verdicts(board: Board, undecided: list[RunRow]) -> list[tuple[RunRow, RunRo
     ws, found, results = board.ws, [], 0
     decided = {key: row.decision for key, row in board.last_word.items()}
     for row in undecided[:COMPARED_AT_MOST]:
-        baseline = runs.likely_baseline(row, board.every_run, decided)
+        baseline = likely_baseline(ws, row, board.every_run, decided)
         if (results := results + baseline.summary.results + row.summary.results) > RESULTS_COMPARED_AT_MOST:
             break
         compared = compare(ws, runs.open_run(ws, baseline.name), runs.open_run(ws, row.name))
