@@ -328,8 +328,8 @@ def test_a_case_that_becomes_a_holdout_is_hidden_in_earlier_versions_and_runs(ws
             runs.export_run(runs.open_run(who, name)) for name in ("run", "flagged")
         ] + datasets.export_dataset(who, "d@1", "d.json")
         assert [b"the secret" in file for file in files] == [sees] * 3
-    datasets.import_dataset(ws, Source("d.json", json.dumps({"cases": [case]}).encode()), "d")
-    assert b"the secret" in runs.export_run(runs.open_run(viewer, "run"))
+    datasets.import_dataset(ws, Source("d.csv", b"id,question\nh,another"), "d")
+    assert b"the secret" not in runs.export_run(runs.open_run(viewer, "run"))
 
 
 def test_a_private_datasets_proposals_are_private(ws):

@@ -185,7 +185,7 @@ def asked(topic, **more):
 
 
 @pytest.mark.parametrize("more", [{}, {"Category": "fees"}])
-def test_sheets_of_different_cases_are_one_run_and_one_dataset(ws, more):
+def test_sheets_of_different_cases_are_one_run(ws, more):
     others = {
         "Summary": [{"Category": "fees", "Passed": 3}],
         "Failures": [{"Question": "Bill 1?", "Result": "FAIL"}],
@@ -197,7 +197,6 @@ def test_sheets_of_different_cases_are_one_run_and_one_dataset(ws, more):
         ["Billing"] * 3 + ["Shipping"] * 3,
     )
     assert "These sheets were not read: Summary, Failures." in found.notices
-    assert len(read_dataset(book)[0].cases) == 6
 
 
 def test_sheets_of_the_same_cases_are_a_run_each_and_a_backlog_is_none(ws):
@@ -205,6 +204,15 @@ def test_sheets_of_the_same_cases_are_a_run_each_and_a_backlog_is_none(ws):
         before=asked("Bill"), after=asked("Bill"), Backlog=[{"Question": "New?", "Expected": "b"}]
     )
     assert [found.run.name for found in read_files(ws, [book])] == ["before", "after"]
+
+
+def test_sheets_of_the_same_ids_are_never_pooled(ws):
+    old, new = ([{"id": "a", "question": words, "score": 1}] for words in ("One?", "One, please?"))
+    book = workbook(v1=old, v2=new, summary=[{"id": "total", "score": 0}])
+    assert [(found.run.name, scores(found)) for found in read_files(ws, [book])] == [
+        ("v1", [("a", 1)]),
+        ("v2", [("a", 1)]),
+    ]
 
 
 def test_a_frame_that_pandas_has_split_is_read():

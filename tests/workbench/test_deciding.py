@@ -173,3 +173,11 @@ def test_a_run_that_only_made_things_worse_is_no_baseline(ws, tried, baseline):
     for name, change in {"first": {}, "tried": tried, "again": tried, "latest": tried}.items():
         store(ws, name, OK | {"bad": 0} | change, model=name)
     assert baselines.likely_pair(ws, "", "") == (baseline, "latest")
+
+
+@pytest.mark.parametrize("first", [OK, dict.fromkeys(OK) | {"ok0": 1, "ok1": 1}])
+def test_a_stray_failure_or_an_outage_keeps_no_old_run_as_the_baseline(ws, first):
+    lost = {"ok0": 0} if first is OK else {"ok1": 0}
+    for name, cases in {"first": first, "second": OK | lost, "latest": OK | {"ok1": 0}}.items():
+        store(ws, name, cases, model=name)
+    assert baselines.likely_pair(ws, "", "") == ("second", "latest")

@@ -110,11 +110,12 @@ def _direction(first: Cases, last: Cases, keys: Numbers) -> str:
     return "improved" if drop_p(*new, *old) <= SUITE_LEVEL else "same"
 
 
-def is_worse(before: Cases, after: Cases) -> bool:
-    """Beyond chance, or in some cases with none better."""
-    keys = np.intersect1d(before["key"][before["trials"] > 0], after["key"][after["trials"] > 0])
-    moves = _at(after, keys)["share"] - _at(before, keys)["share"]
-    return bool((moves < 0).any() and (moves <= 0).all()) or _direction(before, after, keys) == "regressed"
+def hides_a_loss(before: Cases, after: Cases, later: Cases) -> bool:
+    """Whether `after` lost more cases than it won, and most of those still fail `later`: beside it, that would not show."""
+    moved = moved_by(before, after)
+    lost, (_scored, failing) = len(moved["broke"]), failing_among(moved["broke"], later)
+    is_as_whole = (before["trials"] > 0).sum() >= 0.9 * (after["trials"] > 0).sum()
+    return bool(is_as_whole and lost > len(moved["fixed"]) and 2 * len(failing) >= lost)
 
 
 class Troubled(NamedTuple):

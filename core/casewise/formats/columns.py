@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from itertools import takewhile
@@ -97,16 +96,7 @@ def tables_with(
     source: Source, fields: Fields, chosen: Mapping[str, str], *needed: str
 ) -> Iterator[tuple[Table, dict[str, str]]]:
     """Each table in the file, with the column of each field."""
-
-    def about(table: Table) -> set[str]:
-        with suppress(FileError):
-            mapping = match_columns(table, fields, chosen)
-            return (
-                set(filled(table, mapping[needed[0]])) if needed and mapping.keys() >= set(needed) else set()
-            )
-        return set()
-
-    for table in read_tables(source, headings_of(fields, chosen), about):
+    for table in read_tables(source, headings_of(fields, chosen)):
         mapping = match_columns(table, fields, chosen)
         if lacking := [name for name in needed if name not in mapping]:
             raise unmapped(table, lacking[0])

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from casewise.errors import FileError
 from casewise.formats import cells
-from casewise.formats.columns import Column, filled, headings_of, match_columns, read_rows, unmapped
+from casewise.formats.columns import Column, headings_of, match_columns, read_rows, unmapped
 from casewise.formats.envelope import run_of
 from casewise.formats.messages import call_event, events_of, final_answer
 from casewise.formats.nested import Paths, follow, paths_in, usual_paths
@@ -160,7 +160,15 @@ OWN_FIELDS = {name: Column(_as_it_is) for name in Result.model_fields if name no
 _A_FIGURE = re.compile(r"(?i)\b(?:score|rating|tokens|cost|latency)\b|점수|평점|토큰|비용")
 _A_MARK = re.compile(r"(?i)^(?:errors|assertions)$|(?:^|\W)error(?!.?(?:type|category|class))|오류|에러")
 BARE_ANSWERS = ("answer", "답변", "답")
-HEADINGS = headings_of(FIELDS, {}) | {*BARE_ANSWERS, "success", "status", "result", "결과"}
+_MAIN = ("question", "reference_answer", "agent_answer", "score", "passed")
+_OF_A_RESULT = headings_of({name: FIELDS[name] for name in _MAIN}, {}) | {
+    *BARE_ANSWERS,
+    "success",
+    "status",
+    "result",
+    "결과",
+}
+HEADINGS = headings_of(FIELDS, {}) | _OF_A_RESULT
 
 
 def recognises(_source: Source) -> bool:
@@ -188,16 +196,8 @@ def columns_of(source: Source, reading: Reading) -> tuple[list[str], dict[str, s
 
 
 def _tables(source: Source, reading: Reading) -> list[Table]:
-    def about(table: Table) -> set[str]:
-        """Its cases, if it has their results."""
-        with suppress(FileError):
-            mapping = match_columns(table, FIELDS, reading.map)
-            mapping |= graded_in(replace(table, notices=[]), mapping, reading)
-            if mapping.keys() & ({"agent_answer"} if reading.grade else {"score", "passed"}):
-                return set(filled(table, mapping.get("question") or mapping.get("case_id", "")))
-        return set()
-
-    return read_tables(source, HEADINGS | headings_of({}, reading.map), about)
+    chosen = headings_of({}, reading.map)
+    return read_tables(source, HEADINGS | chosen, _OF_A_RESULT | chosen)
 
 
 def read_table(table: Table, reading: Reading) -> RunPart:

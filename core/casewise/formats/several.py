@@ -7,7 +7,7 @@ from itertools import combinations, starmap
 
 from casewise.errors import CasewiseError
 from casewise.formats.run_part import RunPart
-from casewise.formats.table import are_apart, key_of
+from casewise.formats.table import key_of
 from casewise.i18n import _
 from casewise.model.base import grouped, known
 from casewise.model.result import Result
@@ -21,8 +21,7 @@ _A_NUMBER = re.compile(r"(?i)(run|trial)?[ _#-]?\d*(\.0)?(회차?|차)?")
 
 def join_sheets(parts: list[RunPart]) -> list[RunPart]:
     """Sheets of different cases are one run, each a slice of it. Sheets of the same cases are a run each."""
-    cases = [{result.question or result.case_id for result in part.results} for part in parts]
-    if len(parts) < 2 or not all(starmap(are_apart, combinations(cases, 2))):
+    if len(parts) < 2 or any(starmap(_share_cases, combinations(parts, 2))):
         return parts
     sheets = [part.run.pop("name") for part in parts]
     if len({repr(part.run["evaluator"]) for part in parts}) > 1:
@@ -33,6 +32,13 @@ def join_sheets(parts: list[RunPart]) -> list[RunPart]:
     notice = _("These sheets were read as one run, each as a tag: {names}.", names=listing(sheets, 10))
     results, notices = [*part.results for part in parts], [*part.notices for part in parts]
     return [replace(parts[0], results=results, notices=[*notices, notice])]
+
+
+def _share_cases(one: RunPart, other: RunPart) -> bool:
+    """Half of their ids or questions, or more; or nothing to tell them apart by."""
+    names = [name for name in ("case_id", "question") if name in one.mapping and name in other.mapping]
+    sides = ([{getattr(r, name) for r in part.results} for part in (one, other)] for name in names)
+    return not names or any(2 * len(ours & theirs) >= min(len(ours), len(theirs)) for ours, theirs in sides)
 
 
 def run_labels(columns: list[str], results: list[Result]) -> dict[str, list[str]]:

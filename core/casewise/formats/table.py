@@ -4,12 +4,12 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 from typing import Any
 
-lazy from python_calamine import CalamineError, CalamineWorkbook
+lazy from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from casewise.errors import FileError
 from casewise.formats.source import MAX_BYTES, Record, Source
@@ -56,28 +56,18 @@ class Table:
         return [column for column in self.columns if column not in mapping.values()]
 
 
-About = Callable[[Table], set[str]]
-
-
-def are_apart(some: set[Any], others: set[Any]) -> bool:
-    """Whether two sheets are about different things, but for a few that they share."""
-    return 2 * len(some & others) < min(len(some), len(others))
-
-
 def key_of(heading: object) -> str:
     """A heading without its letter case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(heading))).casefold()
 
 
-def read_tables(
-    source: Source, headings: Collection[str], about: About = lambda _table: set()
-) -> list[Table]:
+def read_tables(source: Source, headings: Collection[str], main: Collection[str] = ()) -> list[Table]:
     """The file's table, or a workbook's. The `key_of` of the expected headings tells it from what is around.
 
-    A sheet with fewer of them is read too, if `about` finds that its rows are about other things than the others'.
+    A sheet with fewer of them is read too, if it has the same `main` ones as the best, and at least two.
     """
     if source.is_spreadsheet:
-        return _sheets(source, headings, about)
+        return _sheets(source, headings, main)
     if not source.text.strip():
         raise source.fault(_("The file is empty."))
     return [_json_table(source, headings) if source.is_json else _delimited(source, headings)]
@@ -120,10 +110,11 @@ def _delimited(source: Source, headings: Collection[str]) -> Table:
     return _under_header(Table(source.name, [], {}), grid, headings)
 
 
-def _sheets(source: Source, headings: Collection[str], about: About) -> list[Table]:
+def _sheets(source: Source, headings: Collection[str], main: Collection[str]) -> list[Table]:
     grids, is_excel = dict[str, Grid](), "content.xml" not in source.zip_names
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        hidden = {sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
         for name in book.sheet_names:
             page = book.get_sheet_by_name(name, load_merged_cells=is_excel)
             rows = [[_whole(cell) for cell in row] for row in page.to_python(skip_empty_area=False)]
@@ -132,21 +123,25 @@ def _sheets(source: Source, headings: Collection[str], about: About) -> list[Tab
                 _fill_down(rows, page.merged_cell_ranges, -_header_of(grids[name], headings)[2])
     except CalamineError as error:
         raise source.fault(_("The spreadsheet cannot be read: {cause}", cause=error)) from error
-    fits = {name: _header_of(grid, headings)[0] for name, grid in grids.items() if grid}
-    if not fits:
+    grids = {name: grid for name, grid in grids.items() if grid}
+    if not (headers := {name: _header_of(grid, headings) for name, grid in grids.items()}):
         raise source.fault(_("The file is empty."))
-    tables, seen, best = dict[str, Table](), set[str](), max(fits.values())
-    for name in sorted((name for name in fits if fits[name] >= min(2, best)), key=lambda name: -fits[name]):
-        table = _under_header(
-            Table(f"{source.name} [{name}]", [], {}, N_("row {number}"), name), grids[name], headings
-        )
-        own = about(table) if len(set(fits.values())) > 1 else set()
-        if fits[name] == best or are_apart(own, seen):
-            tables[name], seen = table, seen | own
-    first, *rest = (tables[name] for name in fits if name in tables)
-    if others := [name for name in fits if name not in tables]:
-        first.notices.append(_("These sheets were not read: {names}.", names=listing(others)))
-    return [first, *rest] if rest else [replace(first, file=source.name, sheet=None)]
+    mains = {
+        name: set(map(key_of, grids[name][-at][1])).intersection(main)
+        for name, (_fit, _width, at) in headers.items()
+    }
+    best = max(headers, key=lambda name: headers[name][0])
+    alike = [
+        name for name in mains if mains[name] == mains[best] and len(mains[name]) > 1 and name not in hidden
+    ]
+    chosen = [name for name in headers if headers[name][0] == headers[best][0] or name in alike]
+    tables = []
+    for name in chosen:
+        file, sheet = (f"{source.name} [{name}]", name) if chosen[1:] else (source.name, None)
+        tables.append(_under_header(Table(file, [], {}, N_("row {number}"), sheet), grids[name], headings))
+    if others := [name for name in headers if name not in chosen]:
+        tables[0].notices.append(_("These sheets were not read: {names}.", names=listing(others)))
+    return tables
 
 
 def _fill_down(rows: list[list[Any]], merged: list[Any], header: int) -> None:

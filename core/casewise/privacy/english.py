@@ -41,7 +41,7 @@ _BEFORE = re.compile(
     rf"\b(?:{PERSON})(?: is| was| will be| should be| (?:has )?changed (?:from|to))?(?: spel\w+)?[,:]?\s\Z",
     re.IGNORECASE,
 )
-_OF_ONES_OWN = re.compile(r"(?i)\b(?:my \w+|name is) \Z")
+_OF_ONES_OWN = re.compile(r"(?i)\b(?:my (?!employee|student|patient|contact)\w+|name is) \Z")
 _INITIALS = re.compile(r"[a-z,] (?:[A-Z]\. |[A-Z] [A-Z] )(?:[A-Z]\. )?\Z")
 _AFTER = re.compile(
     r" (?:here|speaking|again,|told me|said (?:to|that|s?he|it|I|i|you)|and I\b)"
@@ -57,7 +57,7 @@ _SPOKEN_OF = re.compile(
 )
 _ADDRESSED = re.compile(r"\b[a-z]+, \Z|\b(?:Thanks|Sorry|Yes|No|Sure|Okay), \Z")  # with a stop after the name
 _PAIRED = re.compile(rf"(?=\b({WORD})(?: (?:and|&|n?or)|,(?= {WORD}(?:,| and))) ({WORD})\b)")
-_BESIDE = ("with ", "from ", "and ", "not ", "for ", "to ")
+_BESIDE = ("with ", "from ", "and ", "not ", "for ")
 _OF_A_THING = re.compile(
     r"\b(?:San|Santa|L[aeo]s?|El|St\.?|Saint|Fort|Lake|Mount|Port|New|[Tt]he|[Aa]n?|[Mm]y|[Yy]our|in|at|near) \Z"
 )

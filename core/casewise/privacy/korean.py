@@ -23,7 +23,7 @@ CUE, HINT = 14, 5
 PLAIN_WORD, PLAIN_STEM, PART_OF_A_NAME = -14, -6, -4
 # The dictionary's people are mostly older, with names of Chinese roots.
 YOUNGER = "하늘 가을 나래 슬기 보람 다솜 아름 한결 이슬 초롱 샛별 한별 은별 새봄 꽃님 달래 누리 서윤 하윤 서아 하린 시우 도윤 하준 지안 지율 이든 로운 다온".split()
-SUFFIXES = "비료금권증일품처점용실세량액가분건부서율기도상"  # which make a word of a noun, as in 배송비
+SUFFIXES = "비료금권증일품처점용실세량액가분건부서율기도상중"  # which make a word of a noun, as in 배송비
 KIN = "딸|아들|남편|아내|와이프|엄마|아빠|어머니|아버지|동생|언니|오빠|친구|막내|첫째|둘째|큰애|작은애|손[녀자주]|쌍둥이|조카|아이|애"
 TITLE = "사원|주임|대리|[과차부팀실사원]장|이사|대표|선생|교수|기사|매니저|상담[원사]|여사|어르신|할머니|할아버지|고객|회원|환자|학생|어린이|연구원|[약의]사|간호사|변호사|쌤"
 _START = re.compile(
@@ -39,7 +39,9 @@ _PERSON_AFTER = re.compile(rf" ?(?:{TITLE}|드림|올림|앞으로|이름으로|
 _HINT_AFTER = re.compile(
     rf"{_PERSON_AFTER.pattern}|입니다|이에요|예요|인데|이?[고구]요|이?라[는고]|이 |이?랑 |{_DETAILS.pattern}"
 )
-_HONOURED = re.compile(r"(?<![가-힣])(?:([가-힣]{2,7}) )?([가-힣]{2,7}) [님씨](?![앗름])")
+_HONOURED = re.compile(
+    r"(?<![가-힣])(?:([가-힣]{2,7}) )?([가-힣]{2,7}) [님씨](?=[^가-힣]|[이가은는을를의도만과와한에께랑]|$)"
+)
 _LOADING = Lock()
 _NEAR_BEFORE, _NEAR_AFTER = re.compile(r"(?:[^\s\0]+ )?[^\s\0]*\Z"), re.compile(r"[^\s\0]*(?: [^\s\0]+)?")
 
@@ -126,7 +128,7 @@ def _score(name: str, odds: float, left: str, right: str) -> float:
     if not told and not name[2:]:
         return -inf
     fit, plainness = _fit(_NEAR_BEFORE.findall(left)[0], name, _NEAR_AFTER.findall(right)[0])
-    if not name[2:] and not is_cued and (plainness or _tag(name) == "NNG"):
+    if not name[2:] and plainness and not is_cued:
         return -inf
     is_pointed_to = (is_listed and not is_listed[0].startswith(("우리", "저희"))) or _DETAILS.match(right)
     if not is_pointed_to and not _PERSON_AFTER.match(right) and _is_compound(name):

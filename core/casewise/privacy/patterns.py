@@ -92,7 +92,7 @@ RULES = {
         Rule("#", rf"{NUM_L}(?:\+\d{{1,3}}[ .-]?(?:\(\d{{1,4}}\)[ .-]?)?\d(?:[ .-]?\d){{6,11}}|01[016-9][ .-]?\d{{3,4}}[ .-]?\d{{4}}"
              rf"|\(?0(?:2|[3-8]\d)[ .)-] ?\d{{3,4}}[ .-]\d{{4}}|(?:1[ -])?(?:\(\d{{3}}\) ?|\d{{3}}[ .-])\d{{3}}[ .-]\d{{4}}){NUM_R}"),
         Rule("######", rf"(?i:phone|mobile|\bcell|call me|text me|(?:my|new) number|전화|연락처)[^\d\n]{{0,16}}(\d{{10,11}}){NUM_R}|{NUM_L}07\d{{3}} ?\d{{6}}{NUM_R}"),
-        Rule("phone mobile cell call text whatsapp tel", rf"(?i:\b(?:phone|mobile|cell|call|text|whatsapp|tel)\b)[^\d\n]{{0,16}}(0\d{{0,4}}(?:[ .-]\d{{2,4}}){{2,4}}){NUM_R}", lambda value: 9 <= _digits(value) <= 11),
+        Rule("phone mobile cell call text whatsapp tel", rf"(?i:\b(?:phone|mobile|cell|call|text|whatsapp|tel)\b)[^\d\n]{{0,16}}(0\d{{0,4}}(?:[ -]\d{{2,4}}){{2,4}}){NUM_R}", lambda value: 9 <= _digits(value) <= 11),
         Rule("#", rf"{NUM_L}0[1-3](?:\d{{1,2}} \d{{3,4}} \d{{4}}|\d{{3}} \d{{6}}){NUM_R}"),
         Rule("뒷 뒤", r"(?:뒷|뒤) ?(?:번호|자리|[4네] ?자리)[는은가]?[: ]{0,3}(\d{4})(?!\d)"),
     ],
@@ -134,7 +134,7 @@ RULES = {
         Rule("가#", r"(?<![가-힣])(?:[가-힣]{2,6}\d?동 )?[가-힣]{0,12}(?:마을|아파트|빌라|주공|래미안|푸르지오|자이|힐스테이트|아이파크|캐슬|더샵)(?: ?\d{1,2}단지)? \d{1,4}-\d{3,4}(?!\d)"),
         Rule("동 리", r"(?<![가-힣])[가-힣]{2,5}\d?[동리] \d{3,4}-\d{1,2}(?![\d일개원건%년월회번시분주명-])"),
         Rule("#", rf"{L}\d{{1,6}}(?: (?:[A-Z][a-z]{{0,20}}\.?|\d{{1,3}}(?:st|nd|rd|th))){{1,4}} "
-             rf"(?:Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Court|Ct|Way|Place|Pl|Terrace|Parkway|Crescent|Circle|Close(?=, |[.?!])|Gardens){R}"
+             rf"(?:Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Court|Ct|Way|Place|Pl|Terrace|Parkway|Crescent|Circle|Close(?=, )|Gardens){R}"
              rf"|(?:Suite|Apt\.?|Apartment) #?\d{{1,5}}[A-Z]?{R}|(?<=[a-z], [A-Z]{{2}} )\d{{5}}{R}"),
         Rule("가#", r"(?<![가-힣])(?:(?:서울|부산|대구|인천|광주|대전|울산|세종|경기|강원|충[북남청]|전[북남라]|경[북남상]|제주)[가-힣]{0,6} )?"
              r"(?:[가-힣]{1,6}[시군구읍면] ){1,3}[가-힣0-9]{1,12}[로길동가리](?: ?\d{1,4}번?길)? ?\d{1,5}(?:-\d{1,4})?(?![\d일개원건%])"

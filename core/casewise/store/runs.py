@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import batched, compress
 from typing import Any
 
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 from sqlalchemy import and_, delete, func
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
@@ -141,10 +141,10 @@ def remove_result(db: Session, run_id: int, position: int) -> Result:
     return result
 
 
-def mark_holdout(db: Session, run_ids: Collection[int], case_ids: Sequence[str], held: bool) -> None:
-    query = _joined(OutcomeRow, ResultRow, holdout=not held).where(col(OutcomeRow.run_id).in_(list(run_ids)))
+def mark_holdout(db: Session, run_ids: Sequence[int], case_ids: Sequence[str]) -> None:
+    query = _joined(OutcomeRow, ResultRow, holdout=False).where(col(OutcomeRow.run_id).in_(run_ids))
     for narrow, wide in among(db, query, OutcomeRow.case_id, case_ids):
-        narrow.holdout, wide.rest = held, to_json(json.loads(wide.rest) | {"holdout": held}).decode()
+        narrow.holdout, wide.rest = True, wide.rest.removesuffix("}") + ',"holdout":true}'
 
 
 def failed_in(db: Session, case_ids: Sequence[str]) -> dict[str, list[int]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from casewise.analysis.trends import is_worse
+from casewise.analysis.trends import hides_a_loss
 from casewise.errors import NotFoundError
 from casewise.i18n import _
 from casewise.model.decision import Decision
@@ -12,7 +12,7 @@ from casewise.workbench.runs import OpenRun, case_figures_of, latest_decisions, 
 from casewise.workbench.workspace import Workspace
 
 LAST_KEPT = "@kept"
-UNDECIDED_LOOKED_AT = 20
+UNDECIDED_LOOKED_AT = 100
 
 
 def baseline_named(candidate: OpenRun, reference: str) -> str:
@@ -53,7 +53,7 @@ def likely_baseline(
 ) -> RunRow:
     """The most alike of the other runs: by its agent and cases, then finished, kept, and the latest before it.
 
-    Until one is kept, a run that made things worse is passed over: beside it, the same fault would look like no change.
+    Until one is kept, a run is passed over if it broke what the candidate fails too.
     """
 
     def likeness(row: RunRow) -> tuple[object, ...]:
@@ -75,7 +75,7 @@ def likely_baseline(
     if nearest.key in decided or started_at(nearest) > started_at(candidate):
         return nearest
     alike = [row for row in others if likeness(row) == likeness(nearest)][:UNDECIDED_LOOKED_AT]
-    cases, sound = case_figures_of(ws, alike), alike[-1]
+    cases, sound = case_figures_of(ws, [*alike, candidate]), alike[-1]
     for row in reversed(alike[:-1]):
-        sound = sound if is_worse(cases[sound.id], cases[row.id]) else row
+        sound = sound if hides_a_loss(cases[sound.id], cases[row.id], cases[candidate.id]) else row
     return sound

@@ -127,16 +127,15 @@ def store_dataset(
 
 
 def _mark_holdouts(db: Session, name: str, before: Dataset, after: Dataset) -> None:
-    """A case's earlier results, and the correction that it came from, are as hidden as the case."""
+    """A holdout's earlier results are hidden too, and so is the correction that it came from."""
     was_held = {case.id for case in before.cases if case.holdout}
-    changed = [case for case in after.cases if case.holdout != (case.id in was_held)]
     runs: dict[str | None, int] = {}
     for row in reversed(stored.all_runs(db)):
         if row.run.dataset == name or row.run.graded_from in runs:
             runs[row.name] = row.id
-    stored.mark_holdout(db, runs.values(), [case.id for case in after.cases if case.holdout], held=True)
-    stored.mark_holdout(db, runs.values(), [case.id for case in changed if not case.holdout], held=False)
-    for case in changed:
+    # For good: a later version may give the id to another question.
+    stored.mark_holdout(db, list(runs.values()), [case.id for case in after.cases if case.holdout])
+    for case in (case for case in after.cases if case.holdout != (case.id in was_held)):
         for draft in traces.approved(db, case.id, name):
             draft.case = draft.case.model_copy(update={"holdout": case.holdout})
 

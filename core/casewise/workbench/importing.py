@@ -106,7 +106,8 @@ def _add_trials(db: Session, row: RunRow, read: ReadRun) -> list[str]:
         raise ConflictError(message)
     results, is_round = list(read.all_results()), not pairs.removed.any()
     is_repeat = _marks(read.side.outcomes) <= _marks(before)
-    if is_repeat and len({result.latency_seconds for result in results}) > 2:
+    timings = {result.latency_seconds for result in results if (result.latency_seconds or 0) % 1}
+    if is_repeat and len(timings) > max(2, len(results) / 10):
         raise ConflictError(
             _("“{name}” has these very results already, down to their latencies.", name=row.name)
         )

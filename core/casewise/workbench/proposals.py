@@ -14,6 +14,7 @@ from casewise.store.tables import ItemRow
 from casewise.wording import unknown
 from casewise.workbench import datasets, grading, library
 from casewise.workbench.naming import checked_name
+from casewise.workbench.runs import OpenRun
 from casewise.workbench.sharing import hidden_from
 from casewise.workbench.workspace import Workspace
 
@@ -34,6 +35,15 @@ def proposals_in(ws: Workspace, db: Session) -> dict[str, Proposal]:
 def all_proposals(ws: Workspace) -> dict[str, Proposal]:
     with ws.reading() as db:
         return proposals_in(ws, db)
+
+
+def open_to(run: OpenRun) -> list[str]:
+    """Those that a run which names none could be a run of. A file's name for its dataset rules none out."""
+    found, dataset = (
+        {} if run.run.proposal else all_proposals(run.ws),
+        run.run.dataset_version and run.run.dataset,
+    )
+    return [name for name, proposal in found.items() if not dataset or proposal.dataset in (None, dataset)]
 
 
 def open_proposal(ws: Workspace, reference: str) -> Proposal:

@@ -26,16 +26,12 @@ def checklist(compared: Compared) -> None:
     seen = form_key(f"{pair} {comparison.evidence.shared_cases} {link.get('proposal')}", state) if may else ""
     left, *middle, right = st.columns([2, 1, 1] if accepting else [7, 4])
     with left:
-        if (
-            may
-            and not compared.candidate.run.proposal
-            and (names := proposals.all_proposals(compared.candidate.ws))
-        ):
+        if may and (names := proposals.open_to(compared.candidate)):
             link.choice(_("Does this change carry out a proposal?"), "proposal", names, width=360)
         view("checklist.html", comparison=comparison, clear=CLEAR)
     for column in middle:
         with column, _card(_("Accept with a reason"), _("Accept with a reason") * compared.is_decided):
-            _accept(compared, holds, seen)
+            _accept(compared, holds, pair, seen)
     with right:
         if compared.decisions:
             view("decisions.html", compared=compared)
@@ -54,7 +50,7 @@ def _card(title: str, folded_as: str) -> Iterator[None]:
         yield
 
 
-def _accept(compared: Compared, holds: dict[str, str], seen: str) -> None:
+def _accept(compared: Compared, holds: dict[str, str], pair: str, seen: str) -> None:
     cases = deciding.acceptable_cases(compared.comparison)[:CASES_OFFERED]
     key = f"accept {seen} {list(holds)} {len(cases)}"
     ids = cases and st.multiselect(
@@ -65,7 +61,9 @@ def _accept(compared: Compared, holds: dict[str, str], seen: str) -> None:
         for check, title in holds.items()
         if st.checkbox(_("Everything that “{check}” holds back", check=title), **kept(f"{key} {check}"))
     ]
-    reason = st.text_input(_("Why is this acceptable?"), **kept(f"{key} reason"))
+    reason = st.text_input(
+        _("Why is this acceptable?"), **kept(f"why {pair} {len(compared.comparison.evidence.remarks)}")
+    )
     if st.button(_("Accept"), key):
         deciding.accept(compared.candidate.ws, compared, reason, ids, checks)
         done(_("Accepted, for this evidence only."))

@@ -51,18 +51,20 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
             return pick(label, titles, grid, index=at, placeholder="–")
 
         agent = one_of(_("Agent"), names[agents.KIND], link.get("agent") or last.agent)
-        dataset = one_of(_("Dataset"), names[datasets.KIND], link.get("dataset") or last.dataset)
-        alike = sorted(
-            (row.run for row in earlier if row.run.dataset == dataset), key=lambda run: run is not last
-        )
-        graded_by = next(iter(alike), last).evaluator
-        evaluator = (
-            graded_by.name or graded_by.type or next(iter(library.names(ws, grading.KIND)), "contains")
-        )
+        called = agents.open_agent(ws, agent).value.name
+        its_last = next((row.run for row in earlier if row.run.agent == called), last)
+        dataset = one_of(_("Dataset"), names[datasets.KIND], link.get("dataset") or its_last.dataset)
+        titles = grading.evaluator_titles(ws)
+        on_it = (run.evaluator for run in (its_last, *(row.run for row in earlier)) if run.dataset == dataset)
+        likely = [*(e.name or e.type for e in on_it), *library.names(ws, grading.KIND), "contains"]
+        usual = next(name for name in likely if name in titles)
         chosen = {
             "agent": agent,
             "dataset": dataset,
-            "evaluator": one_of(_("Evaluator"), grading.evaluator_titles(ws), evaluator),
+            "evaluator": pick(
+                _("Evaluator"), titles, grid, index=None, placeholder=titles[usual], key=f"{key} by"
+            )
+            or usual,
             "proposal": one_of(_("Proposal"), proposed, link.get("proposal"), None) if proposed else None,
             "name": grid.text_input(_("Name"), placeholder=_("Made for you if empty")),
         }

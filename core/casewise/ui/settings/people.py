@@ -1,5 +1,7 @@
 """People and their roles, tokens, the audit log, and who has a dataset or an agent."""
 
+import time
+
 import streamlit as st
 
 from casewise.i18n import _
@@ -9,6 +11,8 @@ from casewise.wording import term
 from casewise.workbench import audit, library, people, sharing
 from casewise.workbench.team import Team
 from casewise.workbench.workspace import Workspace
+
+DOUBLE_CLICK_SECONDS = 1
 
 
 def people_settings(ws: Workspace) -> None:
@@ -45,12 +49,11 @@ def token_settings(ws: Workspace) -> None:
     with right, st.form("token", clear_on_submit=True), attempt():
         label = st.text_input(_("What is it for?"))
         traces_only = ws.user.may("send_traces") and st.checkbox(_("Only for sending traces and corrections"))
-        if not st.form_submit_button(_("Make a token"), type="primary"):
-            st.session_state.pop("made token", None)
-        else:
-            if label or "made token" not in st.session_state:  # a double click's second comes with no label
-                st.session_state["made token"] = people.make_token(ws, label, traces_only)
-            st.code(st.session_state["made token"], None, wrap_lines=True)
+        if st.form_submit_button(_("Make a token"), type="primary"):
+            # The second click of a double click comes with an empty form.
+            if label or time.monotonic() > st.session_state.get("token", ("", 0))[1] + DOUBLE_CLICK_SECONDS:
+                st.session_state["token"] = people.make_token(ws, label, traces_only), time.monotonic()
+            st.code(st.session_state["token"][0], None, wrap_lines=True)
             note(_("Copy it now. It is not shown again."), "hold")
     with left:
         view(
