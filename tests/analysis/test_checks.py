@@ -402,3 +402,11 @@ def test_calls_are_shown_for_one_trial_of_each_case():
     result = {"score": 1, "events": called("search")}
     [tool] = compare({"a": [result] * 5, "b": [result] * 5}, {"a": result, "b": result}).evidence.tools
     assert (tool.calls_text, tool.baseline_calls) == ("2 → 2", 10)
+
+
+@pytest.mark.parametrize(("before", "cases", "expected"), [(0, 1, "ok"), (0, 6, "hold"), (1, 6, "ok")])
+def test_an_assertion_that_breaks_now_and_then_in_many_cases_is_no_noise(before, cases, expected):
+    skip, good = {"score": 1, "violations": [{"kind": "missed", "subject": "check_permission"}]}, {"score": 1}
+    old, new = ({f"s{i}": [skip] * n + [good] * (5 - n) for i in range(cases)} for n in (before, 1))
+    more = {case: trials + [t | {"follow_up": True} for t in trials] for case, trials in new.items()}
+    assert status(compare(old | passing(60), more | passing(60)), "explained") == expected

@@ -196,3 +196,21 @@ def test_spaces_around_a_name_are_no_part_of_it(ws):
 def test_a_case_that_must_pass_is_golden(ws):
     sheet = Source("d.csv", b"question,Must pass?\na,Y\nb,0\n")
     assert [case.tier for case in datasets.import_dataset(ws, sheet, "d")[0].value.cases] == ["golden", None]
+
+
+@pytest.mark.parametrize(
+    "table", ["id,question,answer\n007,Refund it.,8 days", "question,answer\nRefund my last order.,8 days"]
+)
+def test_a_table_keeps_what_it_has_no_column_for(ws, table):
+    before = datasets.import_dataset(ws, Source("d.yaml", CASES.encode()), "d")[0].value
+    after, notices = datasets.import_dataset(ws, Source("d.csv", table.encode()), "d")
+    [case] = after.value.cases
+    assert (case.id, case.reference_answer, case.tier) == ("007", "8 days", "golden")
+    assert after.value.assertions_for(case) == before.assertions_for(before.cases[0])
+    assert "1 case of the last version is not in this one: b." in notices
+
+
+def test_an_empty_cell_clears_what_the_last_version_said(ws):
+    datasets.import_dataset(ws, Source("d.yaml", CASES.encode()), "d")
+    after = datasets.import_dataset(ws, Source("d.csv", b"id,question,tier\n007,Refund it.,"), "d", "why")[0]
+    assert after.value.cases[0].tier is None

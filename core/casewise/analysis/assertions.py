@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from casewise.analysis.outcomes import Numbers
+from casewise.analysis.noise import CASES_LEVEL
+from casewise.analysis.outcomes import Mask, Numbers
 from casewise.analysis.pairs import Pairs
+from casewise.analysis.statistics import drop_p
 from casewise.i18n import _, n_
 from casewise.model.case import violation_text
 
@@ -16,6 +18,20 @@ def newly_broken(pairs: Pairs) -> dict[str, Numbers]:
     fresh = {key: np.setdiff1d(cases, old.get(key, [])) for key, cases in new.items()}
     keys = sorted(fresh, key=lambda key: -len(fresh[key]))
     return {key: fresh[key] for key in keys if len(fresh[key])}
+
+
+def broken_too_often(pairs: Pairs, among: Mask) -> dict[str, Numbers]:
+    """Violations of these cases that, over all cases together, rose beyond chance; each with those that have it."""
+    old, new = (s.members("broken", s.outcomes.usable & pairs.tested[s.case]) for s in pairs.sides)
+    keys, found = [key for key, cases in new.items() if among[cases].any()], {}
+    for key in keys:
+        before = old.get(key, new[key][:0])
+        cases = np.union1d(before, new[key])
+        ka, kb = (side.all_trials[cases] for side in pairs.sides)
+        a, b = (np.bincount(np.searchsorted(cases, own), minlength=len(cases)) for own in (before, new[key]))
+        if drop_p(ka - a, ka, kb - b, kb) <= CASES_LEVEL / len(keys):
+            found[key] = cases[among[cases] & (b > 0)]
+    return found
 
 
 def broken_line(pairs: Pairs, pass_mark: float) -> str | None:

@@ -267,6 +267,7 @@ class Comparison:
             ~pairs.improved,
             pairs.comparable,
             ~pairs.regressed,
+            ~(self.evidence.noise.broken & ~self.evidence.accepted),
             ~(self.mask(decisive) & pairs.new.present),
         )
         return np.lexsort(keys)

@@ -8,13 +8,19 @@ from casewise.analysis.counting import Tally
 from casewise.analysis.outcome import FAILED_REPLY, NO_REPLY
 from casewise.analysis.outcomes import Mask, Numbers, Outcomes, decoded
 from casewise.analysis.statistics import broken_evidence
+from casewise.i18n import N_
 from casewise.model.base import digest
 from casewise.model.run import GradedBy
 
 CHANGES = ("regressed", "improved", "same", "not_comparable")
 CAUSES = ("agent", "dependency", "evaluator", "unstable", "missing", "case_edited", "error")
 TIERS = ("golden", "negative", "edge")  # the strictest first
-CASE_HASHES = ("question_hash", "reference_hash", "context_hash", "assertions_hash")
+CASE_PARTS = {
+    "question_hash": N_("Question"),
+    "reference_hash": N_("Reference answer"),
+    "context_hash": N_("Environment"),
+    "assertions_hash": N_("Assertions"),
+}
 SCORE_STEP = 0.1 - 1e-9
 HALF_RANGE = 0.5 - 1e-9
 
@@ -29,9 +35,8 @@ class Pairs:
 
         self.removed: Mask = old.present & ~new.present
         self.added: Mask = new.present & ~old.present
-        self.edited: Mask = np.logical_or.reduce(
-            [abs(old.stated(h) - new.stated(h)) > 0 for h in CASE_HASHES]
-        )
+        self.edits = {part: abs(old.stated(name) - new.stated(name)) > 0 for name, part in CASE_PARTS.items()}
+        self.edited: Mask = np.logical_or.reduce(list(self.edits.values()))
         self.shared: Mask = old.present & new.present & ~self.edited
         self.comparable: Mask = self.shared & (old.trials > 0) & (new.trials > 0)
 

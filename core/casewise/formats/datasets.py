@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from casewise.errors import CasewiseError, FileError
 from casewise.formats import cells, functionchat
 from casewise.formats.columns import Column, match_columns, read_rows, tables_with
-from casewise.formats.identity import content_id
+from casewise.formats.identity import CONTENT_ID, content_id
 from casewise.formats.messages import content_of
 from casewise.formats.run_table import CASE_FIELDS, settle_tier
 from casewise.formats.sheets import csv_line, write_sheet
@@ -17,6 +17,7 @@ from casewise.formats.source import Record, Source, unpack
 from casewise.formats.table import key_of
 from casewise.formats.written import read_document, to_yaml, validate
 from casewise.i18n import _
+from casewise.model.base import grouped, plain
 from casewise.model.case import Case, Dataset
 from casewise.model.result import OF_THE_CASE, Result
 from casewise.model.values import json_or_text
@@ -46,8 +47,13 @@ FIELDS = CASE_FIELDS | {
 }
 
 
-def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> tuple[Dataset, list[str]]:
-    """The dataset and notices of how it was read. Every case has an id of its own."""
+def read_dataset(
+    packed: Source, chosen: dict[str, str] | None = None, earlier: Dataset | None = None
+) -> tuple[Dataset, list[str]]:
+    """The dataset and notices of how it was read. Every case has an id of its own.
+
+    A table keeps what it has no column for from the `earlier` version, such as assertions.
+    """
     source, *others = unpack([packed]) or [packed]
     if others:
         raise packed.fault(_("A dataset is one file, and this holds several."))
@@ -57,12 +63,14 @@ def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> tuple[
     elif (document := _in_full(source)) is not None:
         dataset = validate(Dataset, document, source.name)
     else:
-        dataset = Dataset()
+        earlier = earlier or Dataset()
+        dataset = earlier.model_copy(update={"cases": []})
         for table, mapping in tables_with(source, FIELDS, chosen or {}, "question"):
             has_choices = {"a", "b"} <= set(map(key_of, table.columns))
             if has_choices and key_of(mapping.get("reference_answer")) == "a":
                 mapping = match_columns(table, FIELDS, {"reference_answer": ""} | (chosen or {}))
-            dataset.cases += read_rows(table, FIELDS, mapping, _case, ["reference_answer"])
+            cases = read_rows(table, FIELDS, mapping, _case, ["reference_answer"])
+            dataset.cases += _completed(cases, earlier, mapping)
             notices += table.notices
             if unread := table.unread(mapping):
                 notices += _told_of_unread(unread, mapping)
@@ -119,6 +127,24 @@ def _case(values: Record, others: Record) -> Case:
         values["question"] = content_of(talk[-1].get("content"))
         values["history"] = [*values.get("history", []), *talk[:-1]]
     return Case(id=values.pop("case_id", ""), **values, metadata=others or None)
+
+
+def _completed(cases: Iterable[Case], earlier: Dataset, mapping: dict[str, str]) -> Iterator[Case]:
+    """A case is found by its id, or with none by a question that only one had."""
+    stated = {*mapping, "metadata", *["tier"] * ("must_pass" in mapping)}
+    by_id = {case.id: case for case in earlier.cases}
+    by_question = grouped((plain(case.question), case) for case in earlier.cases)
+    for case in cases:
+        found = [by_id.get(case.id)] if case.id else by_question.pop(plain(case.question), [])
+        if len(found) == 1 and (old := found[0]):
+            kept = {
+                name: getattr(old, name) for name in Case.model_fields.keys() - stated - case.model_fields_set
+            }
+            yield case.model_copy(
+                update=kept | {"id": "" if CONTENT_ID.fullmatch(old.id) and not case.id else old.id}
+            )
+        else:
+            yield case
 
 
 def _identify(dataset: Dataset, file: str) -> list[str]:

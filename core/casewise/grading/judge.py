@@ -52,7 +52,8 @@ class Judge(Endpoint, Grader):
         weight = sum(dimension.weight for dimension in dimensions)
         mark.score = round(sum(d.weight * points[d.name][0] / 2 for d in dimensions) / weight, 9)
         mark.scores = {d.name: points[d.name][0] for d in dimensions}
-        mark.reasoning = "\n".join(f"{d.name}: {points[d.name][1]}" for d in dimensions)
+        worst_first = sorted(dimensions, key=lambda d: points[d.name][0])
+        mark.reasoning = "\n".join(f"{d.name}: {points[d.name][1]}" for d in worst_first)
         mark.passed = False if self.rubric.zero_fails and 0 in mark.scores.values() else None
         return mark
 
@@ -122,7 +123,7 @@ class Judge(Endpoint, Grader):
         try:
             return await post(self, self.chat_url, request, read, self.timeout_seconds)
         except CallError as error:
-            raise UnreadableError(str(error), storable(raw), spent) from error
+            raise UnreadableError(_("The judge: {error}", error=error), storable(raw), spent) from error
 
     def _spend(self, spent: Mark, usage: Usage | None) -> None:
         if usage:

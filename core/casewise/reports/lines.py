@@ -153,6 +153,8 @@ def tool_table(tools: list[ToolChange]) -> tuple[list[str], list[list[str]]]:
 def reason_line(detail: CaseDetail) -> str:
     """Why the candidate's result is as it is, as far as that is known."""
     new = detail.telling[1]
+    if new and new.violations:
+        return clip(new.violations[0].text, 120)
     said = new and (new.judge_reasoning or (new.agent_answer and f"{_('Answer')}: {new.agent_answer}"))
     return parting_line(detail) or clip(said or "", 120)
 

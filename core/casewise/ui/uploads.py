@@ -31,6 +31,7 @@ FIELD_TITLES = {
     "tier": N_("Tier"),
     "suite": N_("Suite"),
     "must_pass": N_("Must pass (yes or no)"),
+    "expected_tools": N_("Tools that must be called"),
     "label": N_("Label"),
     "trace_id": N_("Trace id"),
     "time": N_("Time"),

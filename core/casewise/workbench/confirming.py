@@ -11,6 +11,7 @@ from casewise.errors import CasewiseError, ConflictError, ForbiddenError
 from casewise.i18n import _
 from casewise.model.base import now
 from casewise.model.result import Result
+from casewise.model.triage import TARGET_TRIALS
 from casewise.store import jobs as stored_jobs
 from casewise.store import runs as stored
 from casewise.store.tables import ConfirmationRow, RunRow
@@ -178,12 +179,16 @@ class _Confirming:
                 self.compared = self.compared.again()
             if self.going and self._next(10**9):
                 self.notes.append(_("The budget of {calls:,} calls allows no more.", calls=self.budget))
-            if not self.setups[0] and self.compared.comparison.verdict == "hold":
+            if not self.setups[0] and self.compared.more_trials_may_help:
                 message = _(
                     "The baseline could not be called as it was, so only the candidate was run. A case that keeps "
-                    "failing stays on hold: fix it, or accept it. Baselines recorded at 5 trials settle far more."
+                    "failing stays on hold: fix it, or accept it."
                 )
-                self.notes.append(message)
+                is_thin = self.compared.comparison.pairs.old.all_trials.max() < TARGET_TRIALS
+                self.notes += [
+                    message,
+                    *[_("Baselines recorded at 5 trials settle far more.")] * int(is_thin),
+                ]
         except CasewiseError as error:
             self.notes.append(str(error))
         finally:

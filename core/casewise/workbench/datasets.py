@@ -18,14 +18,14 @@ from casewise.grading.assertions import check_schemas
 from casewise.grading.suggesting import suggest_assertions
 from casewise.i18n import _
 from casewise.memory import in_bulk, remembered
-from casewise.model.base import digest, fingerprint
+from casewise.model.base import digest, fingerprint, plain
 from casewise.model.case import Assertions, Case, Dataset
 from casewise.model.result import MARKS
 from casewise.store import runs as stored
 from casewise.store import traces, versions
 from casewise.store.database import Session
 from casewise.store.tables import RunRow
-from casewise.wording import unknown
+from casewise.wording import n_listed, unknown
 from casewise.workbench import library, masking
 from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name
@@ -157,16 +157,26 @@ def import_dataset(
     personal: masking.Choice | None = None,
 ) -> tuple[Version[Dataset], list[str]]:
     """From an upload, a stored run's name or, on the command line, a path. Also gives notices of how it was read."""
-    ws.require("analyse")
+    with ws.reading("analyse") as db:
+        earlier = whole_dataset(ws, db, name).value if plain(name) in library.names(ws, KIND) else None
     source = (ws.own_file(Path(source)) or source) if isinstance(source, str) else source
     if isinstance(source, str):
         dataset, notices = files.dataset_of(open_run(ws, source).whole_results(), source), list[str]()
     else:
-        dataset, notices = files.read_dataset(source, columns)
+        dataset, notices = files.read_dataset(source, columns, earlier)
     with ws.writing("analyse") as db:
         dataset, masked = masking.scanned(ws, db, dataset, personal)
         number = store_dataset(ws, db, checked_name(name), dataset, reason)
-    return open_dataset(ws, f"{checked_name(name)}@{number}"), notices + masked
+    stored_now = open_dataset(ws, f"{checked_name(name)}@{number}")
+    if gone := earlier and {case.id for case in earlier.cases} - {case.id for case in stored_now.value.cases}:
+        notices.append(
+            n_listed(
+                "{n} case of the last version is not in this one: {ids}.",
+                "{n} cases of the last version are not in this one: {ids}.",
+                sorted(gone),
+            )
+        )
+    return stored_now, notices + masked
 
 
 def new_dataset(ws: Workspace, name: str) -> Version[Dataset]:

@@ -132,9 +132,15 @@ def grade_again(
         change |= {"dataset": dataset.name, "dataset_version": dataset.number}
     with ws.writing("analyse") as db:
         imported = store_run(ws, db, ReadRun(run.run.model_copy(update=change), results, named=True))
-        # So it can be confirmed and resumed as its source can, with the new evaluator.
-        if not dataset and not Setup.of(db, imported.row) and (setup := Setup.of(db, run.source)):
-            add_plan(db, imported.row, replace(setup, evaluator=evaluator.value) if evaluator else setup)
+        # So it can be confirmed and resumed as its source can, if the agent would be asked the same.
+        if (setup := Setup.of(db, run.source)) and not Setup.of(db, imported.row):
+            again = replace(
+                setup,
+                evaluator=evaluator.value if evaluator else setup.evaluator,
+                dataset=dataset.value if dataset else setup.dataset,
+            )
+            if again.requests == setup.requests:
+                add_plan(db, imported.row, again)
     for report in (report for report in labelling.reports(ws, imported.row.name) if report.agreement.labels):
         notices.append(_("Against the labels already given: {agreement}", agreement=report.agreement.text))
     return Imported(imported.row, notices)

@@ -27,7 +27,7 @@ from casewise.model.base import known, now
 from casewise.model.case import Dataset
 from casewise.model.plan import Evaluation, Limits
 from casewise.model.run import ACTIVE, Run
-from casewise.model.triage import Fix
+from casewise.model.triage import TARGET_TRIALS, Fix
 from casewise.privacy.things import without_secrets
 from casewise.store import jobs as stored_jobs
 from casewise.store import runs as stored
@@ -109,6 +109,13 @@ def start(
         job.idempotency_key = f"{ws.user.name} {key}" if key else None
         _hand_over(ws, db, job, detach)
         return row
+
+
+def limits_of(ws: Workspace, row: RunRow | None) -> dict[str, Any]:
+    """For the run after this one. A first run gets more trials, as the baseline of every later one."""
+    with ws.reading() as db:
+        plan = row and stored_jobs.plan_of(db, row.id)
+    return plan.limits.model_dump(exclude={"trials"}) if plan else {} if row else {"trials": TARGET_TRIALS}
 
 
 def new_run(agent: Agent, evaluator: Version[Grader], dataset: Version[Dataset]) -> Run:

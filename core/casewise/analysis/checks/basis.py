@@ -61,6 +61,8 @@ def _different_cases(e: Evidence) -> Findings:
             "{n} cases were edited between the runs: {ids}.",
             ids,
         )
+        parts = ", ".join(_(part).lower() for part, edited in pairs.edits.items() if edited.any())
+        message += " " + _("What differs: {parts}.", parts=parts)
         yield Finding("hold", message, way_out, ids)
     if ids := pairs.named(pairs.added & ~moved_to):
         message = n_listed(

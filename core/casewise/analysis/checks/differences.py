@@ -1,11 +1,15 @@
 """Is every difference between the runs explained?"""
 
+import numpy as np
+
 from casewise.analysis.agreement import ENOUGH_LABELS
+from casewise.analysis.assertions import broken_too_often
 from casewise.analysis.checks.finding import Finding, Findings
 from casewise.analysis.evidence import Evidence
 from casewise.analysis.noise import MOST_TRIALS
 from casewise.analysis.tools import traced
 from casewise.i18n import _, n_
+from casewise.model.case import violation_text
 from casewise.wording import listing, n_listed
 
 TOOL_CASES, TOOL_SHARE = 3, 0.2
@@ -41,6 +45,15 @@ def explained(e: Evidence) -> Findings:
             "{n} regressed case was accepted: {ids}.", "{n} regressed cases were accepted: {ids}.", ids
         )
         yield Finding("alert", message, _("Check that the reasons given still hold."), ids)
+    flipping = pairs.regressed & pairs.tested & ~noise.undecided & ~noise.broken & ~e.accepted
+    if often := broken_too_often(pairs, flipping):
+        what = "; ".join(map(violation_text, list(often)[:3]))
+        message = _(
+            "Taken together, the cases that flip break an assertion more often than chance explains: {what}.",
+            what=what,
+        )
+        way_out = _("Fix the agent, or accept this with a reason.")
+        yield Finding(status, message, way_out, pairs.named(pairs.mask(np.concatenate(list(often.values())))))
     if not pairs.tested.any():
         yield Finding("skipped", _("No case can be compared."))
     yield Finding("ok", _("No case got worse by more than its own noise."))

@@ -24,7 +24,15 @@ def importer(ws: Workspace, then: str = "datasets") -> None:
         _("A table with question and answer, or a YAML or JSON dataset"), "dataset", several=False
     )
     columns = column_pickers(
-        files, FIELDS, "question", "reference_answer", "case_id", "tags", "tier", "must_pass"
+        files,
+        FIELDS,
+        "question",
+        "reference_answer",
+        "case_id",
+        "tags",
+        "tier",
+        "must_pass",
+        "expected_tools",
     )
     run = (
         None if files else st.selectbox(_("Or the cases of a run"), runs.run_names(ws), None, placeholder="–")
@@ -33,7 +41,11 @@ def importer(ws: Workspace, then: str = "datasets") -> None:
     name = name or (sources(files)[0].stem if files else run or "")
     exists = name in library.names(ws, datasets.KIND)
     reason = st.text_input(_("Why this change?"), key="import reason") if exists else ""
-    ways = {None: _("Stop, and show me"), "mask": _("Mask it"), "keep": _("Keep it: it is made up")}
+    ways = {
+        None: _("Stop, and show me"),
+        "mask": _("Mask it"),
+        "keep": _("Keep it: it is made up, or our own"),
+    }
     personal = pick(_("If it holds personal data"), ways)
     with attempt():
         if st.button(_("Import") if files or run else _("Start an empty dataset"), type="primary"):

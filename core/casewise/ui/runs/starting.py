@@ -34,11 +34,12 @@ def starter(ws: Workspace) -> None:
 
 def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
     earlier = [row for row in runs.list_runs(ws) if row.run.dataset_version]
-    own = (row.run for row in earlier if row.owner == ws.user.name)
-    if not (last := next(own, Run())).name:
+    own = next((row for row in earlier if row.owner == ws.user.name), None)
+    last = own.run if own else Run()
+    if not own:
         note(
             _(
-                "Step 3 of 3. Choose how answers are graded, and start. After changing the agent, run it again and compare."
+                "Step 3 of 3. Choose how answers are graded, and start. For free wording, first add a judge in Settings."
             )
         )
     key = st.session_state.setdefault("start key", uuid.uuid4().hex)  # a double click starts one run
@@ -68,8 +69,7 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
             "proposal": one_of(_("Proposal"), proposed, link.get("proposal"), None) if proposed else None,
             "name": grid.text_input(_("Name"), placeholder=_("Made for you if empty")),
         }
-        # A first run is the baseline of every later one.
-        limits = model_fields(Limits, {} if last.name else {"trials": 5}, key, 4)
+        limits = model_fields(Limits, running.limits_of(ws, own), key, 4)
         if st.button(_("Start the run"), f"start {key}", type="primary"):
             with attempt():
                 row = running.start(ws, validate(Evaluation, parsed(chosen | limits), _("The run")), key)
