@@ -51,9 +51,9 @@ def token_settings(ws: Workspace) -> None:
         traces_only = ws.user.may("send_traces") and st.checkbox(_("Only for sending traces and corrections"))
         if st.form_submit_button(_("Make a token"), type="primary"):
             # The second click of a double click comes with an empty form.
-            if label or time.monotonic() > st.session_state.get("token", ("", 0))[1] + DOUBLE_CLICK_SECONDS:
-                st.session_state["token"] = people.make_token(ws, label, traces_only), time.monotonic()
-            st.code(st.session_state["token"][0], None, wrap_lines=True)
+            if label or time.monotonic() > st.session_state.get("made", ("", 0))[1] + DOUBLE_CLICK_SECONDS:
+                st.session_state["made"] = people.make_token(ws, label, traces_only), time.monotonic()
+            st.code(st.session_state["made"][0], None, wrap_lines=True)
             note(_("Copy it now. It is not shown again."), "hold")
     with left:
         view(
