@@ -10,8 +10,12 @@ import numpy as np
 from casewise.analysis.counting import Tally, mean_of
 from casewise.analysis.outcomes import Mask, Numbers, decoded
 from casewise.analysis.pairs import Pairs
+from casewise.analysis.statistics import sign_flip_p
 from casewise.i18n import N_, _
+from casewise.model.result import LESS_IS_BETTER, NO_MERIT
 from casewise.wording import amount, percent
+
+TELLING_RISE = 0.05
 
 
 def _total(side: Tally, values: Numbers, cases: Mask) -> float:
@@ -60,6 +64,7 @@ class Figure:
     after: float | None
     own: float | None = None
     whole: bool = True  # every usable result of the candidate was measured
+    p_worse: float = 1  # of a named score: the chance of so bad a change, had nothing changed
 
     @property
     def rise(self) -> float | None:
@@ -112,7 +117,9 @@ def compare_dimensions(pairs: Pairs) -> list[Figure]:
             for side, column in zip(sides, texts, strict=True)
         )
         if (both := pairs.comparable & ~np.isnan(old + new)).any():
-            figures.append(Figure(name, "", float(old[both].mean()), float(new[both].mean())))
+            way = 0 if NO_MERIT.search(name) else -1 if LESS_IS_BETTER.match(name) else 1
+            p = sign_flip_p(way * (new - old)[both & pairs.tested])
+            figures.append(Figure(name, "", float(old[both].mean()), float(new[both].mean()), p_worse=p))
     return figures
 
 
@@ -132,6 +139,6 @@ def empty_line(pairs: Pairs) -> str | None:
 def dimension_line(dimensions: list[Figure]) -> str | None:
     """The named score that moved most, if by a twentieth or more."""
     most = max(dimensions, key=lambda figure: abs(figure.rise or 0), default=None)
-    if not most or abs(most.rise or 0) < 0.05:
+    if not most or abs(most.rise or 0) < TELLING_RISE:
         return None
-    return _("The score that moved most is {name}: {values}.", name=most.label, values=most.values_text)
+    return _("Of the named scores, {name} moved most: {values}.", name=most.label, values=most.values_text)

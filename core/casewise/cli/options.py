@@ -40,6 +40,10 @@ _STATED: dict[str, tuple[Any, str]] = {
     "score_min": (float | None, "The lowest possible score."),
     "score_max": (float | None, "The highest possible score."),
     "pass_at": (float | None, "The pass mark; by default the highest score."),
+    "better": (
+        str | None,
+        "Which scores are better: higher or lower. By default, as the column's name suggests.",
+    ),
     "grade": (str | None, "Grade the answers while reading, such as: exact."),
     "agent": (str | None, "The agent's name."),
     "model": (str | None, "The agent's model."),

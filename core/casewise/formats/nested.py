@@ -10,7 +10,7 @@ from casewise.formats.source import Record
 from casewise.formats.table import Table, key_of
 
 ROWS_SAMPLED, DEEPEST, MOST_PATHS = 200, 3, 100
-_CASE, _GRADE = "(testcase|case|example)", "(eval|evaluation|judge|grading)"
+_CASE, _GRADE = "(testcase|case|example)", "(eval|evaluation|judge|grading|grade)"
 USUAL = {  # by `key_of`
     "case_id": f"{_CASE}id",
     "question": f"{_CASE}(input|question|prompt|query)",
@@ -55,7 +55,9 @@ def usual_paths(paths: Paths, mapping: Mapping[str, str], chosen: Mapping[str, s
 
 def follow(table: Table, paths: Paths, columns: Iterable[str]) -> None:
     """Make columns of these paths."""
-    for column in paths.keys() & set(columns):
+    for column in [
+        column for column in dict.fromkeys(columns) if column in paths and column not in table.columns
+    ]:
         table.columns.append(column)
         for row in table.rows.values():
             row[column] = reduce(_inside, paths[column], row)

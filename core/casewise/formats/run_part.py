@@ -37,6 +37,7 @@ class Reading:
     score_min: float | None = None
     score_max: float | None = None
     pass_at: float | None = None
+    better: str | None = None  # higher or lower scores
     grade: str | None = None
     agent: str | None = None
     model: str | None = None
@@ -60,7 +61,7 @@ class Reading:
 
 def told_which_decides(names: list[str], chosen: str) -> str:
     return _(
-        "Of the scores ({names}), “{name}” decides. To choose another, change how the file is read (--map score=NAME).",
+        "Of the scores ({names}), “{name}” decides. To choose another, use --map score=NAME.",
         names=listing(names, 8),
         name=chosen,
     )

@@ -25,6 +25,7 @@ from casewise.formats.verdicts import (
     error_among,
     graded_in,
     is_a_metric,
+    is_a_nested_metric,
     join_ticks,
     metrics_in,
     numbers_in,
@@ -239,8 +240,13 @@ def _keep_metrics(table: Table, mapping: dict[str, str], results: list[Result]) 
 def _matched(table: Table, chosen: dict[str, str]) -> tuple[dict[str, str], Paths]:
     """Headings are matched before the table has its paths as columns, but for those that were chosen."""
     paths = paths_in(table)
-    follow(table, paths, chosen.values())
-    return match_columns(table, FIELDS, chosen), paths
+    follow(
+        table, paths, [*chosen.values(), *(path for path, keys in paths.items() if is_a_nested_metric(keys))]
+    )
+    mapping = match_columns(table, FIELDS, chosen)
+    if "score" not in chosen and any(keys[0] == mapping.get("score") for keys in paths.values()):
+        del mapping["score"]  # an object, with the score inside it
+    return mapping, paths
 
 
 def _mapping(table: Table, reading: Reading) -> dict[str, str]:

@@ -23,7 +23,7 @@ from casewise.formats.tools import (
 )
 from casewise.i18n import _, n_
 from casewise.model.base import known
-from casewise.model.result import Result
+from casewise.model.result import LESS_IS_BETTER, Result
 from casewise.model.run import GradedBy, Run
 from casewise.wording import listing, unknown
 
@@ -72,6 +72,8 @@ def read_runs(label: str, sources: list[Source], reading: Reading) -> list[RunFi
     """The runs in a file, folder or archive, which messages call `label`."""
     if reading.format and reading.format not in FORMATS:
         raise CasewiseError(unknown(reading.format, FORMATS, "format"))
+    if reading.better not in (None, "higher", "lower"):
+        raise CasewiseError(unknown(reading.better, ["higher", "lower"]))
     groups: dict[tuple[str, str | None], list[RunPart]] = {}
     for source in unpack(sources):
         name = reading.format or format_of(source)
@@ -104,11 +106,30 @@ def _join(label: str, name: str, parts: list[RunPart], reading: Reading) -> RunF
         _check_range(label, stated["evaluator"], results)
     with Source(label, b"").read_as(name):
         run = Run(**stated)
+    column = first.mapping.get("score", "") if name == "table" else ""
+    if (
+        reading.better == "lower" or (not reading.better and LESS_IS_BETTER.match(column))
+    ) and not reading.grade:
+        _turn_over(run.evaluator, results)
+        notices.append(
+            _(
+                "A lower score was taken as better, so the scores were turned over. To change that, use --better."
+            )
+        )
     notices += _unscore_blanks(run.evaluator, results)
     for result in results:
         if result.score is None and result.passed is not None:
             result.score = run.evaluator.score_max if result.passed else run.evaluator.score_min
     return RunFile(run, results, name, first.columns, first.mapping, notices, first.default_name)
+
+
+def _turn_over(scale: GradedBy, results: list[Result]) -> None:
+    def turned(score: float | None) -> float | None:
+        return None if score is None else round(scale.score_min + scale.score_max - score, 12)
+
+    scale.pass_at = turned(scale.pass_at)
+    for result in results:
+        result.score = turned(result.score)
 
 
 def _unscore_blanks(scale: GradedBy, results: list[Result]) -> list[str]:

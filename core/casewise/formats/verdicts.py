@@ -20,7 +20,7 @@ NOT_GRADED = {"error", "errored", "timeout", "timed_out", "cancelled", "skipped"
 UNTESTED = {"blocked", "untested", "not run", "not tested", "n/t", "미실시"}
 # By `key_of`. Those of the call speak of the answer where nothing else does.
 OF_THE_ANSWER = re.compile(
-    "(final|overall|(re)?test|최종|재검|테스트|평가|채점)?(result|outcome|verdict|결과|판정)(passfail|pf|ox)?"
+    "(final|overall|(re)?test|최종|재검|\\d차|테스트|평가|채점)?(result|outcome|verdict|결과|판정)(passfail|pf|ox)?"
     "|evaluation|judge?ment|statuspassfail|평가|채점|정오"
 )
 OF_THE_CALL = re.compile("success|status|상태|성공여부")
@@ -33,9 +33,10 @@ _RATING = re.compile(
     r"rating|평점|(judge|eval)(score|rating)|(judge|eval)?(score|rating|correctness|accuracy|quality|점수|평점)([01](to)?\d+점?|outof\d+|\d+점만점)"
 )
 _A_METRIC = re.compile(
-    "match$|accura|precision|recall|faithful|relevan|correctness|similarity|grounded|toxic|halluc|coheren|helpful|"
+    "match$|correct$|judge$|accura|precision|recall|faithful|relevan|correctness|similarity|grounded|toxic|halluc|coheren|helpful|"
     "^f1|bleu|rouge|^mrr|ndcg|정확[도성]|관련성|충실[도성]"
 )
+_OF_BEING_RIGHT = re.compile("match$|correct(ness)?$|accuracy$|judge$")
 _A_SCORE = re.compile(r"(?i)[\W_](score|rating)$|점수$")
 PARTLY = {"△", "partial", "partially", "partly", "partially correct", "부분 정답", "부분정답"}
 VERDICTS = PARTLY | set(
@@ -64,7 +65,9 @@ def as_passed(value: Any, habits: cells.Habits) -> bool | None:
 
 def range_in(heading: str) -> dict[str, float]:
     """As in `Rating (1-5)`, `Score (out of 10)` or `점수(100점 만점)`."""
-    stated = re.search(r"\((?:(\d+) ?(?:[-–~]|to) ?(\d+)점?|out of (\d+)|(\d+)점 ?만점)\)", keyword(heading))
+    stated = re.search(
+        r"\((?:(\d+) ?(?:[-–~]|to) ?(\d+)점?|out of (\d+)|(\d+)점(?: ?만점)?)\)", keyword(heading)
+    )
     if not stated:
         return {}
     return {"score_min": float(stated[1] or 0), "score_max": float(stated[stated.lastindex or 0])}
@@ -111,6 +114,14 @@ def is_a_metric(column: str) -> bool:
     return bool(_A_METRIC.search(key_of(column)) or _A_SCORE.search(column)) and key_of(column) not in TOPS
 
 
+def is_a_nested_metric(keys: tuple[str, ...]) -> bool:
+    return (
+        len(keys) == 2
+        and key_of(keys[0]) in ("metrics", "eval", "evals", "evaluation")
+        and bool(_A_METRIC.search(key_of(keys[1])))
+    )
+
+
 def metrics_in(table: Table, mapping: dict[str, str]) -> dict[str, list[float | None]]:
     """The other columns that score each row, such as `faithfulness`, with their values."""
     found = {}
@@ -151,15 +162,13 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
 
     if "score" in mapping | reading.map:
         return found
-    keys = list(filter(_RATING.fullmatch, free))
-    if (
-        not keys
-        and "exactmatch" in free
-        and sum(bool(_A_METRIC.search(key_of(c))) for c in metrics_in(table, mapping)) == 1
-    ):
-        keys.append("exactmatch")
-    ratings = (free[key] for key in keys if is_score(free[key]))
-    return found | known(score=next(ratings, None))
+    columns = [column for key, column in free.items() if _RATING.fullmatch(key)]
+    metrics = [
+        c for c in metrics_in(table, mapping) if _A_METRIC.search(key_of(c)) and c not in found.values()
+    ]
+    if not columns and len(metrics) == 1 and _OF_BEING_RIGHT.search(key_of(metrics[0])):
+        columns, found = metrics, {} if OF_THE_CALL.fullmatch(key_of(found.get("passed"))) else found
+    return found | known(score=next(filter(is_score, columns), None))
 
 
 def _passed_in(
@@ -169,7 +178,7 @@ def _passed_in(
     if "passed" in mapping | reading.map or (scored and reading.pass_at is not None):
         return {}
     in_turn = (OF_THE_ANSWER, OF_THE_CALL) if scored else (OF_THE_ANSWER, _OF_A_QUALITY, OF_THE_CALL)
-    for headings in in_turn:
+    for headings in in_turn[:1] if reading.map.get("score") else in_turn:
         found = [
             c for key, c in free.items() if headings.fullmatch(key) and _holds_verdicts(table, c, mapping)
         ]

@@ -1,5 +1,6 @@
 """One trial of one case."""
 
+import re
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
@@ -11,6 +12,11 @@ from casewise.model.event import Event
 Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
 Measure = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
+# What the name of a score can tell of it.
+LESS_IS_BETTER = re.compile(
+    r"(?i)(?!.*(?:\b|_)(?:non?|not|free)(?:\b|_))(?!.*less).*(?:toxic|halluc|(?<!un)bias|harm(?!on)|leak|error|perplex|fail|환각|실패)"
+)
+NO_MERIT = re.compile("(?i)latency|cost|token|length")
 MARKS = {"tier", "suite", "tags", "holdout", "control", "variant_of"}
 OF_THE_CASE = {"question", "reference_answer", "history", "environment", *MARKS}
 

@@ -6,11 +6,12 @@ from casewise.analysis.agreement import ENOUGH_LABELS
 from casewise.analysis.assertions import broken_too_often
 from casewise.analysis.checks.finding import Finding, Findings
 from casewise.analysis.evidence import Evidence
-from casewise.analysis.noise import MOST_TRIALS
+from casewise.analysis.figures import TELLING_RISE
+from casewise.analysis.noise import MOST_TRIALS, SLICES_LEVEL
 from casewise.analysis.tools import traced
 from casewise.i18n import _, n_
 from casewise.model.case import violation_text
-from casewise.wording import listing, n_listed
+from casewise.wording import clip, listing, n_listed
 
 TOOL_CASES, TOOL_SHARE = 3, 0.2
 REGRADED_SHARE = 0.05
@@ -45,18 +46,33 @@ def explained(e: Evidence) -> Findings:
             "{n} regressed case was accepted: {ids}.", "{n} regressed cases were accepted: {ids}.", ids
         )
         yield Finding("alert", message, _("Check that the reasons given still hold."), ids)
-    flipping = pairs.regressed & pairs.tested & ~noise.undecided & ~noise.broken & ~e.accepted
-    if often := broken_too_often(pairs, flipping):
-        what = "; ".join(map(violation_text, list(often)[:3]))
-        message = _(
-            "Taken together, the cases that flip break an assertion more often than chance explains: {what}.",
-            what=what,
-        )
-        way_out = _("Fix the agent, or accept this with a reason.")
-        yield Finding(status, message, way_out, pairs.named(pairs.mask(np.concatenate(list(often.values())))))
+    yield from _taken_together(e)
     if not pairs.tested.any():
         yield Finding("skipped", _("No case can be compared."))
     yield Finding("ok", _("No case got worse by more than its own noise."))
+
+
+def _taken_together(e: Evidence) -> Findings:
+    """What no single case shows: an assertion that breaks now and then, and a fall in a score that does not decide."""
+    pairs, noise, status = e.pairs, e.noise, e.policy.conditions.undecided
+    way_out = _("Fix the agent, or accept this with a reason.")
+    flipping = pairs.regressed & pairs.tested & ~noise.undecided & ~noise.broken & ~e.accepted
+    if often := broken_too_often(pairs, flipping):
+        message = _(
+            "Taken together, the cases that flip break an assertion more often than chance explains: {what}.",
+            what="; ".join(map(violation_text, list(often)[:3])),
+        )
+        yield Finding(status, message, way_out, pairs.named(pairs.mask(np.concatenate(list(often.values())))))
+    named = [] if noise.dropped or e.evaluator_changes else e.dimensions
+    if worse := [
+        f for f in named if f.p_worse <= SLICES_LEVEL / len(named) and abs(f.rise or 0) >= TELLING_RISE
+    ]:
+        scores = "; ".join(f"{clip(figure.label, 40)} {figure.values_text}" for figure in worse[:3])
+        message = _(
+            "Scores that do not decide what passes got worse, more than chance explains: {scores}.",
+            scores=scores,
+        )
+        yield Finding("alert" if status == "alert" else "hold", message, way_out)
 
 
 def tools(e: Evidence) -> Findings:

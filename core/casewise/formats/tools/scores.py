@@ -16,13 +16,11 @@ from casewise.formats.table import key_of, read_tables
 from casewise.i18n import _
 from casewise.model.base import fingerprint
 from casewise.model.event import Event
-from casewise.model.result import Result
+from casewise.model.result import LESS_IS_BETTER, NO_MERIT, Result
 from casewise.model.values import parse_json
 from casewise.wording import unknown
 
 _LIKELY = re.compile(r"^(exact|correct|acc(uracy)?\b|pass|match)", re.IGNORECASE)
-# Less is better.
-_UNLIKELY = re.compile("toxic|halluc|bias|harm|leak|error|latency|cost|token|length|perplex", re.IGNORECASE)
 
 
 class Score(NamedTuple):
@@ -113,7 +111,13 @@ def scored(
     unbounded = {name for name, mark in every if not low <= (mark.score or low) <= high}
     names = sorted(
         {name for name, mark in every if mark.score is not None or mark.error},
-        key=lambda n: (n != usual, not _LIKELY.search(n), bool(_UNLIKELY.search(n)), n in unbounded, n),
+        key=lambda n: (
+            n != usual,
+            not _LIKELY.search(n),
+            bool(LESS_IS_BETTER.match(n) or NO_MERIT.search(n)),
+            n in unbounded,
+            n,
+        ),
     )
     chosen = reading.map.get("score") or (None if own_verdict else next(iter(names), None))
     if chosen and chosen not in names:

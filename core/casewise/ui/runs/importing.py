@@ -16,13 +16,13 @@ from casewise.grading.evaluators import WITHOUT_SETTINGS
 from casewise.i18n import _, n_
 from casewise.ui import link
 from casewise.ui.uploads import FIELD_TITLES, clear_uploads, field_title, sources, uploader
-from casewise.ui.widgets import attempt, done, note, show, text
+from casewise.ui.widgets import attempt, done, note, pick, show, text
 from casewise.wording import term
 from casewise.workbench.importing import import_into, import_runs
 from casewise.workbench.reading import ReadRun, baseline_first, columns_of, read_files
 from casewise.workbench.workspace import Workspace
 
-SHARED = ("score_min", "score_max", "pass_at", "grade")
+SHARED = ("score_min", "score_max", "pass_at", "better", "grade")
 
 
 def importer(ws: Workspace) -> None:
@@ -128,9 +128,10 @@ def _on_screen(message: str) -> str:
     """With this screen's fields in place of the command line's options."""
     fields = {
         r"--score-max \(score_max\)": _("Highest score"),
+        "--better": _("Better scores are"),
         "--pass-at": _("Pass mark"),
         "--grade exact": _("Grade the answers"),
-        r"--map \w+=[^\s,.가-힣]*": _("Change how it is read"),
+        r"--map \w+=[^\s,.)가-힣]*( (or|또는) --map \w+=[^\s,.]*)?": _("Change how it is read"),
     }
     for option, title in fields.items():
         message = re.sub(option, f"“{title}”", message)
@@ -142,17 +143,20 @@ def _options(
 ) -> None:
     file = found[0].file if found else None
     columns, mapping = (file.columns, file.mapping) if file else columns_of(sources(files), reading)
-    with st.grid(4):
+    with st.grid(5):
         scale = {"score_min": _("Lowest score"), "score_max": _("Highest score"), "pass_at": _("Pass mark")}
         for name, title in scale.items():
             st.number_input(title, value=None, format="%g", key=f"{key} {name}")
+        ways = {"higher": _("Higher"), "lower": _("Lower")}
+        pick(_("Better scores are"), ways, index=None, placeholder="–", key=f"{key} better")
         _grader(key=f"{key} grade")
     if columns and file and file.format != "table":
         _column_picker(key, "score", columns, mapping.get("score"))
     elif columns:
+        in_turn = dict.fromkeys(["score", "passed", *FIELDS])
         every = st.toggle(_("Show every field"), key=f"{key} every")
         with st.grid(4):
-            for field in (name for name in FIELDS if every or name in FIELD_TITLES or name in mapping):
+            for field in (name for name in in_turn if every or name in FIELD_TITLES or name in mapping):
                 _column_picker(key, field, columns, mapping.get(field))
     text(_("What the file does not say"), "strong")
     with st.grid(4):
