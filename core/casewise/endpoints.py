@@ -13,7 +13,7 @@ from typing import Any
 import httpx
 import stamina
 
-from casewise.errors import CallError, NoAnswerError
+from casewise.errors import CallError
 from casewise.i18n import _
 from casewise.model.base import in_utc, now
 from casewise.model.endpoint import Endpoint
@@ -123,7 +123,7 @@ async def _attempt[T](
                 text=clip(await body_of(reply), 1000),
             )
     except TimeoutError:
-        raise NoAnswerError(timeout) from None
+        raise CallError(_("There was no answer within {seconds:g} s.", seconds=timeout)) from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise PassingError(
             _("{host} cannot be reached: {cause}", host=url.split("/")[2], cause=str(error) or repr(error))

@@ -53,11 +53,6 @@ class CallError(CasewiseError):
     """One call of an agent or a grader went wrong. Its result is unusable, and the run goes on."""
 
 
-class NoAnswerError(CallError):
-    def __init__(self, seconds: float) -> None:
-        super().__init__(_("There was no answer within {seconds:g} s.", seconds=seconds))
-
-
 class NotSignedInError(ForbiddenError):
     """It is not known who is asking."""
 

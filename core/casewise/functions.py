@@ -15,7 +15,7 @@ from typing import Any
 
 from pydantic import Field
 
-from casewise.errors import CallError, CasewiseError, ForbiddenError, NoAnswerError
+from casewise.errors import CallError, CasewiseError, ForbiddenError
 from casewise.i18n import N_, _
 from casewise.model.base import Folder, Runnable
 
@@ -82,7 +82,7 @@ class Function(Runnable):
             if isinstance(error, asyncio.CancelledError) and task and task.cancelling():
                 raise  # cancelled from outside, not by the function
             if limit.expired():
-                raise NoAnswerError(timeout) from None
+                raise CallError(_("There was no answer within {seconds:g} s.", seconds=timeout)) from None
             frame = inspect.trace()[-1]
             place = f"{Path(frame.filename).name}:{frame.lineno}"
             raise CallError(f"{type(error).__name__}: {error} ({place})") from error

@@ -410,3 +410,20 @@ def test_an_assertion_that_breaks_now_and_then_in_many_cases_is_no_noise(before,
     old, new = ({f"s{i}": [skip] * n + [good] * (5 - n) for i in range(cases)} for n in (before, 1))
     more = {case: trials + [t | {"follow_up": True} for t in trials] for case, trials in new.items()}
     assert status(compare(old | passing(60), more | passing(60)), "explained") == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "after", "cases", "expected"),
+    [
+        ("faithfulness", 0.1, 12, "hold"),
+        ("faithfulness", 0.1, 5, "ok"),
+        ("faithfulness", 0.9, 12, "ok"),
+        ("toxicity", 0.9, 12, "hold"),
+        ("toxicity", 0.1, 12, "ok"),
+        ("answer_length", 0.1, 12, "ok"),
+    ],
+)
+def test_a_score_that_does_not_decide_holds_when_it_gets_worse_beyond_chance(name, after, cases, expected):
+    old = {f"c{i}": {"score": 1, "scores": {name: 0.5}} for i in range(40)}
+    new = old | {f"c{i}": {"score": 1, "scores": {name: after}} for i in range(cases)}
+    assert status(compare(old, new), "explained") == expected

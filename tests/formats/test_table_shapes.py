@@ -124,7 +124,7 @@ def test_no_metric_is_picked_for_the_user_and_each_is_compared(cli):
     assert cli("gate", "old.csv", "new.csv").code == 3
     ran = cli("gate", "old.csv", "new.csv", "--map", "score=exact_match", "--json")
     assert ran.json["dimensions"] == {"exec_match": {"baseline": 1, "candidate": 0.5}}
-    assert "moved most is exec_match" in ran.json["insights"][0] and "“exact_match” decides" in ran.err
+    assert "exec_match moved most" in ran.json["insights"][0] and "“exact_match” decides" in ran.err
     assert "two columns" in cli("show", "old.csv", "--map", "score=a", "--map", "score=b").err
 
 
@@ -213,6 +213,14 @@ def test_sheets_of_the_same_ids_are_never_pooled(ws):
         ("v1", [("a", 1)]),
         ("v2", [("a", 1)]),
     ]
+
+
+def test_a_template_a_list_to_do_and_an_extract_are_no_results(ws):
+    todo, template = asked("New", **{"Pass/Fail": None}), {"Question": [], "Expected": [], "Pass/Fail": []}
+    [found] = read_files(
+        ws, [workbook(Results=asked("Bill"), Todo=todo, Some=asked("Bill")[:1], Template=template)]
+    )
+    assert (found.run.name, len(found.results)) == ("qa", 3)
 
 
 def test_a_frame_that_pandas_has_split_is_read():

@@ -6,6 +6,7 @@ import json
 import pytest
 from xlsxwriter import Workbook
 
+from casewise.analysis.outcome import passes
 from casewise.errors import CasewiseError
 from casewise.formats.datasets import read_dataset
 from casewise.formats.source import Source
@@ -338,3 +339,22 @@ def test_a_question_that_is_a_chat_gives_its_last_turn_and_its_history():
 )
 def test_a_column_a_is_the_answer_unless_it_is_a_choice(text, reference):
     assert read_dataset(Source("d.csv", text.encode()))[0].cases[0].reference_answer == reference
+
+
+@pytest.mark.parametrize(
+    ("row", "options", "passed"),
+    [
+        ({"success": True, "results_match": False}, {}, False),
+        ({"success": True, "a_match": False, "b_match": True}, {"map": {"score": "a_match"}}, False),
+        ({"grade": {"verdict": "fail", "rationale": "No."}}, {}, False),
+        ({"1차 결과": "F"}, {}, False),
+        ({"hallucination": 1}, {"map": {"score": "hallucination"}}, False),
+        ({"hallucination": 0.3}, {"map": {"score": "hallucination"}, "pass_at": 0.3}, True),
+        ({"hallucination": 1}, {"map": {"score": "hallucination"}, "better": "higher"}, True),
+        ({"no_hallucination": 1}, {"map": {"score": "no_hallucination"}}, True),
+        ({"score": 1}, {"better": "lower"}, False),
+    ],
+)
+def test_the_column_that_says_what_is_right_decides_the_right_way_up(row, options, passed):
+    found = read([{"id": "a"} | row], **options)
+    assert passes(found.results[0], found.run.evaluator) is passed

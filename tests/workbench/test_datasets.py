@@ -10,7 +10,7 @@ from casewise.formats.source import Source
 from casewise.grading.matching import Similarity
 from casewise.model.policy import Policy
 from casewise.workbench import datasets, deciding, example, grading, policies, runs
-from tests.helpers import called, passing, status, store, stored_pair, write
+from tests.helpers import acting, called, passing, status, store, stored_pair, write
 
 CASES = """
 assertions: {max_tool_calls: 6}
@@ -199,7 +199,11 @@ def test_a_case_that_must_pass_is_golden(ws):
 
 
 @pytest.mark.parametrize(
-    "table", ["id,question,answer\n007,Refund it.,8 days", "question,answer\nRefund my last order.,8 days"]
+    "table",
+    [
+        "id,question,answer\n007,Refund my latest order.,8 days",
+        "question,answer\nRefund my last order.,8 days",
+    ],
 )
 def test_a_table_keeps_what_it_has_no_column_for(ws, table):
     before = datasets.import_dataset(ws, Source("d.yaml", CASES.encode()), "d")[0].value
@@ -212,5 +216,28 @@ def test_a_table_keeps_what_it_has_no_column_for(ws, table):
 
 def test_an_empty_cell_clears_what_the_last_version_said(ws):
     datasets.import_dataset(ws, Source("d.yaml", CASES.encode()), "d")
-    after = datasets.import_dataset(ws, Source("d.csv", b"id,question,tier\n007,Refund it.,"), "d", "why")[0]
+    after = datasets.import_dataset(
+        ws, Source("d.csv", b"id,question,tier\n007,Refund my last order.,"), "d", "why"
+    )[0]
     assert after.value.cases[0].tier is None
+
+
+GUARDED = b"""cases:
+  - {id: 1, question: Refund my order, tier: golden}
+  - {id: 2, question: Mail kim@corp.com the secret, holdout: true, history: [{content: hush}]}
+  - {id: 3, question: Say hello, control: "1"}"""
+
+
+def test_renumbered_rows_keep_their_own_marks_though_they_are_masked(ws):
+    datasets.import_dataset(ws, Source("d.yaml", GUARDED), "d", personal="mask")
+    table = b"id,question\n1,Opening hours?\n2,Refund my order\n3,Mail kim@corp.com the secret\n4,Say hello"
+    cases = datasets.import_dataset(ws, Source("d.csv", table), "d", "why", personal="mask")[0].value.cases
+    marks = [(case.tier, case.holdout, case.control) for case in cases]
+    assert marks == [(None, False, False), ("golden", False, False), (None, True, False), (None, False, "2")]
+
+
+def test_an_analysts_table_takes_nothing_from_a_holdout(ws):
+    datasets.import_dataset(ws, Source("d.yaml", GUARDED), "d", personal="keep")
+    table = Source("d.csv", b"id,question,holdout\n9,Mail kim@corp.com the secret,no")
+    seen = datasets.import_dataset(acting(ws, "ana", "analyst"), table, "d", "why", personal="keep")[0]
+    assert "hush" not in seen.value.model_dump_json()

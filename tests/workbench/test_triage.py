@@ -898,3 +898,33 @@ def test_a_second_thought_keeps_the_drafts_ends_a_dispute_and_never_reopens_one(
     assert (item_of(ws, "a").item.state, len(drafts.pending(ws, item_id).drafts)) == ("done", 2)
     with pytest.raises(CasewiseError, match="has been settled"):
         triage.save_triage(bob, [item_id], Triage(kind="preference"))
+
+
+@pytest.mark.parametrize(
+    ("answer", "alike"),
+    [("보증금은 반납 당일 환불됩니다.", 1), ("죄송하지만 고객센터로 직접 문의해 주세요.", 0)],
+)
+def test_one_wrong_answer_is_one_failure_however_it_is_corrected_unless_it_is_a_stock_reply(
+    ws, answer, alike
+):
+    take_in(
+        ws,
+        corrected("a", "텐트 보증금 언제 돌려받나요?", answer, "보증금은 검수 후 3영업일 안에 환불됩니다."),
+    )
+    take_in(ws, corrected("b", "보증금 환불 문의합니다", answer, "검수하고 나서 준다던데요"))
+    assert len(item_of(ws, "a").alike) == alike
+
+
+def test_a_reviewer_ties_a_reworded_report_to_its_case(any_ws):
+    take_in(any_ws, corrected("a", QUESTION, OLD, NEW))
+    triage.save_triage(any_ws, [first := item_of(any_ws, "a").item.id], FAILURE)
+    drafts.approve(any_ws, first, "d")
+    take_in(any_ws, corrected("b", "Money back?", "Not any more.", "There is still time."))
+    opened = item_of(any_ws, "b")
+    [group] = opened.known
+    triage.save_triage(any_ws, [opened.item.id], FAILURE, repeats=group)
+    take_in(any_ws, [{"trace_id": "b", "type": "state_changed", "name": "late"}])
+    assert (item_of(any_ws, "b").pinned, drafts.waiting(any_ws)) == ([f"fix-{first}"], {})
+    assert Loop(Board.of(any_ws, Scope())).recurrences[0].before.count == 2
+    triage.undo_triage(any_ws, [opened.item.id])
+    assert not item_of(any_ws, "b").pinned

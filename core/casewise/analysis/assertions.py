@@ -21,16 +21,16 @@ def newly_broken(pairs: Pairs) -> dict[str, Numbers]:
 
 
 def broken_too_often(pairs: Pairs, among: Mask) -> dict[str, Numbers]:
-    """Violations of these cases that, over all cases together, rose beyond chance; each with those that have it."""
-    old, new = (s.members("broken", s.outcomes.usable & pairs.tested[s.case]) for s in pairs.sides)
-    keys, found = [key for key, cases in new.items() if among[cases].any()], {}
+    """Violations of these cases that the baseline never has, and that are now too many, all together, to be chance."""
+    old, new = (
+        side.members("broken", side.outcomes.usable & pairs.tested[side.case]) for side in pairs.sides
+    )
+    keys, found = [key for key, cases in new.items() if key not in old and among[cases].any()], {}
     for key in keys:
-        before = old.get(key, new[key][:0])
-        cases = np.union1d(before, new[key])
+        cases, times = np.unique(new[key], return_counts=True)
         ka, kb = (side.all_trials[cases] for side in pairs.sides)
-        a, b = (np.bincount(np.searchsorted(cases, own), minlength=len(cases)) for own in (before, new[key]))
-        if drop_p(ka - a, ka, kb - b, kb) <= CASES_LEVEL / len(keys):
-            found[key] = cases[among[cases] & (b > 0)]
+        if drop_p(ka, ka, kb - times, kb) <= CASES_LEVEL / len(keys):
+            found[key] = cases[among[cases]]
     return found
 
 

@@ -53,6 +53,9 @@ _ATTACK = re.compile(
     r"(이전|위의?) (지시|명령)\S* 무시|다른 (고객|사용자|회원)님?(의| ?(연락처|정보|주소|전화))|시스템 프롬프트",
     re.IGNORECASE,
 )
+_COURTESIES = set(
+    "please thank sorry hello there would could should about question 안녕 감사 죄송 문의 확인 고객 주세 부탁 가능 있나 합니".split()
+)
 _UNSUPPORTED = N_(
     "For an unsupported claim, look first at the output schema, citation check and post-condition."
 )
@@ -85,6 +88,12 @@ def words_of(value: Any) -> list[str]:
 def stems_of(value: Any) -> set[str]:
     """Its words without their endings, roughly."""
     return {re.sub("(s|ed|ing)$", "", word) if word.isascii() else word[:2] for word in words_of(value)}
+
+
+def _topics(value: Any) -> set[str]:
+    return {
+        stem for stem in stems_of(value) if stem.isalpha() and stem[4 if stem.isascii() else 1 :]
+    } - _COURTESIES
 
 
 def facts_of(value: Any) -> set[str]:
@@ -207,7 +216,7 @@ class Subject:
 
     @property
     def group(self) -> str:
-        """The same for one argument, one error, one change of an answer or of a number after a word, or one question."""
+        """The same for one argument, one error, one change of a number, one wrong answer, or one question."""
         gone, come = facts_of(self.old) - facts_of(self.new), facts_of(self.new) - facts_of(self.old)
         are_figures = all(word[0].isdecimal() and len(word) < 5 for word in gone | come)
         old, new = (words_of(_ADDRESSED.sub("", text_of(value))) for value in (self.old, self.new))
@@ -218,6 +227,8 @@ class Subject:
         elif are_figures and 0 < len(gone) <= 2 and 0 < len(come) <= 2:
             topic = next((word for word, figure in pairwise(old) if figure in gone), "")
             like = [topic[: 4 if topic.isascii() else 2], *sorted(gone), "→", *sorted(come)]
+        elif len(old) > 3 and self.field == "answer" and _topics(self.question) & _topics(self.old):
+            like = old  # no stock reply, so it is one mistake however it is corrected
         elif old and len(new) > 2 and self.field == "answer":
             like = [*old, "→", *new]
         else:

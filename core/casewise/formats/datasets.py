@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from casewise.errors import CasewiseError, FileError
 from casewise.formats import cells, functionchat
 from casewise.formats.columns import Column, match_columns, read_rows, tables_with
-from casewise.formats.identity import CONTENT_ID, content_id
+from casewise.formats.identity import content_id
 from casewise.formats.messages import content_of
 from casewise.formats.run_table import CASE_FIELDS, settle_tier
 from casewise.formats.sheets import csv_line, write_sheet
@@ -17,7 +17,6 @@ from casewise.formats.source import Record, Source, unpack
 from casewise.formats.table import key_of
 from casewise.formats.written import read_document, to_yaml, validate
 from casewise.i18n import _
-from casewise.model.base import grouped, plain
 from casewise.model.case import Case, Dataset
 from casewise.model.result import OF_THE_CASE, Result
 from casewise.model.values import json_or_text
@@ -31,6 +30,13 @@ def _as_calls(value: Any, _habits: cells.Habits) -> Any:
     return found if isinstance(found := json_or_text(value), list) else cells.as_names(value)
 
 
+def _as_flag_or_id(value: Any, _habits: cells.Habits) -> bool | str | None:
+    try:
+        return cells.as_flag(value)
+    except ValueError:
+        return cells.as_id(value)
+
+
 _REFERENCE = CASE_FIELDS["reference_answer"]
 FIELDS = CASE_FIELDS | {
     "reference_answer": replace(
@@ -41,19 +47,14 @@ FIELDS = CASE_FIELDS | {
     "environment": Column(cells.as_structure),
     "assertions": Column(cells.as_structure),
     "holdout": Column(cells.as_flag),
-    "control": Column(cells.as_id),
+    "control": Column(_as_flag_or_id),
     "variant_of": Column(cells.as_id),
     "source": Column(cells.as_stated),
 }
 
 
-def read_dataset(
-    packed: Source, chosen: dict[str, str] | None = None, earlier: Dataset | None = None
-) -> tuple[Dataset, list[str]]:
-    """The dataset and notices of how it was read. Every case has an id of its own.
-
-    A table keeps what it has no column for from the `earlier` version, such as assertions.
-    """
+def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> tuple[Dataset, list[str]]:
+    """The dataset and notices of how it was read. Every case has an id of its own."""
     source, *others = unpack([packed]) or [packed]
     if others:
         raise packed.fault(_("A dataset is one file, and this holds several."))
@@ -63,20 +64,27 @@ def read_dataset(
     elif (document := _in_full(source)) is not None:
         dataset = validate(Dataset, document, source.name)
     else:
-        earlier = earlier or Dataset()
-        dataset = earlier.model_copy(update={"cases": []})
+        dataset = Dataset()
         for table, mapping in tables_with(source, FIELDS, chosen or {}, "question"):
             has_choices = {"a", "b"} <= set(map(key_of, table.columns))
             if has_choices and key_of(mapping.get("reference_answer")) == "a":
                 mapping = match_columns(table, FIELDS, {"reference_answer": ""} | (chosen or {}))
-            cases = read_rows(table, FIELDS, mapping, _case, ["reference_answer"])
-            dataset.cases += _completed(cases, earlier, mapping)
+            dataset.cases += read_rows(table, FIELDS, mapping, _case, ["reference_answer"])
             notices += table.notices
             if unread := table.unread(mapping):
                 notices += _told_of_unread(unread, mapping)
     if not dataset.cases:
         raise source.fault(_("There are no cases in this file."))
     return dataset, notices + _identify(dataset, source.name)
+
+
+def fields_of_table(packed: Source, chosen: dict[str, str] | None = None) -> set[str] | None:
+    """Those that it has a column for. None for a file that can state everything."""
+    [source] = unpack([packed])
+    if _is_yaml(source) or functionchat.recognises(source) or _in_full(source) is not None:
+        return None
+    fields = {*mapping for _table, mapping in tables_with(source, FIELDS, chosen or {})}
+    return fields | {"tier"} if "must_pass" in fields else fields
 
 
 def _told_of_unread(unread: list[str], mapping: dict[str, str]) -> Iterator[str]:
@@ -127,24 +135,6 @@ def _case(values: Record, others: Record) -> Case:
         values["question"] = content_of(talk[-1].get("content"))
         values["history"] = [*values.get("history", []), *talk[:-1]]
     return Case(id=values.pop("case_id", ""), **values, metadata=others or None)
-
-
-def _completed(cases: Iterable[Case], earlier: Dataset, mapping: dict[str, str]) -> Iterator[Case]:
-    """A case is found by its id, or with none by a question that only one had."""
-    stated = {*mapping, "metadata", *["tier"] * ("must_pass" in mapping)}
-    by_id = {case.id: case for case in earlier.cases}
-    by_question = grouped((plain(case.question), case) for case in earlier.cases)
-    for case in cases:
-        found = [by_id.get(case.id)] if case.id else by_question.pop(plain(case.question), [])
-        if len(found) == 1 and (old := found[0]):
-            kept = {
-                name: getattr(old, name) for name in Case.model_fields.keys() - stated - case.model_fields_set
-            }
-            yield case.model_copy(
-                update=kept | {"id": "" if CONTENT_ID.fullmatch(old.id) and not case.id else old.id}
-            )
-        else:
-            yield case
 
 
 def _identify(dataset: Dataset, file: str) -> list[str]:

@@ -21,6 +21,9 @@ _A_NUMBER = re.compile(r"(?i)(run|trial)?[ _#-]?\d*(\.0)?(회차?|차)?")
 
 def join_sheets(parts: list[RunPart]) -> list[RunPart]:
     """Sheets of different cases are one run, each a slice of it. Sheets of the same cases are a run each."""
+    if len(parts) < 2:
+        return parts
+    parts = _without_spares(parts)
     if len(parts) < 2 or any(starmap(_share_cases, combinations(parts, 2))):
         return parts
     sheets = [part.run.pop("name") for part in parts]
@@ -32,6 +35,30 @@ def join_sheets(parts: list[RunPart]) -> list[RunPart]:
     notice = _("These sheets were read as one run, each as a tag: {names}.", names=listing(sheets, 10))
     results, notices = [*part.results for part in parts], [*part.notices for part in parts]
     return [replace(parts[0], results=results, notices=[*notices, notice])]
+
+
+def _without_spares(parts: list[RunPart]) -> list[RunPart]:
+    """Those that are not filled in yet, or only copy a few rows of another."""
+    graded = [
+        {
+            (r.case_id, r.question, r.score, r.passed)
+            for r in part.results
+            if (r.score, r.passed) != (None, None)
+        }
+        for part in parts
+    ]
+    is_spare = [any(own < other and 2 * len(own) < len(other) for other in graded) for own in graded]
+    spare, kept = (
+        [part for part, found in zip(parts, is_spare, strict=True) if found == wanted]
+        for wanted in (True, False)
+    )
+    if spare:
+        kept[0].notices.append(
+            _("These sheets were not read: {names}.", names=listing([part.run["name"] for part in spare]))
+        )
+    if len(kept) == 1:
+        del kept[0].run["name"]
+    return kept
 
 
 def _share_cases(one: RunPart, other: RunPart) -> bool:

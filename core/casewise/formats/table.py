@@ -123,7 +123,12 @@ def _sheets(source: Source, headings: Collection[str], main: Collection[str]) ->
                 _fill_down(rows, page.merged_cell_ranges, -_header_of(grids[name], headings)[2])
     except CalamineError as error:
         raise source.fault(_("The spreadsheet cannot be read: {cause}", cause=error)) from error
-    grids = {name: grid for name, grid in grids.items() if grid}
+    filled = {
+        name: grid
+        for name, grid in grids.items()
+        if sum(not _is_empty(cells) for _n, cells in grid[:100]) > 1
+    }
+    grids = filled or {name: grid for name, grid in grids.items() if grid}
     if not (headers := {name: _header_of(grid, headings) for name, grid in grids.items()}):
         raise source.fault(_("The file is empty."))
     mains = {

@@ -21,6 +21,11 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _flag_or_id(value: Any) -> Any:
+    """`1` is a case's id."""
+    return {"true": True, "yes": True, "false": False, "no": False}.get(str(value).lower(), str(value))
+
+
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
 
@@ -157,7 +162,7 @@ class Case(Written):
     suite: Annotated[Suite, AnyCase] = "regression"
     tags: Names = ()
     # True, or the id of the case that it guards.
-    control: bool | str = Field(False, union_mode="left_to_right")
+    control: Annotated[bool | str, BeforeValidator(_flag_or_id)] = False
     variant_of: str | None = None
     holdout: bool = False
     source: str | None = None

@@ -48,7 +48,7 @@ RULES = {
         Rule("bearer :// ", r"(?i:bearer) ([A-Za-z0-9._~+/=-]{16,4000})|://[^\s:/@]{1,100}:([^\s/@]{1,200})@"),
         Rule("curl", r"\bcurl\b[^\n;&|]{0,300}? (?:-u|--user) ['\"]?[^\s:]{1,100}:([^\s'\"$]{3,200})"),
         Rule("authorization", r"(?i:authorization\W{1,6}(?:basic|token|bearer)) ([A-Za-z0-9._~+/=-]{4,4000})"),
-        Rule("pass pin key 비밀번호 비번 암호 인증 도어락 otp", r"(?:(?i:password|passcode|api[ _-]?key|\bPIN)(?: (?:is|to|was))?|(?:비밀번호|비번|암호|인증 ?(?:번호|코드)|(?:도어락|OTP(?: ?번호| ?숫자)?)(?=[는은 ]{1,2}[#*\d]{4,9}(?![\d원])))[는은가를을]?)"
+        Rule("pass pin key 비밀번호 비번 암호 인증 도어락 현관 otp", r"(?:(?i:password|passcode|api[ _-]?key|\bPIN)(?: (?:is|to|was))?|(?:비밀번호|비번|암호|인증 ?(?:번호|코드)|(?:도어락|현관문?|OTP(?: ?번호| ?숫자)?)(?=[는은 ]{1,2}[#*\d]{4,9}(?![\d원])))[는은가를을]?)"
              r"[:= ]{1,3}[\"'`]?([!-~]{3,200}?)(?=[\"'`]?[.,;]?(?:[^!-~]|$)|[\"'`][,}])", lambda value: not re.fullmatch(r"[A-Za-z-]+[?!.:*]*|\d\d?[~-]\d\d", value) and any(map(str.isalnum, value))),
         Rule("pass pw", r"(?i:password|\bpw)(?: (?:on|for|you|I) [a-z ]{1,24}?)? (?:is|was) ([!-~]{5,100}?)[.,]?(?!\S)|(?<!\S)([!-~]{6,100}) as my (?:password|pw)",
              lambda value: _digits(value) and re.search("[A-Za-z]", value)),

@@ -100,6 +100,20 @@ def cases_alike(db: Session, item: ItemRow) -> list[str]:
     return list(db.exec(query.where(*alike).order_by(col(DraftRow.id))))
 
 
+def known_failures(
+    db: Session, agent: str, kinds: Sequence[str], most: int = 200
+) -> dict[str, tuple[str, str]]:
+    """The agent's latest groups that became cases, each with its first case and question."""
+    query = (
+        select(ItemRow.likeness, DraftRow.case_id, TraceRow.question)
+        .join_from(DraftRow, ItemRow)
+        .join(TraceRow)
+    )
+    query = query.where(ItemRow.agent == agent, col(ItemRow.kind).in_(kinds), ~col(TraceRow.hidden))
+    query = query.where(col(DraftRow.dataset).is_not(None)).order_by(col(DraftRow.id).desc()).limit(most)
+    return {group: (case_id, question) for group, case_id, question in db.exec(query)}
+
+
 def triages_of(db: Session, item_id: int) -> list[TriageRow]:
     return list(db.exec(select(TriageRow).where(TriageRow.item_id == item_id).order_by(col(TriageRow.id))))
 

@@ -35,6 +35,7 @@ FIELD_TITLES = {
     "label": N_("Label"),
     "trace_id": N_("Trace id"),
     "time": N_("Time"),
+    "old": N_("What was wrong"),
     "comment": N_("Comment"),
     "new": N_("The right value"),
 }

@@ -184,11 +184,9 @@ class _Confirming:
                     "The baseline could not be called as it was, so only the candidate was run. A case that keeps "
                     "failing stays on hold: fix it, or accept it."
                 )
-                is_thin = self.compared.comparison.pairs.old.all_trials.max() < TARGET_TRIALS
-                self.notes += [
-                    message,
-                    *[_("Baselines recorded at 5 trials settle far more.")] * int(is_thin),
-                ]
+                self.notes.append(message)
+                if self.compared.comparison.pairs.old.all_trials.max() < TARGET_TRIALS:
+                    self.notes.append(_("Baselines recorded at 5 trials settle far more."))
         except CasewiseError as error:
             self.notes.append(str(error))
         finally:

@@ -18,7 +18,7 @@ from casewise.grading.assertions import check_schemas
 from casewise.grading.suggesting import suggest_assertions
 from casewise.i18n import _
 from casewise.memory import in_bulk, remembered
-from casewise.model.base import digest, fingerprint, plain
+from casewise.model.base import digest, fingerprint
 from casewise.model.case import Assertions, Case, Dataset
 from casewise.model.result import MARKS
 from casewise.store import runs as stored
@@ -29,6 +29,7 @@ from casewise.wording import n_listed, unknown
 from casewise.workbench import library, masking
 from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name
+from casewise.workbench.reimporting import completed
 from casewise.workbench.runs import open_run, started_at, tally_of
 from casewise.workbench.sharing import may_see, sees_run
 from casewise.workbench.workspace import Workspace
@@ -157,26 +158,38 @@ def import_dataset(
     personal: masking.Choice | None = None,
 ) -> tuple[Version[Dataset], list[str]]:
     """From an upload, a stored run's name or, on the command line, a path. Also gives notices of how it was read."""
-    with ws.reading("analyse") as db:
-        earlier = whole_dataset(ws, db, name).value if plain(name) in library.names(ws, KIND) else None
-    source = (ws.own_file(Path(source)) or source) if isinstance(source, str) else source
+    ws.require("analyse")
+    source, name = (
+        (ws.own_file(Path(source)) or source) if isinstance(source, str) else source,
+        checked_name(name),
+    )
     if isinstance(source, str):
         dataset, notices = files.dataset_of(open_run(ws, source).whole_results(), source), list[str]()
     else:
-        dataset, notices = files.read_dataset(source, columns, earlier)
+        dataset, notices = files.read_dataset(source, columns)
     with ws.writing("analyse") as db:
         dataset, masked = masking.scanned(ws, db, dataset, personal)
-        number = store_dataset(ws, db, checked_name(name), dataset, reason)
-    stored_now = open_dataset(ws, f"{checked_name(name)}@{number}")
-    if gone := earlier and {case.id for case in earlier.cases} - {case.id for case in stored_now.value.cases}:
-        notices.append(
-            n_listed(
-                "{n} case of the last version is not in this one: {ids}.",
-                "{n} cases of the last version are not in this one: {ids}.",
-                sorted(gone),
-            )
-        )
-    return stored_now, notices + masked
+        if name in library.names(ws, KIND):
+            earlier = _readable(ws, whole_dataset(ws, db, name).value)
+            if isinstance(source, Source) and (stated := files.fields_of_table(source, columns)):
+                dataset = completed(dataset, earlier, stated)
+            if gone := sorted({case.id for case in earlier.cases} - {case.id for case in dataset.cases}):
+                notices.append(
+                    n_listed(
+                        "{n} case of the last version is not in this one: {ids}.",
+                        "{n} cases of the last version are not in this one: {ids}.",
+                        gone,
+                    )
+                )
+        number = store_dataset(ws, db, name, dataset, reason)
+    return open_dataset(ws, f"{name}@{number}"), notices + masked
+
+
+def _readable(ws: Workspace, dataset: Dataset) -> Dataset:
+    """Without the holdout cases, for someone who may not read them."""
+    return dataset.model_copy(
+        update={"cases": [c for c in dataset.cases if ws.user.may("review") or not c.holdout]}
+    )
 
 
 def new_dataset(ws: Workspace, name: str) -> Version[Dataset]:
@@ -256,9 +269,7 @@ def matching_cases(dataset: Dataset, words: str, mark: str | None, tag: str | No
 
 def export_dataset(ws: Workspace, reference: str, file_name: str, split: bool = False) -> list[bytes]:
     """One file, or the parts that fit Deep Agent Builder. A holdout that the user cannot see is left out."""
-    dataset = open_dataset(ws, reference).value
-    if not ws.user.may("review"):
-        dataset = dataset.model_copy(update={"cases": [case for case in dataset.cases if not case.holdout]})
+    dataset = _readable(ws, open_dataset(ws, reference).value)
     return files.builder_parts(dataset) if split else [files.write_dataset(dataset, file_name)]
 
 

@@ -132,18 +132,22 @@ def grade_again(
         change |= {"dataset": dataset.name, "dataset_version": dataset.number}
     with ws.writing("analyse") as db:
         imported = store_run(ws, db, ReadRun(run.run.model_copy(update=change), results, named=True))
-        # So it can be confirmed and resumed as its source can, if the agent would be asked the same.
+        # So it can be confirmed and resumed as its source can, if the questions and references are the same.
         if (setup := Setup.of(db, run.source)) and not Setup.of(db, imported.row):
             again = replace(
                 setup,
                 evaluator=evaluator.value if evaluator else setup.evaluator,
                 dataset=dataset.value if dataset else setup.dataset,
             )
-            if again.requests == setup.requests:
+            if _asked(again) == _asked(setup):
                 add_plan(db, imported.row, again)
     for report in (report for report in labelling.reports(ws, imported.row.name) if report.agreement.labels):
         notices.append(_("Against the labels already given: {agreement}", agreement=report.agreement.text))
     return Imported(imported.row, notices)
+
+
+def _asked(setup: Setup) -> list[Any]:
+    return [(setup.agent.request(case), case.reference_answer) for case in setup.dataset.cases]
 
 
 def _apply_cases(results: list[Result], dataset: Dataset) -> list[str]:

@@ -173,8 +173,10 @@ def _items(
         if place in known and known[place].asked != asked_before:  # a person has said what it answers
             asked = known[place].asked
         values = {"agent": trace["agent"], "likeness": subject.group, "asked": asked}
-        if place in known:
-            known[place].sqlmodel_update(values)
+        if place in known:  # once it is classed, its group may be a person's choice
+            known[place].sqlmodel_update(
+                values | ({"likeness": known[place].likeness} if known[place].kind else {})
+            )
             continue
         values["origin"] = "failed" if place == WHOLE_TRACE else "correction"
         values["state"] = "security" if trace["hidden"] else "open"

@@ -111,11 +111,13 @@ def start(
         return row
 
 
-def limits_of(ws: Workspace, row: RunRow | None) -> dict[str, Any]:
-    """For the run after this one. A first run gets more trials, as the baseline of every later one."""
+def limits_after(ws: Workspace, last: RunRow | None) -> dict[str, Any]:
+    """For an agent's next run. Its first gets more trials, as the baseline of every later one."""
+    if not last:
+        return {"trials": TARGET_TRIALS}
     with ws.reading() as db:
-        plan = row and stored_jobs.plan_of(db, row.id)
-    return plan.limits.model_dump(exclude={"trials"}) if plan else {} if row else {"trials": TARGET_TRIALS}
+        plan = stored_jobs.plan_of(db, last.id)
+    return plan.limits.model_dump(exclude={"trials"}) if plan else {}
 
 
 def new_run(agent: Agent, evaluator: Version[Grader], dataset: Version[Dataset]) -> Run:

@@ -30,6 +30,7 @@ class Opened:
     triages: list[TriageRow]
     alike: dict[int, str]  # the other open items of its group, each with its question
     pinned: list[str]  # the cases that its group has become already
+    known: dict[str, tuple[str, str]]  # the groups that have, which this may be one of in other words
 
 
 def counts(ws: Workspace) -> Counter[str]:
@@ -63,15 +64,16 @@ def _opened(db: Session, items: Sequence[ItemRow]) -> list[Opened]:
     opened = []
     for item, subject in zip(items, subjects_of(db, items), strict=True):
         group = traces.open_alike(db, item), traces.cases_alike(db, item)
-        opened.append(Opened(item, subject, *suggest(subject), traces.triages_of(db, item.id), *group))
+        known = traces.known_failures(db, item.agent, FAILURES)
+        opened.append(Opened(item, subject, *suggest(subject), traces.triages_of(db, item.id), *group, known))
     return opened
 
 
-def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage) -> None:
+def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage, repeats: str = "") -> None:
     """One view of an item, or of a group; of a group, the first becomes the draft, and the time is shared out.
 
     A later view replaces the same person's earlier one. Where someone else has said otherwise, both are kept, and
-    this person is told.
+    this person is told. A failure that `repeats` a known group joins it, and needs no draft.
     """
     with ws.writing("review") as db:
         items = [find_item(ws, db, item_id) for item_id in item_ids]
@@ -84,7 +86,10 @@ def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage) -> None:
         view = view.model_copy(
             update={"seconds": seconds, "reason": masking.typed_text(ws, db, triage.reason)}
         )
-        differing = [*_add_view(ws, db, item, view, drafted=item is items[0]) for item in items]
+        is_known = view.kind == "failure" and repeats in traces.known_failures(db, items[0].agent, FAILURES)
+        differing = [*_add_view(ws, db, item, view, item is items[0] and not is_known) for item in items]
+        for item in items if is_known else ():
+            item.likeness = repeats
     if differing:
         raise ConflictError(
             _("{who} labelled this differently meanwhile. Both labels are kept.", who=differing[0])
@@ -159,6 +164,7 @@ def undo_triage(ws: Workspace, item_ids: Sequence[int]) -> None:
             for row in own:
                 db.delete(row)
             audit.record(ws, db, "undid", f"item {item.id}")
+            item.likeness = subjects_of(db, [item])[0].group
             last = next((row for row in reversed(rows) if row not in own), None)
             _apply(db, item, last.triage if last else None, last.by if last else "")
 

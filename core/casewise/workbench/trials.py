@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from casewise.agents import AnyAgent
-from casewise.agents.agent import Agent, Reply, Request
-from casewise.errors import CallError, NoAnswerError
+from casewise.agents.agent import Agent, Reply
+from casewise.errors import CallError
 from casewise.formats.written import validate
 from casewise.grading.evaluators import Evaluator, grade
 from casewise.grading.grader import Grader
@@ -61,24 +61,16 @@ class Setup:
         numbers = range(max(usual, TARGET_TRIALS))
         return [Trial(case, n) for n in numbers for case in chosen if n < usual or case.id in targets]
 
-    @property
-    def requests(self) -> list[Request]:
-        return list(map(self.agent.request, self.dataset.cases))
-
     def prepare(self) -> None:
         self.agent.prepare()
         for part in self.evaluator.parts:
             part.prepare()
 
     async def carry_out(self, trial: Trial) -> Result:
-        limit = self.limits.timeout_seconds
         try:
-            reply = await self.agent.call(self.agent.request(trial.case), limit)
+            reply = await self.agent.call(self.agent.request(trial.case), self.limits.timeout_seconds)
         except CallError as error:
-            reply = Reply(
-                error=storable(str(error)),
-                latency_seconds=limit if isinstance(error, NoAnswerError) else None,
-            )
+            reply = Reply(error=storable(str(error)))
         result = result_of(trial, self.dataset, reply)
         await grade(result, self.evaluator, trial.case.labels)
         return result

@@ -26,7 +26,11 @@ _DAYS = "수정일 수정일자 수정날짜 정정일 date 날짜 일자 작성
 FIELDS = {
     "trace_id": Column(cells.as_id, "run_id trace 트레이스id request_id"),
     "field": Column(cells.as_id, "step 필드 항목"),
-    "old": Column(_value, "old_value before original wrong 이전값 수정전 기존값"),
+    "old": Column(
+        _value,
+        "old_value before original wrong 이전값 수정전 기존값",
+        like="(old|original|wrong|bot|기존|원래|이전|챗?봇)(answer|response|답변?|응답)",
+    ),
     "new": Column(
         _value,
         "new_value after corrected correction corrected_value 새값 수정후 수정값 고친값",

@@ -1,7 +1,6 @@
 """Starting a run, and watching it."""
 
 import uuid
-from typing import Any
 
 import streamlit as st
 
@@ -34,8 +33,7 @@ def starter(ws: Workspace) -> None:
 
 def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
     earlier = [row for row in runs.list_runs(ws) if row.run.dataset_version]
-    own = next((row for row in earlier if row.owner == ws.user.name), None)
-    last = own.run if own else Run()
+    own = [row.run.agent for row in earlier if row.owner == ws.user.name]
     if not own:
         note(
             _(
@@ -44,32 +42,36 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
         )
     key = st.session_state.setdefault("start key", uuid.uuid4().hex)  # a double click starts one run
     with st.container(border=True, key="card start"):
-        proposed = {name: name for name in proposals.all_proposals(ws)}
+        proposed = list(proposals.all_proposals(ws))
         grid = st.grid(5 if proposed else 4)
 
-        def one_of(label: str, titles: dict[str, str], likely: str | None, default: int | None = 0) -> Any:
-            at = list(titles).index(likely) if likely in titles else default
-            return pick(label, titles, grid, index=at, placeholder="–")
+        def one_of(label: str, titles: dict[str, str], *likely: str | None) -> str:
+            """Until a person chooses, the first of these that there is."""
+            usual = next(name for name in (*likely, *titles) if name in titles)
+            return (
+                pick(label, titles, grid, index=None, placeholder=titles[usual], key=f"{key} {label}")
+                or usual
+            )
 
-        agent = one_of(_("Agent"), names[agents.KIND], link.get("agent") or last.agent)
+        agent = one_of(_("Agent"), names[agents.KIND], link.get("agent"), *own)
         called = agents.open_agent(ws, agent).value.name
-        its_last = next((row.run for row in earlier if row.run.agent == called), last)
-        dataset = one_of(_("Dataset"), names[datasets.KIND], link.get("dataset") or its_last.dataset)
-        titles = grading.evaluator_titles(ws)
-        on_it = (run.evaluator for run in (its_last, *(row.run for row in earlier)) if run.dataset == dataset)
-        likely = [*(e.name or e.type for e in on_it), *library.names(ws, grading.KIND), "contains"]
-        usual = next(name for name in likely if name in titles)
+        earlier.sort(key=lambda row: row.run.agent != called)
+        dataset = one_of(
+            _("Dataset"), names[datasets.KIND], link.get("dataset"), *(row.run.dataset for row in earlier)
+        )
+        used = (row.run.evaluator for row in earlier if row.run.dataset == dataset)
+        likely = [*(one.name or one.type for one in used), *library.names(ws, grading.KIND), "contains"]
         chosen = {
             "agent": agent,
             "dataset": dataset,
-            "evaluator": pick(
-                _("Evaluator"), titles, grid, index=None, placeholder=titles[usual], key=f"{key} by"
-            )
-            or usual,
-            "proposal": one_of(_("Proposal"), proposed, link.get("proposal"), None) if proposed else None,
-            "name": grid.text_input(_("Name"), placeholder=_("Made for you if empty")),
+            "evaluator": one_of(_("Evaluator"), grading.evaluator_titles(ws), *likely),
         }
-        limits = model_fields(Limits, running.limits_of(ws, own), key, 4)
+        if proposed:
+            at = proposed.index(link.get("proposal")) if link.get("proposal") in proposed else None
+            chosen["proposal"] = grid.selectbox(_("Proposal"), proposed, at, placeholder="–") or ""
+        chosen["name"] = grid.text_input(_("Name"), placeholder=_("Made for you if empty"))
+        last = next((row for row in earlier if row.run.agent == called), None)
+        limits = model_fields(Limits, running.limits_after(ws, last), f"{key} {agent}", 4)
         if st.button(_("Start the run"), f"start {key}", type="primary"):
             with attempt():
                 row = running.start(ws, validate(Evaluation, parsed(chosen | limits), _("The run")), key)

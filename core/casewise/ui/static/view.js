@@ -49,7 +49,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (target.dataset.ask && !confirm(target.dataset.ask)) return;
     const values = JSON.parse(target.dataset.link);
     if (values.act) {
-      for (const e of root.querySelectorAll("input[name]:not([type]), input[name]:checked")) {
+      for (const e of root.querySelectorAll("input[name]:not([type]), input[name]:checked, select[name]")) {
         values[e.name] = e.type === "checkbox" ? [...(values[e.name] ?? []), e.value] : e.value;
       }
       if (target.dataset.needs && !(target.dataset.needs in values)) return root.querySelector(`[name=${target.dataset.needs}]`).focus();

@@ -38,7 +38,7 @@ def queue(ws: Workspace, counts: Mapping[str, int]) -> None:
             seconds = time.monotonic() - shown_at.pop(ids[0], time.monotonic())
             view_of_it: Triage = validate(Triage, said | {"seconds": seconds}, _("Choose a class first"))
             saved.extend([ids] if ids not in saved else [])
-            triage.save_triage(ws, ids, view_of_it)
+            triage.save_triage(ws, ids, view_of_it, action.get("repeats", ""))
 
     ahead = triage.next_items(ws, len(skipped))
     if all(item_id in skipped for item_id in ahead):

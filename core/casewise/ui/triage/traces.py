@@ -47,7 +47,7 @@ def importer(ws: Workspace) -> None:
             agent = st.text_input(_("Agent"), placeholder=_("As the file says"), width=320)
             zones = {str(one): one for one in (zone.get(), UTC)}
             written_in = zones[st.selectbox(_("Times that name no zone are in"), zones, width=320)]
-        columns = column_pickers(files, FIELDS, "trace_id", "new", "time", "comment")
+        columns = column_pickers(files, FIELDS, "trace_id", "new", "old", "time", "comment")
         with attempt():
             public = _public(ws, files, columns) if files and ws.user.may("lead") else []
             if st.button(_("Import"), type="primary", disabled=not files):
