@@ -53,7 +53,7 @@ def test_twin_files_share_how_they_are_read_and_back_undoes_one_click(server, pa
     visit(page, f"{server.url}/runs")
     drop(page, "after.csv", "before.csv")
     page.get_by_text("Change how it is read", exact=True).first.click()
-    choose(page, "score", "mark")
+    choose(page, re.compile("^Score"), "mark")
     expect(page.get_by_role("alert").first).to_contain_text("State the range with “Highest score”")
     fill(page, "Highest score", "5")
     click(page, "Import 2 runs")

@@ -53,9 +53,8 @@ _ATTACK = re.compile(
     r"(이전|위의?) (지시|명령)\S* 무시|다른 (고객|사용자|회원)님?(의| ?(연락처|정보|주소|전화))|시스템 프롬프트",
     re.IGNORECASE,
 )
-_COURTESIES = set(
-    "please thank sorry hello there would could should about question 안녕 감사 죄송 문의 확인 고객 주세 부탁 가능 있나 합니".split()
-)
+_COURTESIES = set("please thank sorry hello there would could should about question".split())
+_COURTESIES |= set("안녕 감사 죄송 문의 확인 고객 주세 부탁 가능 있나 합니".split())
 _UNSUPPORTED = N_(
     "For an unsupported claim, look first at the output schema, citation check and post-condition."
 )
