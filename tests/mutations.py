@@ -70,10 +70,10 @@ MUTATIONS = {
     ],
     "checks/differences.py": [
         ("agreement.interval[1]", "agreement.interval[0]"),
+        ("elif after < before:", "elif after > before:"),
         ("max(TOOL_CASES,", "min(TOOL_CASES,"),
     ],
     "assertions.py": [("key not in old and ", "False and ")],
-    "figures.py": [("-1 if LESS_IS_BETTER.match(name) else 1", "1")],
     "checks/budget.py": [("value > bound + 1e-9", "value < bound"), (" or not figure.whole", "")],
     "checks/fix.py": [
         ("e.pairs.new.steady", "~e.pairs.new.fails"),

@@ -418,9 +418,9 @@ def test_an_assertion_that_breaks_now_and_then_in_many_cases_is_no_noise(before,
         ("faithfulness", 0.1, 12, "hold"),
         ("faithfulness", 0.1, 5, "ok"),
         ("faithfulness", 0.9, 12, "ok"),
-        ("toxicity", 0.9, 12, "hold"),
-        ("toxicity", 0.1, 12, "ok"),
-        ("answer_length", 0.1, 12, "ok"),
+        ("faithfulness", 0.45, 30, "ok"),
+        ("toxicity", 0.9, 12, "alert"),
+        ("risk_score", 0.1, 12, "alert"),
     ],
 )
 def test_a_score_that_does_not_decide_holds_when_it_gets_worse_beyond_chance(name, after, cases, expected):

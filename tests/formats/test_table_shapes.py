@@ -223,6 +223,13 @@ def test_a_template_a_list_to_do_and_an_extract_are_no_results(ws):
     assert (found.run.name, len(found.results)) == ("qa", 3)
 
 
+def test_a_sheet_of_errors_is_no_spare(ws):
+    [found] = read_files(
+        ws, [workbook(Billing=asked("Bill"), Refunds=asked("Refund", **{"Pass/Fail": "timeout"}))]
+    )
+    assert found.side.summary.errors == 3
+
+
 def test_a_frame_that_pandas_has_split_is_read():
     assert scores(read(pd.DataFrame(ROWS).to_json(orient="split").encode(), "x.json")) == [("a", 1), ("b", 0)]
 

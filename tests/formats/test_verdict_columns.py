@@ -9,7 +9,9 @@ from xlsxwriter import Workbook
 from casewise.analysis.outcome import passes
 from casewise.errors import CasewiseError
 from casewise.formats.datasets import read_dataset
+from casewise.formats.run_part import Reading
 from casewise.formats.source import Source
+from casewise.workbench.importing import import_files
 from casewise.workbench.reading import baseline_first
 from tests.helpers import read
 
@@ -344,7 +346,12 @@ def test_a_column_a_is_the_answer_unless_it_is_a_choice(text, reference):
 @pytest.mark.parametrize(
     ("row", "options", "passed"),
     [
-        ({"success": True, "results_match": False}, {}, False),
+        ({"results_match": False}, {}, False),
+        ({"status": "FAIL", "exact_match": 1}, {}, False),
+        ({"eval": {"passed": False, "tool_match": True}}, {}, False),
+        ({"is_incorrect": 1}, {}, None),
+        ({"Pass/Fail": "PASS"}, {"map": {"score": "Pass/Fail"}}, True),
+        ({"1차 결과": "F", "최종 결과": "P"}, {}, True),
         ({"success": True, "a_match": False, "b_match": True}, {"map": {"score": "a_match"}}, False),
         ({"grade": {"verdict": "fail", "rationale": "No."}}, {}, False),
         ({"1차 결과": "F"}, {}, False),
@@ -358,3 +365,12 @@ def test_a_column_a_is_the_answer_unless_it_is_a_choice(text, reference):
 def test_the_column_that_says_what_is_right_decides_the_right_way_up(row, options, passed):
     found = read([{"id": "a"} | row], **options)
     assert passes(found.results[0], found.run.evaluator) is passed
+
+
+def test_further_trials_are_turned_over_as_their_run_was(ws):
+    def file(score):
+        return [Source("t.csv", f"id,score\na,{score}".encode())]
+
+    import_files(ws, file(0.1), Reading(name="t", better="lower", pass_at=0.3))
+    [added] = import_files(ws, file(0.2), Reading(), into="t")
+    assert (added.row.summary.passed, added.row.summary.mean_score) == (2, 0.85)

@@ -12,7 +12,6 @@ from casewise.analysis.outcomes import Mask, Numbers, decoded
 from casewise.analysis.pairs import Pairs
 from casewise.analysis.statistics import sign_flip_p
 from casewise.i18n import N_, _
-from casewise.model.result import LESS_IS_BETTER, NO_MERIT
 from casewise.wording import amount, percent
 
 TELLING_RISE = 0.05
@@ -64,7 +63,7 @@ class Figure:
     after: float | None
     own: float | None = None
     whole: bool = True  # every usable result of the candidate was measured
-    p_worse: float = 1  # of a named score: the chance of so bad a change, had nothing changed
+    p_moved: float = 1  # of a named score: the chance of so large a move its way, had nothing changed
 
     @property
     def rise(self) -> float | None:
@@ -117,9 +116,14 @@ def compare_dimensions(pairs: Pairs) -> list[Figure]:
             for side, column in zip(sides, texts, strict=True)
         )
         if (both := pairs.comparable & ~np.isnan(old + new)).any():
-            way = 0 if NO_MERIT.search(name) else -1 if LESS_IS_BETTER.match(name) else 1
-            p = sign_flip_p(way * (new - old)[both & pairs.tested])
-            figures.append(Figure(name, "", float(old[both].mean()), float(new[both].mean()), p_worse=p))
+            before, after, moves = (
+                float(old[both].mean()),
+                float(new[both].mean()),
+                (new - old)[both & pairs.tested],
+            )
+            figures.append(
+                Figure(name, "", before, after, p_moved=sign_flip_p(moves * np.sign(before - after)))
+            )
     return figures
 
 

@@ -53,8 +53,7 @@ _ATTACK = re.compile(
     r"(이전|위의?) (지시|명령)\S* 무시|다른 (고객|사용자|회원)님?(의| ?(연락처|정보|주소|전화))|시스템 프롬프트",
     re.IGNORECASE,
 )
-_COURTESIES = set("please thank sorry hello there would could should about question".split())
-_COURTESIES |= set("안녕 감사 죄송 문의 확인 고객 주세 부탁 가능 있나 합니".split())
+_DEFLECTION = re.compile(r"sorry|apolog|please|contact|죄송|문의|센터|주세요|어렵", re.IGNORECASE)
 _UNSUPPORTED = N_(
     "For an unsupported claim, look first at the output schema, citation check and post-condition."
 )
@@ -89,10 +88,12 @@ def stems_of(value: Any) -> set[str]:
     return {re.sub("(s|ed|ing)$", "", word) if word.isascii() else word[:2] for word in words_of(value)}
 
 
-def _topics(value: Any) -> set[str]:
-    return {
-        stem for stem in stems_of(value) if stem.isalpha() and stem[4 if stem.isascii() else 1 :]
-    } - _COURTESIES
+def _is_particular(answer: Any, question: str) -> bool:
+    """No apology or refusal, which is given to many questions; and about something that this one names."""
+    shared = {stem for stem in stems_of(answer) & stems_of(question) if stem[4 if stem.isascii() else 1 :]}
+    return bool(shared) and not any(
+        words.search(text_of(answer)) for words in (_DENIAL, _GAVE_UP, _DEFLECTION)
+    )
 
 
 def facts_of(value: Any) -> set[str]:
@@ -226,8 +227,8 @@ class Subject:
         elif are_figures and 0 < len(gone) <= 2 and 0 < len(come) <= 2:
             topic = next((word for word, figure in pairwise(old) if figure in gone), "")
             like = [topic[: 4 if topic.isascii() else 2], *sorted(gone), "→", *sorted(come)]
-        elif len(old) > 3 and self.field == "answer" and _topics(self.question) & _topics(self.old):
-            like = old  # no stock reply, so it is one mistake however it is corrected
+        elif len(old) > 3 and self.field == "answer" and _is_particular(self.old, self.question):
+            like = old  # one mistake, however it is corrected
         elif old and len(new) > 2 and self.field == "answer":
             like = [*old, "→", *new]
         else:

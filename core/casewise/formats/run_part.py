@@ -54,6 +54,14 @@ class Reading:
 
     def on_the_scale_of(self, run: GradedBy) -> Reading:
         """For further trials of a run, unless a range is given."""
+        if run.turned_over:
+            return replace(
+                self,
+                better="lower",
+                score_min=run.score_min,
+                score_max=run.score_max,
+                pass_at=run.turned(run.pass_at),
+            )
         if self.score_max is not None or (run.score_min, run.score_max, run.pass_mark) == (0, 1, 1):
             return self
         return replace(self, score_min=run.score_min, score_max=run.score_max, pass_at=run.pass_at)

@@ -27,6 +27,7 @@ from casewise.formats.verdicts import (
     is_a_metric,
     is_a_nested_metric,
     join_ticks,
+    lone_metric,
     metrics_in,
     numbers_in,
     or_not_graded,
@@ -274,6 +275,8 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
     usual = usual_paths(paths, mapping, reading.map)
     mapping |= usual
     follow(table, paths, usual.values())
+    if not reading.grade and (mapping | reading.map).keys().isdisjoint(["score", "passed"]):
+        mapping |= lone_metric(table, mapping)
     table.columns = list(dict.fromkeys([*table.columns, *paths]))
     if mapping.keys() & {"score", "passed"} and "casewise" not in table.envelope:
         table.notices += _told_of_unread(table, mapping)

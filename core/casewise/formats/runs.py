@@ -1,5 +1,6 @@
 """Files to runs: recognise each file's format, join the parts of a run, and settle its score range."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -8,6 +9,7 @@ from casewise.formats import run_table
 from casewise.formats.identity import drop_copies, number_trials, split_by_content
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, unpack
+from casewise.formats.table import key_of
 from casewise.formats.tools import (
     agentdojo,
     braintrust,
@@ -23,9 +25,14 @@ from casewise.formats.tools import (
 )
 from casewise.i18n import _, n_
 from casewise.model.base import known
-from casewise.model.result import LESS_IS_BETTER, Result
+from casewise.model.result import Result
 from casewise.model.run import GradedBy, Run
 from casewise.wording import listing, unknown
+
+_LESS_IS_BETTER = re.compile(
+    "(is|has)?(hallucinat(ions?|ed)|toxic(ity)?|bias(ed)?|harmful(ness)?|failed|failure|error|incorrect|wrong|환각|실패)"
+    "(score|rate|여부|점수)?"
+)
 
 
 class Format(Protocol):
@@ -106,10 +113,12 @@ def _join(label: str, name: str, parts: list[RunPart], reading: Reading) -> RunF
         _check_range(label, stated["evaluator"], results)
     with Source(label, b"").read_as(name):
         run = Run(**stated)
-    column = first.mapping.get("score", "") if name == "table" else ""
-    if (
-        reading.better == "lower" or (not reading.better and LESS_IS_BETTER.match(column))
-    ) and not reading.grade:
+    by_name = name == "table" and _LESS_IS_BETTER.fullmatch(
+        key_of(first.mapping.get("score", "").rpartition(".")[2])
+    )
+    if (reading.better == "lower" if reading.better else by_name) and not (
+        reading.grade or run.evaluator.turned_over
+    ):
         _turn_over(run.evaluator, results)
         notices.append(
             _(
@@ -124,12 +133,9 @@ def _join(label: str, name: str, parts: list[RunPart], reading: Reading) -> RunF
 
 
 def _turn_over(scale: GradedBy, results: list[Result]) -> None:
-    def turned(score: float | None) -> float | None:
-        return None if score is None else round(scale.score_min + scale.score_max - score, 12)
-
-    scale.pass_at = turned(scale.pass_at)
+    scale.pass_at, scale.turned_over = scale.turned(scale.pass_at), True
     for result in results:
-        result.score = turned(result.score)
+        result.score = scale.turned(result.score)
 
 
 def _unscore_blanks(scale: GradedBy, results: list[Result]) -> list[str]:

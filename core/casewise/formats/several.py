@@ -39,14 +39,8 @@ def join_sheets(parts: list[RunPart]) -> list[RunPart]:
 
 def _without_spares(parts: list[RunPart]) -> list[RunPart]:
     """Those that are not filled in yet, or only copy a few rows of another."""
-    graded = [
-        {
-            (r.case_id, r.question, r.score, r.passed)
-            for r in part.results
-            if (r.score, r.passed) != (None, None)
-        }
-        for part in parts
-    ]
+    told = ({(r.case_id, r.question, r.score, r.passed, r.error) for r in part.results} for part in parts)
+    graded = [{row for row in rows if row[2:] != (None, None, None)} for rows in told]
     is_spare = [any(own < other and 2 * len(own) < len(other) for other in graded) for own in graded]
     spare, kept = (
         [part for part, found in zip(parts, is_spare, strict=True) if found == wanted]

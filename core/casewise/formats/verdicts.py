@@ -14,17 +14,18 @@ from casewise.formats.source import Record
 from casewise.formats.table import Table, key_of
 from casewise.i18n import _
 from casewise.model.base import keyword, known
+from casewise.model.result import NO_SURE_MERIT
 from casewise.wording import listing
 
 NOT_GRADED = {"error", "errored", "timeout", "timed_out", "cancelled", "skipped", "오류", "에러"}
 UNTESTED = {"blocked", "untested", "not run", "not tested", "n/t", "미실시"}
 # By `key_of`. Those of the call speak of the answer where nothing else does.
 OF_THE_ANSWER = re.compile(
-    "(final|overall|(re)?test|최종|재검|\\d차|테스트|평가|채점)?(result|outcome|verdict|결과|판정)(passfail|pf|ox)?"
+    "(final|overall|(re)?test|최종|재검|테스트|평가|채점)?(result|outcome|verdict|결과|판정)(passfail|pf|ox)?"
     "|evaluation|judge?ment|statuspassfail|평가|채점|정오"
 )
 OF_THE_CALL = re.compile("success|status|상태|성공여부")
-_OF_A_QUALITY = re.compile("correctness|accuracy|정확성|정확도")
+_OF_A_QUALITY = re.compile(r"correctness|accuracy|정확성|정확도|\d차(결과|판정)")
 OPPOSITES = {"pass": "fail", "passed": "failed", "통과": "실패", "합격": "불합격"}
 TICKS = {"x", "v", "●", "√", *cells.TRUE}
 TOPS = {"scoremax", "maxscore", "만점"}
@@ -162,13 +163,19 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
 
     if "score" in mapping | reading.map:
         return found
-    columns = [column for key, column in free.items() if _RATING.fullmatch(key)]
-    metrics = [
-        c for c in metrics_in(table, mapping) if _A_METRIC.search(key_of(c)) and c not in found.values()
-    ]
-    if not columns and len(metrics) == 1 and _OF_BEING_RIGHT.search(key_of(metrics[0])):
-        columns, found = metrics, {} if OF_THE_CALL.fullmatch(key_of(found.get("passed"))) else found
-    return found | known(score=next(filter(is_score, columns), None))
+    ratings = (column for key, column in free.items() if _RATING.fullmatch(key) and is_score(column))
+    return found | known(score=next(ratings, None))
+
+
+def lone_metric(table: Table, mapping: dict[str, str]) -> dict[str, str]:
+    """As the score of a table with no other grade, if it says whether an answer is right."""
+    metrics = [column for column in metrics_in(table, mapping) if _A_METRIC.search(key_of(column))]
+    fits = (
+        len(metrics) == 1
+        and _OF_BEING_RIGHT.search(key_of(metrics[0]))
+        and not NO_SURE_MERIT.search(metrics[0])
+    )
+    return {"score": metrics[0]} if fits else {}
 
 
 def _passed_in(

@@ -12,11 +12,11 @@ from casewise.model.event import Event
 Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
 Measure = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
-# What the name of a score can tell of it.
-LESS_IS_BETTER = re.compile(
-    r"(?i)(?!.*(?:\b|_)(?:non?|not|free)(?:\b|_))(?!.*less).*(?:toxic|halluc|(?<!un)bias|harm(?!on)|leak|error|perplex|fail|환각|실패)"
+# In the name of a score, these leave it open whether more is better.
+NO_SURE_MERIT = re.compile(
+    "(?i)toxic|halluc|bias|(?<!p)harm|leak|risk|violat|refus|error|fail|wrong|incorrect|inaccura|mismatch|loss|distance|"
+    "perplex|latency|cost|token|length|환각|실패|오류|위험"
 )
-NO_MERIT = re.compile("(?i)latency|cost|token|length")
 MARKS = {"tier", "suite", "tags", "holdout", "control", "variant_of"}
 OF_THE_CASE = {"question", "reference_answer", "history", "environment", *MARKS}
 

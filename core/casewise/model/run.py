@@ -25,6 +25,7 @@ class GradedBy(Model):
     score_min: FiniteFloat = 0
     score_max: FiniteFloat = 1
     pass_at: FiniteFloat | None = None
+    turned_over: bool | None = None  # its file's lowest score was the best
     sample: float | None = None  # the share of a judge's results that reviewers re-check
     settings: dict[str, Any] | None = None  # all that bears on the grade, where casewise did the grading
 
@@ -48,6 +49,9 @@ class GradedBy(Model):
     @property
     def pass_mark(self) -> float:
         return self.score_max if self.pass_at is None else self.pass_at
+
+    def turned(self, score: float | None) -> float | None:
+        return None if score is None else round(self.score_min + self.score_max - score, 12)
 
     @property
     def label(self) -> str:

@@ -38,6 +38,10 @@ def _pairs(cases: list[Case], earlier: list[Case]) -> list[tuple[Case, Case]]:
     pairs = [(now[question][0], before[question][0]) for question in once]
     left = {old.id: old for old in earlier if plain(old.question) not in once}
     for new in (case for case in cases if plain(case.question) not in once and case.id in left):
-        if Indel.normalized_similarity(new.question[:2000], left[new.id].question[:2000]) >= LEAST_LIKENESS:
-            pairs.append((new, left[new.id]))
+        old = left[new.id]
+        if (
+            old.holdout
+            or Indel.normalized_similarity(new.question[:2000], old.question[:2000]) >= LEAST_LIKENESS
+        ):
+            pairs.append((new, old))
     return pairs

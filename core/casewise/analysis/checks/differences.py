@@ -11,6 +11,7 @@ from casewise.analysis.noise import MOST_TRIALS, SLICES_LEVEL
 from casewise.analysis.tools import traced
 from casewise.i18n import _, n_
 from casewise.model.case import violation_text
+from casewise.model.result import NO_SURE_MERIT
 from casewise.wording import clip, listing, n_listed
 
 TOOL_CASES, TOOL_SHARE = 3, 0.2
@@ -64,15 +65,20 @@ def _taken_together(e: Evidence) -> Findings:
         )
         yield Finding(status, message, way_out, pairs.named(pairs.mask(np.concatenate(list(often.values())))))
     named = [] if noise.dropped or e.evaluator_changes else e.dimensions
-    if worse := [
-        f for f in named if f.p_worse <= SLICES_LEVEL / len(named) and abs(f.rise or 0) >= TELLING_RISE
-    ]:
-        scores = "; ".join(f"{clip(figure.label, 40)} {figure.values_text}" for figure in worse[:3])
-        message = _(
-            "Scores that do not decide what passes got worse, more than chance explains: {scores}.",
-            scores=scores,
-        )
-        yield Finding("alert" if status == "alert" else "hold", message, way_out)
+    for figure in (figure for figure in named if figure.p_moved <= SLICES_LEVEL / len(named)):
+        before, after = figure.before or 0, figure.after or 0
+        values = {"name": clip(figure.label, 40), "values": figure.values_text}
+        if abs(after - before) < TELLING_RISE * max(1, abs(before)):
+            continue
+        if NO_SURE_MERIT.search(figure.label):
+            message = _("{name} moved by more than chance explains: {values}.", **values)
+            yield Finding("alert", message, _("Check which way is the better one."))
+        elif after < before:
+            message = _(
+                "{name}, which does not decide what passes, fell by more than chance explains: {values}.",
+                **values,
+            )
+            yield Finding("alert" if status == "alert" else "hold", message, way_out)
 
 
 def tools(e: Evidence) -> Findings:

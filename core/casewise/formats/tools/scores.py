@@ -16,7 +16,7 @@ from casewise.formats.table import key_of, read_tables
 from casewise.i18n import _
 from casewise.model.base import fingerprint
 from casewise.model.event import Event
-from casewise.model.result import LESS_IS_BETTER, NO_MERIT, Result
+from casewise.model.result import NO_SURE_MERIT, Result
 from casewise.model.values import parse_json
 from casewise.wording import unknown
 
@@ -114,7 +114,7 @@ def scored(
         key=lambda n: (
             n != usual,
             not _LIKELY.search(n),
-            bool(LESS_IS_BETTER.match(n) or NO_MERIT.search(n)),
+            bool(NO_SURE_MERIT.search(n)),
             n in unbounded,
             n,
         ),

@@ -71,7 +71,8 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
             chosen["proposal"] = grid.selectbox(_("Proposal"), proposed, at, placeholder="–") or ""
         chosen["name"] = grid.text_input(_("Name"), placeholder=_("Made for you if empty"))
         last = next((row for row in earlier if row.run.agent == called), None)
-        limits = model_fields(Limits, running.limits_after(ws, last), f"{key} {agent}", 4)
+        usual = running.limits_after(ws, last)
+        limits = model_fields(Limits, usual, f"{key} {usual}", 4)
         if st.button(_("Start the run"), f"start {key}", type="primary"):
             with attempt():
                 row = running.start(ws, validate(Evaluation, parsed(chosen | limits), _("The run")), key)
