@@ -9,6 +9,7 @@ from casewise.analysis.outcome import passes
 from casewise.errors import CasewiseError
 from casewise.formats.written import validate
 from casewise.grading.evaluators import Evaluator, grade_all, graded_by
+from casewise.grading.grader import mentions
 from casewise.model.case import Assertions, CaseLabel
 from casewise.model.result import Result
 from tests.helpers import called
@@ -299,3 +300,22 @@ def test_a_slow_judge_times_out(endpoint):
         "within 0.1 s"
         in graded(judge(endpoint(lambda _request: time.sleep(1)), timeout_seconds=0.1), "x")[1].error
     )
+
+
+@pytest.mark.parametrize(
+    ("answer", "reference", "expected"),
+    [
+        ("Yes. Note that you need a receipt.", "No", False),
+        ("No, sale items are final.", "No", True),
+        ("You are ineligible.", "eligible", False),
+        ("It was refunded.", "refund", True),
+        ("There are no fees.", "fee", True),
+        ("It costs 30USD.", "USD", True),
+        ("환불이 불가능합니다.", "가능", False),
+        ("환불가능합니다. API로 신청하세요.", "API", True),
+        ("교환가능합니다.", "가능", True),
+        ("환불가능합니다.", "가능", True),
+    ],
+)
+def test_a_reference_inside_another_word_does_not_count(answer, reference, expected):
+    assert mentions(answer, reference, ignore_case=False) is expected

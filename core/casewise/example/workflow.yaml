@@ -67,6 +67,8 @@ jobs:
           few_errors='import json, sys; run = json.load(sys.stdin); sys.exit(run["errors"] > 0.05 * run["results"])'
           if casewise show "$GITHUB_SHA" --json | python -c "$few_errors"; then
             casewise export "$GITHUB_SHA" -o baseline.json
+          else
+            echo "::warning::Too many errors, so the baseline stays as it was. Run this job again."
           fi
       - uses: actions/cache/save@v4
         if: ${{ !cancelled() && github.event_name == 'push' && hashFiles('casewise.md') != '' }}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from unicodedata import normalize
 
@@ -19,6 +20,8 @@ from casewise.model.result import Result
 _MINUS = r"(?<![\w%)”])(?<!\w\*\*)[-−]"
 _STARTS_A_NUMBER = rf"(?<!\d)(?<![\d\s]\.)(?<!^\.)(?<!{_MINUS})(?<!{_MINUS}\$)(?!(?<=\d,)\d{{3}}(?!\d))"
 _ENDS_A_NUMBER = r"(?!\d|,\d{3}(?!\d)|(?!(?<=\d{4})\.\d\d?\.\d)\.0*[1-9])"
+_STARTS = {r"\d": _STARTS_A_NUMBER, "[A-Za-z]": "(?<![A-Za-z])", "[가-힣]": "(?<!(?<![가-힣])[불미비무])"}
+_ENDS = {r"\d$": _ENDS_A_NUMBER, "^[A-Za-z]{1,3}$": "(?=s?(?![A-Za-z]))"}  # a longer word may take any ending
 
 
 @dataclass
@@ -93,22 +96,29 @@ class Grader(Runnable):
 
 
 def mentions(text: str, words: str, ignore_case: bool) -> bool:
-    """Whether the text holds these words, a number at either end of them being no part of a longer or negative one."""
+    """Whether the text holds these words, and not just as part of another number, or of a word that may say otherwise."""
     text, words = (
         part.casefold() if ignore_case else part for part in (normalize("NFC", text), plain(words))
     )
-    is_there = words in plain(text)
-    if not is_there or not (words[:1].isdecimal() or words[-1:].isdecimal()):
-        return is_there
-    pattern = r"\s+".join(map(re.escape, words.split()))
-    if words[0].isdecimal():
-        pattern = _STARTS_A_NUMBER + pattern
-    if words[-1].isdecimal():
-        pattern += _ENDS_A_NUMBER
-    readings = [text.strip()]
+    if words not in plain(text):
+        return False
+    start = next((edge for first, edge in _STARTS.items() if re.match(first, words)), "")
+    end = next((edge for last, edge in _ENDS.items() if re.search(last, words)), "")
+    readings = [text]
     if re.search(r"\n[ \t]*-", text) and not re.fullmatch(r"[\d.,%]+", words):  # a list's dashes are bullets
         readings.append(re.sub(r"(?m)^[ \t]*-", "", text))
-    return any(re.search(pattern, reading) for reading in readings)
+    starts, ends = re.compile(start).match, re.compile(end).match  # of few patterns, so each is compiled once
+    return any(
+        starts(reading, at) and ends(reading, at + len(words))
+        for reading in map(plain, readings)
+        for at in _places(words, reading)
+    )
+
+
+def _places(words: str, text: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(words, at + 1)) >= 0:
+        yield at
 
 
 def unfenced(text: str) -> str:

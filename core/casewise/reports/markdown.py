@@ -62,7 +62,13 @@ def markdown_report(compared: Compared) -> str:
     is_over = comparison.verdict == "pass" and e.baseline and not remote  # nowhere to decide
     step = inert(comparison.next_step)
     if comparison.offers_shared_cases:
-        step += " " + _("For that, label the pull request `shared-cases`, or give the gate `--shared-cases`.")
+        step += " " + _(
+            "To go on without the cases that differ, label the pull request `shared-cases` (`--shared-cases`)."
+        )
+    elif comparison.verdict == "hold" and compared.trigger == "pull_request" and not remote:
+        step += " " + _(
+            "With no server, to accept is to merge all the same: the merge records the next baseline."
+        )
     blocks = [
         f"## {SYMBOLS[comparison.verdict]} casewise: {comparison.title} (`{comparison.verdict}`)",
         inert(f"{comparison.why} {comparison.alerts_line}"),

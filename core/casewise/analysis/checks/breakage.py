@@ -80,13 +80,17 @@ def _drops(e: Evidence) -> Findings:
 
 def golden(e: Evidence) -> Findings:
     pairs = e.pairs
-    cases = pairs.tier == "golden"
+    cases, still = pairs.tier == "golden", pairs.new.has("tier", "golden")
     if not cases.any():
         yield Finding("skipped", _("No case is golden."))
     if ids := pairs.named(cases & pairs.new.fails):
         message = n_listed("{n} golden case fails: {ids}.", "{n} golden cases fail: {ids}.", ids)
         tolerated = 1 - len(ids) / cases.sum() >= e.policy.conditions.golden_set - 1e-9
         way_out = _("Fix the agent on the golden cases, and run it again.")
+        if still.any() and not (pairs.new.fails & still).any():
+            way_out = _(
+                "That tier is the baseline's. Fix the agent, or have a lead keep the change all the same."
+            )
         yield Finding("alert" if tolerated else "block", message, way_out, ids)
     if ids := pairs.named(cases & (pairs.new.all_trials == 0)):
         message = n_listed(
@@ -94,7 +98,10 @@ def golden(e: Evidence) -> Findings:
             "{n} golden cases have no usable result: {ids}.",
             ids,
         )
-        yield Finding("hold", message, _("Run the candidate on these cases."), ids)
+        way_out = _(
+            "Run the candidate on these cases. To retire one, have a lead keep the change all the same."
+        )
+        yield Finding("hold", message, way_out, ids)
     all_pass = n_("The {n} golden case passes.", "All {n} golden cases pass.", int(cases.sum()))
     yield Finding("ok", all_pass)
 
