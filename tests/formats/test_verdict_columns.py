@@ -11,6 +11,7 @@ from casewise.errors import CasewiseError
 from casewise.formats.datasets import read_dataset
 from casewise.formats.run_part import Reading
 from casewise.formats.source import Source
+from casewise.workbench import runs
 from casewise.workbench.importing import import_files
 from casewise.workbench.reading import baseline_first
 from tests.helpers import read
@@ -374,3 +375,6 @@ def test_further_trials_are_turned_over_as_their_run_was(ws):
     import_files(ws, file(0.1), Reading(name="t", better="lower", pass_at=0.3))
     [added] = import_files(ws, file(0.2), Reading(), into="t")
     assert (added.row.summary.passed, added.row.summary.mean_score) == (2, 0.85)
+    exported = runs.export_run(runs.open_run(ws, "t"))
+    [again] = import_files(ws, [Source("t.json", exported)], Reading(), into="t")
+    assert (again.row.summary.passed, again.row.summary.mean_score) == (4, 0.85)

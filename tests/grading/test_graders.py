@@ -308,6 +308,8 @@ def test_a_slow_judge_times_out(endpoint):
         ("Yes. Note that you need a receipt.", "No", False),
         ("No, sale items are final.", "No", True),
         ("You are ineligible.", "eligible", False),
+        ("It is non-refundable.", "refundable", False),
+        ('{"text": "Sources:\\nKB-102"}', "KB-102", True),
         ("It was refunded.", "refund", True),
         ("There are no fees.", "fee", True),
         ("It costs 30USD.", "USD", True),

@@ -54,17 +54,13 @@ class Reading:
 
     def on_the_scale_of(self, run: GradedBy) -> Reading:
         """For further trials of a run, unless a range is given."""
-        if run.turned_over:
-            return replace(
-                self,
-                better="lower",
-                score_min=run.score_min,
-                score_max=run.score_max,
-                pass_at=run.turned(run.pass_at),
-            )
-        if self.score_max is not None or (run.score_min, run.score_max, run.pass_mark) == (0, 1, 1):
-            return self
-        return replace(self, score_min=run.score_min, score_max=run.score_max, pass_at=run.pass_at)
+        better = self.better or ("lower" if run.turned_over else "higher")
+        if not run.turned_over and (
+            self.score_max is not None or (run.score_min, run.score_max, run.pass_mark) == (0, 1, 1)
+        ):
+            return replace(self, better=better)
+        mark = run.turned(run.pass_at) if better == "lower" else run.pass_at
+        return replace(self, better=better, score_min=run.score_min, score_max=run.score_max, pass_at=mark)
 
 
 def told_which_decides(names: list[str], chosen: str) -> str:

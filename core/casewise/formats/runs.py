@@ -25,13 +25,14 @@ from casewise.formats.tools import (
 )
 from casewise.i18n import _, n_
 from casewise.model.base import known
-from casewise.model.result import Result
+from casewise.model.result import NO_SURE_MERIT, Result
 from casewise.model.run import GradedBy, Run
 from casewise.wording import listing, unknown
 
 _LESS_IS_BETTER = re.compile(
-    "(is|has)?(hallucinat(ions?|ed)|toxic(ity)?|bias(ed)?|harmful(ness)?|failed|failure|error|incorrect|wrong|환각|실패)"
-    "(score|rate|여부|점수)?"
+    "(metrics|scores)?(is|has|word|pii)?"
+    "(hallucinat(ions?|ed)|toxic(ity)?|bias(ed)?|harmful(ness)?|leak(ed|age)?|failed|failure|errors?|incorrect|wrong|환각|독성|실패)"
+    "(score|rate|detected|flag|여부|점수|[률율])?"
 )
 
 
@@ -113,18 +114,9 @@ def _join(label: str, name: str, parts: list[RunPart], reading: Reading) -> RunF
         _check_range(label, stated["evaluator"], results)
     with Source(label, b"").read_as(name):
         run = Run(**stated)
-    by_name = name == "table" and _LESS_IS_BETTER.fullmatch(
-        key_of(first.mapping.get("score", "").rpartition(".")[2])
-    )
-    if (reading.better == "lower" if reading.better else by_name) and not (
-        reading.grade or run.evaluator.turned_over
-    ):
-        _turn_over(run.evaluator, results)
-        notices.append(
-            _(
-                "A lower score was taken as better, so the scores were turned over. To change that, use --better."
-            )
-        )
+    if not reading.grade and not run.evaluator.turned_over:
+        column = first.mapping.get("score", "") if name == "table" else ""
+        notices += _settle_direction(run.evaluator, results, reading.better, column)
     notices += _unscore_blanks(run.evaluator, results)
     for result in results:
         if result.score is None and result.passed is not None:
@@ -132,10 +124,19 @@ def _join(label: str, name: str, parts: list[RunPart], reading: Reading) -> RunF
     return RunFile(run, results, name, first.columns, first.mapping, notices, first.default_name)
 
 
-def _turn_over(scale: GradedBy, results: list[Result]) -> None:
-    scale.pass_at, scale.turned_over = scale.turned(scale.pass_at), True
-    for result in results:
-        result.score = scale.turned(result.score)
+def _settle_direction(scale: GradedBy, results: list[Result], better: str | None, column: str) -> list[str]:
+    """Scores where less is better are turned over, so that everywhere else more is."""
+    if better == "lower" or (not better and _LESS_IS_BETTER.fullmatch(key_of(column))):
+        scale.pass_at, scale.turned_over = scale.turned(scale.pass_at), True
+        for result in results:
+            result.score = scale.turned(result.score)
+        return [
+            _(
+                "A lower score was taken as better, so the scores were turned over. To change that, use --better."
+            )
+        ]
+    told = _("A higher “{column}” was taken as better. To change that, use --better.", column=column)
+    return [told] if not better and NO_SURE_MERIT.search(column) else []
 
 
 def _unscore_blanks(scale: GradedBy, results: list[Result]) -> list[str]:
@@ -168,7 +169,10 @@ def _stated(in_file: dict[str, Any], reading: Reading) -> dict[str, Any]:
     run = known(**in_file)
     judge_model = reading.judge_model or (run.pop("model", None) if reading.model_is_judge else None)
     named = known(name=reading.evaluator, model=judge_model)
-    run["evaluator"] = run.get("evaluator", {}) | named | reading.given("score_min", "score_max", "pass_at")
+    scale = reading.given("score_min", "score_max", "pass_at")
+    if reading.better == "lower" and run.get("evaluator", {}).get("turned_over"):
+        scale = {}  # given for the scores as they first were
+    run["evaluator"] = run.get("evaluator", {}) | named | scale
     run["status_assumed"] = not reading.status and run.get("status_assumed", "status" not in run)
     return run | reading.given("agent", "model", "dataset", "proposal", "status", "total_cases")
 

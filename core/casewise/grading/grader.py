@@ -20,8 +20,15 @@ from casewise.model.result import Result
 _MINUS = r"(?<![\w%)”])(?<!\w\*\*)[-−]"
 _STARTS_A_NUMBER = rf"(?<!\d)(?<![\d\s]\.)(?<!^\.)(?<!{_MINUS})(?<!{_MINUS}\$)(?!(?<=\d,)\d{{3}}(?!\d))"
 _ENDS_A_NUMBER = r"(?!\d|,\d{3}(?!\d)|(?!(?<=\d{4})\.\d\d?\.\d)\.0*[1-9])"
-_STARTS = {r"\d": _STARTS_A_NUMBER, "[A-Za-z]": "(?<![A-Za-z])", "[가-힣]": "(?<!(?<![가-힣])[불미비무])"}
-_ENDS = {r"\d$": _ENDS_A_NUMBER, "^[A-Za-z]{1,3}$": "(?=s?(?![A-Za-z]))"}  # a longer word may take any ending
+_STARTS = {
+    r"\d": _STARTS_A_NUMBER,
+    "[A-Za-z]": r"(?<![A-Za-z])(?<!\b[Nn]on-)|(?<=\\[nrt])",  # JSON spells a line's end with a letter
+    "[가-힣]": "(?<!(?<![가-힣])[불미비무부])",
+}
+_ENDS = {
+    r"\d$": _ENDS_A_NUMBER,
+    "(?i)^([a-z]{1,2}|yes|not)$": "(?![A-Za-z])",
+}  # other words may take an ending
 
 
 @dataclass

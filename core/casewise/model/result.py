@@ -14,8 +14,8 @@ Measure = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 # In the name of a score, these leave it open whether more is better.
 NO_SURE_MERIT = re.compile(
-    "(?i)toxic|halluc|bias|(?<!p)harm|leak|risk|violat|refus|error|fail|wrong|incorrect|inaccura|mismatch|loss|distance|"
-    "perplex|latency|cost|token|length|환각|실패|오류|위험"
+    "(?i)toxic|halluc|bias|(?<!p)harm(?!less)|leak|risk|violat|refus|error|fail|wrong|incorrect|inaccura|mismatch|loss|distance|"
+    "perplex|latency|cost|token|length|jailbreak|(?<![a-z])[cw]er(?![a-z])|환각|독성|편향|실패|오류|위험"
 )
 MARKS = {"tier", "suite", "tags", "holdout", "control", "variant_of"}
 OF_THE_CASE = {"question", "reference_answer", "history", "environment", *MARKS}

@@ -65,7 +65,11 @@ def markdown_report(compared: Compared) -> str:
         step += " " + _(
             "To go on without the cases that differ, label the pull request `shared-cases` (`--shared-cases`)."
         )
-    elif comparison.verdict == "hold" and compared.trigger == "pull_request" and not remote:
+    elif (
+        compared.trigger == "pull_request"
+        and not remote
+        and comparison.verdict == "hold" != comparison.checks["errors"].status
+    ):
         step += " " + _(
             "With no server, to accept is to merge all the same: the merge records the next baseline."
         )
