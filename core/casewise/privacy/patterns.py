@@ -48,8 +48,9 @@ RULES = {
         Rule("bearer :// ", r"(?i:bearer) ([A-Za-z0-9._~+/=-]{16,4000})|://[^\s:/@]{1,100}:([^\s/@]{1,200})@"),
         Rule("curl", r"\bcurl\b[^\n;&|]{0,300}? (?:-u|--user) ['\"]?[^\s:]{1,100}:([^\s'\"$]{3,200})"),
         Rule("authorization", r"(?i:authorization\W{1,6}(?:basic|token|bearer)) ([A-Za-z0-9._~+/=-]{4,4000})"),
-        Rule("pass pin key 비밀번호 비번 암호 인증 도어락 현관 otp", r"(?:(?i:password|passcode|api[ _-]?key|\bPIN)(?: (?:is|to|was))?|(?:비밀번호|비번|암호|인증 ?(?:번호|코드)|(?:도어락|현관문?|OTP(?: ?번호| ?숫자)?)(?=[는은 ]{1,2}[#*\d]{4,9}(?![\d원])))[는은가를을]?)"
+        Rule("pass pin key 비밀번호 비번 암호 인증 otp", r"(?:(?i:password|passcode|api[ _-]?key|\bPIN)(?: (?:is|to|was))?|(?:비밀번호|비번|암호|인증 ?(?:번호|코드)|(?:OTP(?: ?번호| ?숫자)?)(?=[는은 ]{1,2}[#*\d]{4,9}(?![\d원])))[는은가를을]?)"
              r"[:= ]{1,3}[\"'`]?([!-~]{3,200}?)(?=[\"'`]?[.,;]?(?:[^!-~]|$)|[\"'`][,}])", lambda value: not re.fullmatch(r"[A-Za-z-]+[?!.:*]*|\d\d?[~-]\d\d", value) and any(map(str.isalnum, value))),
+        Rule("현관 도어락 출입", r"(?:현관문?|도어락|출입) ?(?:비밀번호|비번|번호)?[은는이가:]? ?((?:(?:[#*종]|열쇠) ?){0,2}\d{3,8}(?: ?(?:[#*]|(?:종|열쇠)(?![가-힣])|\d{3,8})){0,4})(?![\d호동원])"),
         Rule("pass pw", r"(?i:password|\bpw)(?: (?:on|for|you|I) [a-z ]{1,24}?)? (?:is|was) ([!-~]{5,100}?)[.,]?(?!\S)|(?<!\S)([!-~]{6,100}) as my (?:password|pw)",
              lambda value: _digits(value) and re.search("[A-Za-z]", value)),
         Rule("code safe", r"(?i:(?:pass|gate |door |entry |access |verification |time )code|key ?safe|code (?:you|u|they) (?:sent|texted)(?: me)?)(?: is| was)?[: ]{1,3}([#*]?\d{3,8}(?: \d{3})?#?)(?![\w-])"),
@@ -83,8 +84,8 @@ RULES = {
         Rule("#", rf"{NUM_L}(?:\d{{4}}([ -])[\d*]{{4}}\1[\d*]{{4}}\1\d{{4}}|3\d{{3}}[ -]\d{{6}}[ -]\d{{5}}){NUM_R}()"),
         Rule("카드 card visa amex", r"(?:카드|(?i:\b(?:card|visa|amex)))(?: ?번호| number)?[는은가]?[: ]{0,3}(\d{15,16})(?!\d)"),
         Rule("######", rf"{NUM_L}[2-69]\d{{14,15}}{NUM_R}", _luhn),
-        Rule("card certificate paypal ending last 끝", rf"{L}((?:[a-z]{{2,12}}_)?(?:card|certificate|paypal)_\d{{4,20}})"
-             r"|(?:(?i:ending (?:in|with)|last (?:four|4) digits(?: are)?)|끝 ?(?:자리|번호)[가는]?)[:*\s]{1,5}(\d{4})(?!\d)"),
+        Rule("card certificate paypal ending last 끝 카드", rf"{L}((?:[a-z]{{2,12}}_)?(?:card|certificate|paypal)_\d{{4,20}})"
+             r"|(?:(?i:ending (?:in|with)|last (?:four|4) digits(?: are)?)|(?:끝|카드 ?뒷) ?(?:자리|번호)[가는]?)[:*\s]{1,5}(\d{4})(?!\d)"),
     ],
     "phone": [
         Rule("공일 영일", r"[공영]일[공영일육칠팔구](?:[ ,.-]{0,2}(?:에 )?[공영일이삼사오육륙칠팔구]){7,8}"),
@@ -132,6 +133,7 @@ RULES = {
         Rule("street avenue blvd crescent close road lane", r"(?:(?<=\bat )|(?<=\bto )|(?<=\bis ))\d{1,5}(?: (?!(?:the|a|an|of|on|in|to|for|and|per|until|days|main|one|two|way)\b)[a-z]{3,20}){1,2} "
              r"(?:(?:street|avenue|blvd|crescent)\b|(?:close|road|lane)(?=,))(?:, [a-z ]{3,20} [a-z]{1,2}\d\d? \d[a-z]{2}\b)?"),
         Rule("가#", r"(?<![가-힣])(?:[가-힣]{2,6}\d?동 )?[가-힣]{0,12}(?:마을|아파트|빌라|주공|래미안|푸르지오|자이|힐스테이트|아이파크|캐슬|더샵)(?: ?\d{1,2}단지)? \d{1,4}-\d{3,4}(?!\d)"),
+        Rule("가#", r"[가-힣]{2}[로길] ?\d{1,5}(?:-\d{1,4})?,? (\d{3,4}-\d{3,4})(?![\d-])"),
         Rule("동 리", r"(?<![가-힣])[가-힣]{2,5}\d?[동리] \d{3,4}-\d{1,2}(?![\d일개원건%년월회번시분주명-])"),
         Rule("#", rf"{L}\d{{1,6}}(?: (?:[A-Z][a-z]{{0,20}}\.?|\d{{1,3}}(?:st|nd|rd|th))){{1,4}} "
              rf"(?:Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Court|Ct|Way|Place|Pl|Terrace|Parkway|Crescent|Circle|Close(?=, )|Gardens){R}"

@@ -20,9 +20,11 @@ def count_by_agent(db: Session) -> Sequence[Any]:
     return db.connection().execute(select(*by, func.count()).group_by(*by)).all()
 
 
-def last_trace_times(db: Session) -> dict[str, datetime]:
-    query = select(col(TraceRow.agent), func.max(TraceRow.time)).group_by(col(TraceRow.agent))
-    return dict(db.connection().execute(query).all())
+def last_trace_times(db: Session) -> dict[tuple[str, str], datetime]:
+    """By agent and tags."""
+    by = (col(TraceRow.agent), col(TraceRow.tags))
+    rows = db.connection().execute(select(*by, func.max(TraceRow.time)).group_by(*by))
+    return {(agent, tags): time for agent, tags, time in rows}
 
 
 def item_facts(db: Session, likeness: str | None = None) -> Sequence[Any]:

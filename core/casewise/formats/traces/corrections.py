@@ -24,7 +24,7 @@ def _value(value: object, _habits: cells.Habits) -> object:
 
 _DAYS = "수정일 수정일자 수정날짜 정정일 date 날짜 일자 작성일 등록일 접수일".split()  # the likeliest first
 FIELDS = {
-    "trace_id": Column(cells.as_id, "run_id trace 트레이스id request_id"),
+    "trace_id": Column(cells.as_id, "run_id trace 트레이스id request_id conversation_id 대화id 상담id"),
     "field": Column(cells.as_id, "step 필드 항목"),
     "old": Column(
         _value,

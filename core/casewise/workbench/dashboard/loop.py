@@ -67,7 +67,7 @@ class Recurrence:
     fix: DecisionRow | None
     before: Spell | None  # None if the dates start after the fix
     since: Spell | None
-    is_watched: bool  # the agent has a trace from after the fix
+    is_watched: bool  # there is a trace like its own from after the fix
 
 
 class Loop:
@@ -122,9 +122,8 @@ class Loop:
             before = None if at and scope.since and at <= scope.since else self._spell(pin, items, None, at)
             about = (pin.case_id, _title(pin.case), pin.dataset, pin.root_cause, json.loads(pin.tags))
             since = self._spell(pin, items, at, None) if at else None
-            found.append(
-                Recurrence(*about, fix, before, since, bool(at and self.last_heard[pin.agent] >= at))
-            )
+            is_watched = at and since and (since.count or self.last_heard[pin.agent, pin.tags] >= at)
+            found.append(Recurrence(*about, fix, before, since, bool(is_watched)))
         return found
 
     def _spell(self, pin: Any, items: list[Any], since: datetime | None, until: datetime | None) -> Spell:
@@ -207,7 +206,7 @@ class Loop:
         days = [
             (now() - item.added_at) / timedelta(days=1)
             for item in self.every_item
-            if item.state != "done" and board.scope.covers(item.time)
+            if item.state not in ("done", "security") and board.scope.covers(item.time)
         ]
         title = _("Median age of the queue")
         if not days:
