@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from casewise.analysis.triage import NUMBER, STAND_IN, Subject, facts_of, figures_of, says, text_of, words_of
+from casewise.analysis.triage import Subject
+from casewise.analysis.words import NUMBER, STAND_IN, facts_of, figures_of, says, text_of, words_of
 from casewise.i18n import _
 from casewise.model.base import canonical, plain
 from casewise.model.case import Assertions, CannedReply, Case, CaseLabel, Environment, ExpectedCall

@@ -15,7 +15,7 @@ import streamlit as st
 from pydantic_core import to_json
 from streamlit.components.v2 import component
 
-from casewise.analysis.triage import has_masked_amounts
+from casewise.analysis.words import has_masked_amounts
 from casewise.errors import CasewiseError
 from casewise.i18n import _, known_language, language, zone
 from casewise.model.case import Dataset

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from casewise.analysis import pinning
-from casewise.analysis.triage import Subject, text_of
+from casewise.analysis.triage import Subject
+from casewise.analysis.words import text_of
 from casewise.errors import CasewiseError, ConflictError
 from casewise.formats.written import validate
 from casewise.grading.sql import Sql

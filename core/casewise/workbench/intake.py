@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from casewise.analysis.triage import gist_of, text_of
+from casewise.analysis.words import gist_of, text_of
 from casewise.model.base import grouped, now
 from casewise.model.trace import Story, Trace
 from casewise.privacy.masker import Masker

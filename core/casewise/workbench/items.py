@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 from datetime import datetime
 
-from casewise.analysis.triage import Subject, text_of
+from casewise.analysis.triage import Subject
+from casewise.analysis.words import text_of
 from casewise.errors import NotFoundError
 from casewise.i18n import _
 from casewise.model.trace import Story, Trace

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from casewise.analysis.triage import LOOK_FIRST
+from casewise.analysis.suggestions import LOOK_FIRST
 from casewise.errors import CasewiseError, NotFoundError
 from casewise.formats.written import read_document, validate
 from casewise.i18n import _

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from casewise.analysis.triage import text_of
+from casewise.analysis.words import text_of
 from casewise.errors import CasewiseError, ConflictError, ForbiddenError, NotFoundError
 from casewise.formats.source import Source, read_path
 from casewise.formats.traces import read_traces, trace_of

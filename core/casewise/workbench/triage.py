@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from casewise.analysis import pinning
-from casewise.analysis.triage import Subject, suggest
+from casewise.analysis.suggestions import suggest
+from casewise.analysis.triage import Subject
 from casewise.errors import ConflictError
 from casewise.i18n import _
 from casewise.model.case import Case
