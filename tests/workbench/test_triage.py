@@ -926,5 +926,11 @@ def test_a_reviewer_ties_a_reworded_report_to_its_case(any_ws):
     take_in(any_ws, [{"trace_id": "b", "type": "state_changed", "name": "late"}])
     assert (item_of(any_ws, "b").pinned, drafts.waiting(any_ws)) == ([f"fix-{first}"], {})
     assert Loop(Board.of(any_ws, Scope())).recurrences[0].before.count == 2
+    for repeats in ("", group):
+        triage.save_triage(any_ws, [opened.item.id], FAILURE, repeats)
+        assert (bool(item_of(any_ws, "b").pinned), bool(drafts.waiting(any_ws))) == (
+            bool(repeats),
+            not repeats,
+        )
     triage.undo_triage(any_ws, [opened.item.id])
     assert not item_of(any_ws, "b").pinned

@@ -36,6 +36,11 @@ def open_agent(ws: Workspace, reference: str) -> Version[Agent]:
     return Version(row.name, row.number, validate(AnyAgent, parse_json(row.body), row.name))
 
 
+def stored_as(ws: Workspace) -> dict[str | None, str]:
+    """For each name that runs know an agent by, the one that it is stored under."""
+    return {open_agent(ws, name).value.name: name for name in library.names(ws, KIND)}
+
+
 def save_agent(ws: Workspace, name: str, agent: Agent, reason: str = "", based_on: int | None = None) -> int:
     body = agent.model_copy(update={"name": agent.name or checked_name(name)}).model_dump_json(
         exclude_none=True

@@ -29,7 +29,7 @@ from casewise.wording import n_listed, unknown
 from casewise.workbench import library, masking
 from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name
-from casewise.workbench.reimporting import completed
+from casewise.workbench.reimporting import completed, left_out
 from casewise.workbench.runs import open_run, started_at, tally_of
 from casewise.workbench.sharing import may_see, sees_run
 from casewise.workbench.workspace import Workspace
@@ -173,7 +173,7 @@ def import_dataset(
             earlier = _readable(ws, whole_dataset(ws, db, name).value)
             if isinstance(source, Source) and (stated := files.fields_of_table(source, columns)):
                 dataset = completed(dataset, earlier, stated)
-            if gone := sorted({case.id for case in earlier.cases} - {case.id for case in dataset.cases}):
+            if gone := left_out(dataset, earlier):
                 notices.append(
                     n_listed(
                         "{n} case of the last version is not in this one: {ids}.",

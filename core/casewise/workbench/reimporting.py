@@ -27,6 +27,12 @@ def completed(table: Dataset, earlier: Dataset, columns: Collection[str]) -> Dat
     return earlier.model_copy(update={"cases": list(cases.values())})
 
 
+def left_out(dataset: Dataset, earlier: Dataset) -> list[str]:
+    """The earlier cases that it has neither the id nor the question of."""
+    ids, questions = {case.id for case in dataset.cases}, {plain(case.question) for case in dataset.cases}
+    return [case.id for case in earlier.cases if case.id not in ids and plain(case.question) not in questions]
+
+
 def _is_made_up(case: Case) -> bool:
     return bool(CONTENT_ID.fullmatch(case.id))
 

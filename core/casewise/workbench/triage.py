@@ -87,14 +87,23 @@ def save_triage(ws: Workspace, item_ids: Sequence[int], triage: Triage, repeats:
         view = view.model_copy(
             update={"seconds": seconds, "reason": masking.typed_text(ws, db, triage.reason)}
         )
-        is_known = view.kind == "failure" and repeats in traces.known_failures(db, items[0].agent, FAILURES)
-        differing = [*_add_view(ws, db, item, view, item is items[0] and not is_known) for item in items]
-        for item in items if is_known else ():
-            item.likeness = repeats
+        known = traces.known_failures(db, items[0].agent, FAILURES) if view.kind == "failure" else {}
+        differing = [*_add_view(ws, db, item, view, drafted=item is items[0]) for item in items]
+        for item in (item for item in items if repeats in known or item.likeness in known):
+            _tie(ws, db, item, view, repeats * (repeats in known), drafted=item is items[0])
     if differing:
         raise ConflictError(
             _("{who} labelled this differently meanwhile. Both labels are kept.", who=differing[0])
         )
+
+
+def _tie(ws: Workspace, db: Session, item: ItemRow, view: Triage, group: str, drafted: bool) -> None:
+    """To a known failure, so that it needs no draft; or to none."""
+    drafts = traces.drafts_of(db, item.id)
+    if (item.state, item.kind) == ("done", "failure") and not any(draft.dataset for draft in drafts):
+        item.likeness = group or subjects_of(db, [item])[0].group
+        if group or not drafts:
+            _apply(db, item, view, ws.user.name, drafted and not group)
 
 
 def _add_view(ws: Workspace, db: Session, item: ItemRow, view: Triage, drafted: bool) -> list[str]:

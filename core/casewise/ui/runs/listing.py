@@ -15,7 +15,7 @@ from casewise.ui.runs.grading import grade_again
 from casewise.ui.runs.importing import add_trials
 from casewise.ui.runs.starting import resume_buttons, watch
 from casewise.ui.widgets import Page, attempt, done, download, downloads, empty, note, text, view
-from casewise.workbench import ci, example, library, running, runs
+from casewise.workbench import agents, ci, example, running, runs
 from casewise.workbench.comparing import compare
 from casewise.workbench.workspace import Workspace
 
@@ -48,7 +48,7 @@ def example_button(ws: Workspace, present: bool) -> None:
 def one_run(ws: Workspace, name: str) -> None:
     run = runs.open_run(ws, name)
     may, agent = ws.user.may("analyse"), run.run.agent
-    again = may and agent in library.names(ws, "agent")
+    again = may and agents.stored_as(ws).get(agent)
     is_first = again and not any(r.run.agent == agent and r.name != run.run.name for r in runs.list_runs(ws))
     builder = builder_counts(run.side.outcomes, run.run.evaluator)
     watched = run.run.status in ACTIVE and running.progress(ws, name)[1]

@@ -53,7 +53,10 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
                 or usual
             )
 
-        agent = one_of(_("Agent"), names[agents.KIND], link.get("agent"), *own)
+        on_these = [row.run.agent for row in earlier if row.run.dataset == link.get("dataset")]
+        agent = one_of(
+            _("Agent"), names[agents.KIND], link.get("agent"), *map(agents.stored_as(ws).get, on_these + own)
+        )
         called = agents.open_agent(ws, agent).value.name
         earlier.sort(key=lambda row: row.run.agent != called)
         dataset = one_of(

@@ -23,11 +23,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const scrolled = new Map([...root.querySelectorAll("[data-scroll]")].map((e) => [e.dataset.scroll, e.scrollTop]));
     const focused = root.contains(document.activeElement) && document.activeElement.dataset.link;
     const item = () => root.querySelector("[data-item]")?.dataset.item;
-    const [before, inputs] = [item(), [...root.querySelectorAll("input[name]")]];
+    const [before, inputs] = [item(), [...root.querySelectorAll("[name]")]];
     root.innerHTML = root.shown = data.html;
     // The same item drawn again, as after masking a word in it, keeps what was picked and typed.
-    for (const e of before && before === item() ? root.querySelectorAll("input[name]") : []) {
-      const old = inputs.find((old) => old.name === e.name && (e.type === "text" || old.value === e.value));
+    for (const e of before && before === item() ? root.querySelectorAll("[name]") : []) {
+      const old = inputs.find((old) => old.name === e.name && (!/radio|checkbox/.test(e.type) || old.value === e.value));
       if (old) [e.value, e.checked] = [old.value, old.checked];
     }
     for (const e of root.querySelectorAll("[data-scroll]")) e.scrollTop = scrolled.get(e.dataset.scroll) ?? 0;
