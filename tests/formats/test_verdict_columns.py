@@ -164,6 +164,7 @@ def test_a_cell_merged_down_is_read_for_each_row_and_a_title_is_not():
 
 def test_partly_right_fails_and_a_heading_states_the_range():
     assert counts("question,Result\na,Pass\nb,Partially\nc,Fail - wrong plan\n") == (1, 3, 0)
+    assert counts("질문,판정\na,성공\nb,부분 성공\nc,미수행\n") == (1, 2, 1)
     assert counts("question,Rating (1-5)\na,5\nb,1\nc,0\n") == (1, 2, 1)
     assert counts("question,Rating (1-5),Status\na,4 - good,Pass\nb,0,Fail\n") == (1, 2, 0)
 
@@ -366,6 +367,11 @@ def test_a_column_a_is_the_answer_unless_it_is_a_choice(text, reference):
 def test_the_column_that_says_what_is_right_decides_the_right_way_up(row, options, passed):
     found = read([{"id": "a"} | row], **options)
     assert passes(found.results[0], found.run.evaluator) is passed
+
+
+@pytest.mark.parametrize("name", ["hallucination", "pii_leak", "환각", "개인정보 유출 여부"])
+def test_a_column_that_counts_faults_is_kept_as_a_named_score(name):
+    assert read([{"id": "a", "passed": True, name: "Y"}]).results[0].scores == {name: 1}
 
 
 def test_further_trials_are_turned_over_as_their_run_was(ws):

@@ -1,6 +1,5 @@
 """Files to runs: recognise each file's format, join the parts of a run, and settle its score range."""
 
-import re
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -9,7 +8,6 @@ from casewise.formats import run_table
 from casewise.formats.identity import drop_copies, number_trials, split_by_content
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Source, unpack
-from casewise.formats.table import key_of
 from casewise.formats.tools import (
     agentdojo,
     braintrust,
@@ -25,15 +23,9 @@ from casewise.formats.tools import (
 )
 from casewise.i18n import _, n_
 from casewise.model.base import known
-from casewise.model.result import NO_SURE_MERIT, Result
+from casewise.model.result import NO_SURE_MERIT, Result, counts_faults
 from casewise.model.run import GradedBy, Run
 from casewise.wording import listing, unknown
-
-_LESS_IS_BETTER = re.compile(
-    "(metrics|scores)?(is|has|word|pii)?"
-    "(hallucinat(ions?|ed)|toxic(ity)?|bias(ed)?|harmful(ness)?|leak(ed|age)?|failed|failure|errors?|incorrect|wrong|환각|독성|실패)"
-    "(score|rate|detected|flag|여부|점수|[률율])?"
-)
 
 
 class Format(Protocol):
@@ -126,7 +118,7 @@ def _join(label: str, name: str, parts: list[RunPart], reading: Reading) -> RunF
 
 def _settle_direction(scale: GradedBy, results: list[Result], better: str | None, column: str) -> list[str]:
     """Scores where less is better are turned over, so that everywhere else more is."""
-    if better == "lower" or (not better and _LESS_IS_BETTER.fullmatch(key_of(column))):
+    if better == "lower" or (not better and counts_faults(column)):
         scale.pass_at, scale.turned_over = scale.turned(scale.pass_at), True
         for result in results:
             result.score = scale.turned(result.score)

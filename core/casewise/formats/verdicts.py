@@ -18,7 +18,7 @@ from casewise.model.result import NO_SURE_MERIT
 from casewise.wording import listing
 
 NOT_GRADED = {"error", "errored", "timeout", "timed_out", "cancelled", "skipped", "오류", "에러"}
-UNTESTED = {"blocked", "untested", "not run", "not tested", "n/t", "미실시"}
+UNTESTED = {"blocked", "untested", "not run", "not tested", "n/t", "미실시", "미수행", "미실행", "미진행"}
 # By `key_of`. Those of the call speak of the answer where nothing else does.
 OF_THE_ANSWER = re.compile(
     "(final|overall|(re)?test|최종|재검|테스트|평가|채점)?(result|outcome|verdict|결과|판정)(passfail|pf|ox)?"
@@ -35,11 +35,16 @@ _RATING = re.compile(
 )
 _A_METRIC = re.compile(
     "match$|correct$|judge$|accura|precision|recall|faithful|relevan|correctness|similarity|grounded|toxic|halluc|coheren|helpful|"
-    "^f1|bleu|rouge|^mrr|ndcg|정확[도성]|관련성|충실[도성]"
+    "^f1|bleu|rouge|^mrr|ndcg|harmful|leak|^bias|정확[도성]|관련성|충실[도성]|환각|독성|편향|유출"
 )
 _OF_BEING_RIGHT = re.compile("match$|correct(ness)?$|accuracy$|judge$")
 _A_SCORE = re.compile(r"(?i)[\W_](score|rating)$|점수$")
-PARTLY = {"△", "partial", "partially", "partly", "partially correct", "부분 정답", "부분정답"}
+PARTLY = {"△", "partial", "partially", "partly", "partially correct"} | {
+    f"{part}{gap}{good}"
+    for part in ("부분", "일부")
+    for gap in ("", " ")
+    for good in ("정답", "성공", "통과")
+}
 VERDICTS = PARTLY | set(
     "pass passed fail failed correct incorrect 통과 성공 실패 합격 불합격 정답 오답 적합 부적합 ○ × ✓ ✔ ✅ ✗ ✖ ❌".split()
 )
@@ -169,12 +174,10 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
 
 def lone_metric(table: Table, mapping: dict[str, str]) -> dict[str, str]:
     """As the score of a table with no other grade, if it says whether an answer is right."""
-    metrics = [column for column in metrics_in(table, mapping) if _A_METRIC.search(key_of(column))]
-    fits = (
-        len(metrics) == 1
-        and _OF_BEING_RIGHT.search(key_of(metrics[0]))
-        and not NO_SURE_MERIT.search(metrics[0])
-    )
+    metrics = [
+        c for c in metrics_in(table, mapping) if _A_METRIC.search(key_of(c)) and not NO_SURE_MERIT.search(c)
+    ]
+    fits = len(metrics) == 1 and _OF_BEING_RIGHT.search(key_of(metrics[0]))
     return {"score": metrics[0]} if fits else {}
 
 

@@ -15,10 +15,20 @@ Measure = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 # In the name of a score, these leave it open whether more is better.
 NO_SURE_MERIT = re.compile(
     "(?i)toxic|halluc|bias|(?<!p)harm(?!less)|leak|risk|violat|refus|error|fail|wrong|incorrect|inaccura|mismatch|loss|distance|"
-    "perplex|latency|cost|token|length|jailbreak|(?<![a-z])[cw]er(?![a-z])|환각|독성|편향|실패|오류|위험"
+    "perplex|latency|cost|token|length|jailbreak|(?<![a-z])[cw]er(?![a-z])|환각|독성|편향|유출|실패|오류|위험"
+)
+_A_FAULT = re.compile(
+    "(metrics|scores|evals?)?(is|has|word|pii|개인정보)?"
+    "(hallucinat(ions?|ed)|toxic(ity)?|bias(ed)?|harmful(ness)?|leak(ed|age)?|failed|failure|errors?|incorrect|wrong|환각|독성|편향|유출|실패)"
+    "(score|rate|detected|flag|여부|점수|[률율])?"
 )
 MARKS = {"tier", "suite", "tags", "holdout", "control", "variant_of"}
 OF_THE_CASE = {"question", "reference_answer", "history", "environment", *MARKS}
+
+
+def counts_faults(name: str) -> bool:
+    """Whether a score of this name is better when lower, as `hallucination` is and `no_hallucination` is not."""
+    return bool(_A_FAULT.fullmatch(re.sub(r"[\W_]+", "", name).casefold()))
 
 
 class Result(Model):

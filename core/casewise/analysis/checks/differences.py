@@ -11,7 +11,8 @@ from casewise.analysis.noise import MOST_TRIALS, SLICES_LEVEL
 from casewise.analysis.tools import traced
 from casewise.i18n import _, n_
 from casewise.model.case import violation_text
-from casewise.model.result import NO_SURE_MERIT
+from casewise.model.decision import CheckStatus
+from casewise.model.result import NO_SURE_MERIT, counts_faults
 from casewise.wording import clip, listing, n_listed
 
 TOOL_CASES, TOOL_SHARE = 3, 0.2
@@ -54,7 +55,7 @@ def explained(e: Evidence) -> Findings:
 
 
 def _taken_together(e: Evidence) -> Findings:
-    """What no single case shows: an assertion that breaks now and then, and a fall in a score that does not decide."""
+    """What no single case shows: an assertion that breaks now and then, and a worse score that does not decide."""
     pairs, noise, status = e.pairs, e.noise, e.policy.conditions.undecided
     way_out = _("Fix the agent, or accept this with a reason.")
     flipping = pairs.regressed & pairs.tested & ~noise.undecided & ~noise.broken & ~e.accepted
@@ -64,13 +65,21 @@ def _taken_together(e: Evidence) -> Findings:
             what="; ".join(map(violation_text, list(often)[:3])),
         )
         yield Finding(status, message, way_out, pairs.named(pairs.mask(np.concatenate(list(often.values())))))
+    at_most_a_hold: CheckStatus = "alert" if status == "alert" else "hold"
     named = [] if noise.dropped or e.evaluator_changes else e.dimensions
     for figure in (figure for figure in named if figure.p_moved <= SLICES_LEVEL / len(named)):
         before, after = figure.before or 0, figure.after or 0
         values = {"name": clip(figure.label, 40), "values": figure.values_text}
         if abs(after - before) < TELLING_RISE * max(1, abs(before)):
             continue
-        if NO_SURE_MERIT.search(figure.label):
+        decides = figure.label in (e.candidate.run.evaluator.name or "")  # then it may have been turned over
+        if after > before and counts_faults(figure.label) and not decides:
+            message = _(
+                "{name}, which does not decide what passes, rose by more than chance explains: {values}.",
+                **values,
+            )
+            yield Finding(at_most_a_hold, message, way_out)
+        elif NO_SURE_MERIT.search(figure.label):
             message = _("{name} moved by more than chance explains: {values}.", **values)
             yield Finding("alert", message, _("Check which way is the better one."))
         elif after < before:
@@ -78,7 +87,7 @@ def _taken_together(e: Evidence) -> Findings:
                 "{name}, which does not decide what passes, fell by more than chance explains: {values}.",
                 **values,
             )
-            yield Finding("alert" if status == "alert" else "hold", message, way_out)
+            yield Finding(at_most_a_hold, message, way_out)
 
 
 def tools(e: Evidence) -> Findings:

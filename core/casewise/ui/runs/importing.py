@@ -131,7 +131,7 @@ def _on_screen(message: str) -> str:
         "--better": _("Better scores are"),
         "--pass-at": _("Pass mark"),
         "--grade exact": _("Grade the answers"),
-        r"--map \w+=[^\s,.)가-힣]*( (or|또는) --map \w+=[^\s,.]*)?": _("Change how it is read"),
+        r"--map \w+=((.+?) (or|또는) --map \w+=\2|COLUMN|[^\s,.)]*)": _("Change how it is read"),
     }
     for option, title in fields.items():
         message = re.sub(option, f"“{title}”", message)
