@@ -21,6 +21,7 @@ from casewise.formats.tools import (
     tau2_bench,
     tau_bench,
 )
+from casewise.formats.verdicts import is_a_metric
 from casewise.i18n import _, n_
 from casewise.model.base import known
 from casewise.model.result import NO_SURE_MERIT, Result, counts_faults
@@ -66,6 +67,10 @@ class RunFile:
         """The columns that hold no field or named score, nor lie inside one that does."""
         read = {*self.mapping.values(), *(self.results[0].scores or ())}
         return [column for column in self.columns if read.isdisjoint([column, column.partition(".")[0]])]
+
+    @property
+    def unread_metrics(self) -> list[str]:
+        return list(filter(is_a_metric, self.unread))
 
 
 def read_runs(label: str, sources: list[Source], reading: Reading) -> list[RunFile]:

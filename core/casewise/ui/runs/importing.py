@@ -84,13 +84,21 @@ def _preview(ws: Workspace, files: list[UploadedFile], first: UploadedFile) -> l
                 note(_on_screen(fault), "block")
             else:
                 show("preview.html", found=found, on_screen=_on_screen, titles=FIELD_TITLES)
-        unscored = not any(one.side.summary.usable for one in found)
-        if unscored and any(result.reference_answer for one in found for result in one.results[:100]):
-            exact = partial(st.session_state.update, {f"{key} grade": "exact"})
-            shown.button(_("Grade by exact match with the reference"), f"{key} exact", on_click=exact)
+            if found and not any(one.side.summary.usable for one in found):
+                _ways_to_score(key, found[0])
         with options, st.expander(_("Change how it is read"), expanded=bool(fault), key=f"{key} options"):
             _options(ws, key, files, reading, found)
     return found
+
+
+def _ways_to_score(key: str, one: ReadRun) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if metrics := one.file and one.file.unread_metrics:
+            with st.container(width=280):
+                _column_picker(key, "score", metrics, None, _("Metric that decides"))
+        if any(result.reference_answer for result in one.results[:100]):
+            exact = partial(st.session_state.update, {f"{key} grade": "exact"})
+            st.button(_("Grade by exact match with the reference"), f"{key} exact", on_click=exact)
 
 
 def _read(ws: Workspace, files: list[UploadedFile], reading: Reading) -> tuple[list[ReadRun], str]:
@@ -177,15 +185,15 @@ def _options(
         st.checkbox(_("The model in the file is the judge's"), key=f"{key} model_is_judge")
 
 
-def _column_picker(key: str, field: str, columns: list[str], current: str | None) -> None:
-    widget = f"{key} column {field}"
+def _column_picker(key: str, field: str, columns: list[str], current: str | None, label: str = "") -> None:
+    widget = f"{key} column {field}{label}"
 
     def choose() -> None:
         st.session_state.setdefault(f"{key} columns", {})[field] = st.session_state[widget] or ""
 
     st.session_state[widget] = current
     options = [*columns, *([ROW_NUMBER] if field == "case_id" else [])]
-    label = field_title(field)
+    label = label or field_title(field)
     names = {ROW_NUMBER: _("the row number")}
     st.selectbox(
         label, options, None, lambda c: names.get(c, c), key=widget, on_change=choose, placeholder="–"
