@@ -200,12 +200,14 @@ def test_a_reason_that_is_being_typed_outlasts_a_look_at_the_cases(ws, server, p
 
 
 def test_files_of_metrics_alone_offer_each_as_the_score(server, page):
-    for name, value in (("before", 1), ("after", 0)):
+    for name, value in (("before", 0.9), ("after", 0.2)):
         rows = "".join(f"q{i},{value},0.9,a\n" for i in range(20))
-        Path(f"{name}.csv").write_text(f"question,faithfulness,answer_relevancy,내 답변\n{rows}")
+        Path(f"{name}.csv").write_text(f"question,faithfulness,answer_relevancy,답변\n{rows}")
     visit(page, f"{server.url}/runs")
     drop(page, "before.csv", "after.csv")
     choose(page, "Metric that decides", "faithfulness")
+    expect(main(page)).to_contain_text("Say which with “Change how it is read”.")
     expect(page.get_by_text("Metric that decides")).to_have_count(0)
     click(page, "Import 2 runs")
-    expect(page.locator("[data-verdict=block]")).to_contain_text("20 cases got worse")
+    expect(page.locator("[data-verdict=block]")).to_contain_text("mean score fell")
+    expect(main(page)).not_to_contain_text("likely 0")

@@ -86,7 +86,7 @@ def rate_line(comparison: Comparison) -> str | None:
 
 def interval_line(comparison: Comparison) -> str:
     suite = comparison.evidence.noise.suite
-    if not suite:
+    if not suite or not any(comparison.pass_rates):  # where nothing passes, only the mean score tells
         return ""
     change = _("{delta} points, likely {range}", delta=points(suite.delta), range=suite.likely_text)
     if suite.cases == comparison.pairs.comparable.sum():
