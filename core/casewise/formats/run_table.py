@@ -100,7 +100,7 @@ CASE_FIELDS = {
     "suite": Column(cells.one_of(*get_args(Suite))),
     "tags": Column(
         cells.as_names,
-        "tag category categories topic subject slice area 태그 분류 카테고리 영역 대분류 유형 문의유형 구분",
+        "tag category categories topic subject slice area 태그 분류 카테고리 영역 대분류 문의유형 구분 유형",
     ),
 }
 FIELDS = CASE_FIELDS | {
