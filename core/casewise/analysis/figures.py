@@ -116,14 +116,9 @@ def compare_dimensions(pairs: Pairs) -> list[Figure]:
             for side, column in zip(sides, texts, strict=True)
         )
         if (both := pairs.comparable & ~np.isnan(old + new)).any():
-            before, after, moves = (
-                float(old[both].mean()),
-                float(new[both].mean()),
-                (new - old)[both & pairs.tested],
-            )
-            figures.append(
-                Figure(name, "", before, after, p_moved=sign_flip_p(moves * np.sign(before - after)))
-            )
+            before, after = float(old[both].mean()), float(new[both].mean())
+            moves = (new - old)[both & pairs.tested] * np.sign(before - after)
+            figures.append(Figure(name, "", before, after, p_moved=sign_flip_p(moves)))
     return figures
 
 

@@ -11,9 +11,9 @@ from pydantic import ValidationError
 from casewise.errors import FAULTS_SHOWN, CasewiseError, FileError
 from casewise.formats import cells
 from casewise.formats.source import Record, Source
-from casewise.formats.table import Table, key_of, read_tables
+from casewise.formats.table import Table, read_tables
 from casewise.i18n import _
-from casewise.model.base import LONGEST_TEXT, faults_of, too_long
+from casewise.model.base import LONGEST_TEXT, faults_of, key_of, too_long
 from casewise.wording import listing, unknown
 
 ROW_NUMBER = "#"

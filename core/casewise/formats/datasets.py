@@ -14,9 +14,9 @@ from casewise.formats.messages import content_of
 from casewise.formats.run_table import CASE_FIELDS, settle_tier
 from casewise.formats.sheets import csv_line, write_sheet
 from casewise.formats.source import Record, Source, unpack
-from casewise.formats.table import key_of
 from casewise.formats.written import read_document, to_yaml, validate
 from casewise.i18n import _
+from casewise.model.base import key_of
 from casewise.model.case import Case, Dataset
 from casewise.model.result import OF_THE_CASE, Result
 from casewise.model.values import json_or_text

@@ -5,9 +5,9 @@ from typing import get_args
 from casewise.formats import cells
 from casewise.formats.columns import Column, match_columns, read_rows
 from casewise.formats.source import Record
-from casewise.formats.table import Table, key_of, table_of
+from casewise.formats.table import Table, table_of
 from casewise.i18n import _
-from casewise.model.base import known
+from casewise.model.base import key_of, known
 from casewise.model.run import Status
 
 FORMAT_VERSION = 1

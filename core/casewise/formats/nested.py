@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any
 
 from casewise.formats.source import Record
-from casewise.formats.table import Table, key_of
+from casewise.formats.table import Table
+from casewise.model.base import key_of
 
 ROWS_SAMPLED, DEEPEST, MOST_PATHS = 200, 3, 100
 _CASE, _GRADE = "(testcase|case|example)", "(eval|evaluation|judge|grading|grade)"
@@ -55,9 +56,9 @@ def usual_paths(paths: Paths, mapping: Mapping[str, str], chosen: Mapping[str, s
 
 def follow(table: Table, paths: Paths, columns: Iterable[str]) -> None:
     """Make columns of these paths."""
-    for column in [
-        column for column in dict.fromkeys(columns) if column in paths and column not in table.columns
-    ]:
+    for column in columns:
+        if column not in paths or column in table.columns:
+            continue
         table.columns.append(column)
         for row in table.rows.values():
             row[column] = reduce(_inside, paths[column], row)

@@ -10,7 +10,7 @@ from casewise.errors import CasewiseError
 from casewise.formats import run_table
 from casewise.formats.runs import format_of
 from casewise.formats.source import MAX_BYTES, Source, too_large
-from casewise.formats.table import key_of
+from casewise.model.base import key_of
 
 PIECE_BYTES = 8 * 1024**2
 FROM_PIECES = 4  # a file of fewer is read whole

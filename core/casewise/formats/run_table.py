@@ -16,7 +16,7 @@ from casewise.formats.nested import Paths, follow, paths_in, usual_paths
 from casewise.formats.run_part import Reading, RunPart, told_which_decides
 from casewise.formats.several import join_sheets, split_runs
 from casewise.formats.source import Record, Source
-from casewise.formats.table import Table, key_of, read_tables
+from casewise.formats.table import Table, read_tables
 from casewise.formats.verdicts import (
     OF_THE_CALL,
     TOPS,
@@ -36,7 +36,7 @@ from casewise.formats.verdicts import (
     top_in,
 )
 from casewise.i18n import _, n_
-from casewise.model.base import keyword, known
+from casewise.model.base import key_of, keyword, known
 from casewise.model.case import Suite, Tier
 from casewise.model.result import Result
 from casewise.model.values import json_or_text

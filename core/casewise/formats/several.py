@@ -7,9 +7,8 @@ from itertools import combinations, starmap
 
 from casewise.errors import CasewiseError
 from casewise.formats.run_part import RunPart
-from casewise.formats.table import key_of
 from casewise.i18n import _
-from casewise.model.base import grouped, known
+from casewise.model.base import grouped, key_of, known
 from casewise.model.result import Result
 from casewise.wording import listing
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
@@ -14,6 +13,7 @@ lazy from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEn
 from casewise.errors import FileError
 from casewise.formats.source import MAX_BYTES, Record, Source
 from casewise.i18n import N_, _
+from casewise.model.base import key_of
 from casewise.wording import listing
 
 HEADER_WITHIN_ROWS = 30
@@ -54,11 +54,6 @@ class Table:
     def unread(self, mapping: Mapping[str, str]) -> list[str]:
         """The columns that hold no field."""
         return [column for column in self.columns if column not in mapping.values()]
-
-
-def key_of(heading: object) -> str:
-    """A heading without its letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(heading))).casefold()
 
 
 def read_tables(source: Source, headings: Collection[str], main: Collection[str] = ()) -> list[Table]:

@@ -11,9 +11,9 @@ from casewise.formats import cells
 from casewise.formats.columns import filled
 from casewise.formats.run_part import Reading
 from casewise.formats.source import Record
-from casewise.formats.table import Table, key_of
+from casewise.formats.table import Table
 from casewise.i18n import _
-from casewise.model.base import keyword, known
+from casewise.model.base import key_of, keyword, known
 from casewise.model.result import NO_SURE_MERIT
 from casewise.wording import listing
 

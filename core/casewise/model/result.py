@@ -5,7 +5,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from casewise.model.base import Model, Time
+from casewise.model.base import Model, Time, key_of
 from casewise.model.case import Assertions, Case, Dataset, Suite, Tier, Violation
 from casewise.model.event import Event
 
@@ -28,7 +28,7 @@ OF_THE_CASE = {"question", "reference_answer", "history", "environment", *MARKS}
 
 def counts_faults(name: str) -> bool:
     """Whether a score of this name is better when lower, as `hallucination` is and `no_hallucination` is not."""
-    return bool(_A_FAULT.fullmatch(re.sub(r"[\W_]+", "", name).casefold()))
+    return bool(_A_FAULT.fullmatch(key_of(name)))
 
 
 class Result(Model):

@@ -30,10 +30,8 @@ class Evaluating:
             self.dataset = datasets.dataset_to_use(self.ws, self.evaluation.dataset, self.file.parent)
             policy_file = self.option.casewise_policy
             self.policy = policies.policy_from_file(Path(policy_file)) if policy_file else None
-            if self.option.casewise_baseline not in (
-                None,
-                baselines.LAST_KEPT,
-            ):  # before any call is paid for
+            # Before any call is paid for.
+            if self.option.casewise_baseline not in (None, baselines.LAST_KEPT):
                 runs.open_one(self.ws, self.option.casewise_baseline)
         except CasewiseError as error:
             raise pytest.UsageError(str(error)) from error

@@ -74,7 +74,8 @@ def likely_baseline(
     nearest = max(others, key=likeness)
     if nearest.key in decided or started_at(nearest) > started_at(candidate):
         return nearest
-    alike = [row for row in others if likeness(row) == likeness(nearest)][:UNDECIDED_LOOKED_AT]
+    most = likeness(nearest)
+    alike = [row for row in others if likeness(row) == most][:UNDECIDED_LOOKED_AT]
     cases, sound = case_figures_of(ws, [*alike, candidate]), alike[-1]
     for row in reversed(alike[:-1]):
         sound = sound if hides_a_loss(cases[sound.id], cases[row.id], cases[candidate.id]) else row

@@ -159,10 +159,8 @@ def import_dataset(
 ) -> tuple[Version[Dataset], list[str]]:
     """From an upload, a stored run's name or, on the command line, a path. Also gives notices of how it was read."""
     ws.require("analyse")
-    source, name = (
-        (ws.own_file(Path(source)) or source) if isinstance(source, str) else source,
-        checked_name(name),
-    )
+    source = (ws.own_file(Path(source)) or source) if isinstance(source, str) else source
+    name = checked_name(name)
     if isinstance(source, str):
         dataset, notices = files.dataset_of(open_run(ws, source).whole_results(), source), list[str]()
     else:
@@ -170,7 +168,7 @@ def import_dataset(
     with ws.writing("analyse") as db:
         dataset, masked = masking.scanned(ws, db, dataset, personal)
         if name in library.names(ws, KIND):
-            earlier = _readable(ws, whole_dataset(ws, db, name).value)
+            earlier = readable(ws, whole_dataset(ws, db, name).value)
             if isinstance(source, Source) and (stated := files.fields_of_table(source, columns)):
                 dataset = completed(dataset, earlier, stated)
             if gone := left_out(dataset, earlier):
@@ -185,7 +183,7 @@ def import_dataset(
     return open_dataset(ws, f"{name}@{number}"), notices + masked
 
 
-def _readable(ws: Workspace, dataset: Dataset) -> Dataset:
+def readable(ws: Workspace, dataset: Dataset) -> Dataset:
     """Without the holdout cases, for someone who may not read them."""
     return dataset.model_copy(
         update={"cases": [c for c in dataset.cases if ws.user.may("review") or not c.holdout]}
@@ -269,7 +267,7 @@ def matching_cases(dataset: Dataset, words: str, mark: str | None, tag: str | No
 
 def export_dataset(ws: Workspace, reference: str, file_name: str, split: bool = False) -> list[bytes]:
     """One file, or the parts that fit Deep Agent Builder. A holdout that the user cannot see is left out."""
-    dataset = _readable(ws, open_dataset(ws, reference).value)
+    dataset = readable(ws, open_dataset(ws, reference).value)
     return files.builder_parts(dataset) if split else [files.write_dataset(dataset, file_name)]
 
 

@@ -102,7 +102,7 @@ def promotions(ws: Workspace, name: str) -> dict[str, str]:
 
 
 def _promotions(ws: Workspace, db: Session, name: str, dataset: Dataset) -> dict[str, str]:
-    seen = (case for case in dataset.cases if ws.user.may("review") or not case.holdout)
+    seen = datasets.readable(ws, dataset).cases
     goals = {case.id: fingerprint(case.question) for case in seen if case.suite == "capability"}
     decided = decisions.latest(db) if goals else {}
     kept = [row for row in stored.all_runs(db) if row.key in decided and decided[row.key].choice == "keep"]

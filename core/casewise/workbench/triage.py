@@ -62,11 +62,12 @@ def items_in(ws: Workspace, state: str) -> list[Opened]:
 
 
 def _opened(db: Session, items: Sequence[ItemRow]) -> list[Opened]:
+    known = {agent: traces.known_failures(db, agent, FAILURES) for agent in {item.agent for item in items}}
     opened = []
     for item, subject in zip(items, subjects_of(db, items), strict=True):
         group = traces.open_alike(db, item), traces.cases_alike(db, item)
-        known = traces.known_failures(db, item.agent, FAILURES)
-        opened.append(Opened(item, subject, *suggest(subject), traces.triages_of(db, item.id), *group, known))
+        views = traces.triages_of(db, item.id)
+        opened.append(Opened(item, subject, *suggest(subject), views, *group, known[item.agent]))
     return opened
 
 

@@ -12,9 +12,9 @@ from casewise.errors import CasewiseError
 from casewise.formats import cells
 from casewise.formats.run_part import Reading, RunPart, told_which_decides
 from casewise.formats.source import Record, Source, snake_case
-from casewise.formats.table import key_of, read_tables
+from casewise.formats.table import read_tables
 from casewise.i18n import _
-from casewise.model.base import fingerprint
+from casewise.model.base import fingerprint, key_of
 from casewise.model.event import Event
 from casewise.model.result import NO_SURE_MERIT, Result
 from casewise.model.values import parse_json

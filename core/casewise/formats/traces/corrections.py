@@ -9,9 +9,9 @@ from pydantic import Field, model_validator
 from casewise.formats import cells
 from casewise.formats.columns import Column, read_rows, tables_with
 from casewise.formats.source import Record, Source
-from casewise.formats.table import Table, key_of
+from casewise.formats.table import Table
 from casewise.i18n import _, zone
-from casewise.model.base import Time, Written
+from casewise.model.base import Time, Written, key_of
 from casewise.model.event import Event
 from casewise.model.trace import Trace
 from casewise.model.values import parse_json
@@ -115,8 +115,8 @@ def read(source: Source, chosen: dict[str, str]) -> tuple[list[Trace], list[str]
         )
         notices += table.notices
         if unread := table.unread(mapping):
-            untimed = [_("No column was read as the time, so these count as made now.")] * (
-                "time" not in mapping
-            )
-            notices.append(" ".join([*untimed, _("Not read: {columns}.", columns=listing(unread))]))
+            notice = _("Not read: {columns}.", columns=listing(unread))
+            if "time" not in mapping:
+                notice = _("No column was read as the time, so these count as made now.") + " " + notice
+            notices.append(notice)
     return traces, notices

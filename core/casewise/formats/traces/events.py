@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from casewise.formats.cells import Habits, as_id, as_names, as_text
 from casewise.formats.messages import content_of, events_of, final_answer
 from casewise.formats.source import Record
-from casewise.formats.table import key_of
 from casewise.formats.traces.talk import first, moment
 from casewise.i18n import _
-from casewise.model.base import digest, keyword
+from casewise.model.base import digest, key_of, keyword
 from casewise.model.event import Event
 from casewise.model.trace import Trace
 

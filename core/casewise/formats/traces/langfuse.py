@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from casewise.formats.cells import Habits
 from casewise.formats.source import Record
-from casewise.formats.table import key_of
 from casewise.formats.traces.talk import answered, asked, first, moment, said
+from casewise.model.base import key_of
 from casewise.model.event import Event
 from casewise.model.trace import Span, Trace
 

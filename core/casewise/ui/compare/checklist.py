@@ -30,22 +30,22 @@ def checklist(compared: Compared) -> None:
             link.choice(_("Does this change carry out a proposal?"), "proposal", names, width=360)
         view("checklist.html", comparison=comparison, clear=CLEAR)
     for column in middle:
-        with column, _card(_("Accept with a reason"), _("Accept with a reason") * compared.is_decided):
+        with column, _card(_("Accept with a reason"), folded=compared.is_decided):
             _accept(compared, holds, pair, seen)
     with right:
         if compared.decisions:
             view("decisions.html", compared=compared)
         if may:
-            with _card(_("Decide"), _("Decide again") * compared.is_decided):
+            with _card(_("Decide again") if compared.is_decided else _("Decide"), folded=compared.is_decided):
                 _decide(compared, f"{pair} {len(compared.decisions)}", seen)
         name = f"{compared.candidate.run.name}.html"
         download(_("Download the report"), name, lambda: html_report(compared), mime="text/html")
 
 
 @contextmanager
-def _card(title: str, folded_as: str) -> Iterator[None]:
-    with st.expander(folded_as) if folded_as else st.container(border=True, key=f"card {title}"), attempt():
-        if not folded_as:
+def _card(title: str, folded: bool) -> Iterator[None]:
+    with st.expander(title) if folded else st.container(border=True, key=f"card {title}"), attempt():
+        if not folded:
             st.subheader(title, anchor=False)
         yield
 

@@ -87,7 +87,7 @@ def _preview(ws: Workspace, files: list[UploadedFile], first: UploadedFile) -> l
             if found and not any(one.side.summary.usable for one in found):
                 _ways_to_score(key, found[0])
         with options, st.expander(_("Change how it is read"), expanded=bool(fault), key=f"{key} options"):
-            _options(ws, key, files, reading, found)
+            _options(key, files, reading, found)
     return found
 
 
@@ -146,9 +146,7 @@ def _on_screen(message: str) -> str:
     return message
 
 
-def _options(
-    ws: Workspace, key: str, files: list[UploadedFile], reading: Reading, found: list[ReadRun]
-) -> None:
+def _options(key: str, files: list[UploadedFile], reading: Reading, found: list[ReadRun]) -> None:
     file = found[0].file if found else None
     columns, mapping = (file.columns, file.mapping) if file else columns_of(sources(files), reading)
     with st.grid(5):
