@@ -11,15 +11,20 @@ from casewise.ui.widgets import empty, note, view, workspace
 from casewise.workbench import baselines, proposals, runs, triage
 from casewise.workbench.comparing import compare
 lazy from casewise.ui.compare.charts import charts
+lazy from casewise.ui.runs.importing import importer
 
 ws = workspace()
 names = runs.run_names(ws)
 if len(names) < 2:
-    advice = _("Import the results of your agent before and after the change, or try the example.")
+    advice = _(
+        "Drop the results from before and after the change. Or go to Runs, to run your agent or add the example."
+    )
     if ws.user.may("review") and (count := triage.counts(ws)["open"]):
         title = f"{_('Corrections to triage')}: {count:,}"
         view("empty.html", "waiting", title=title, advice="", action=_("Triage"), screen="triage")
-    empty(_("Compare needs two runs"), advice, _("Go to Runs"), "runs")
+    empty(_("Compare needs two runs"), advice if ws.user.may("analyse") else "", _("Go to Runs"), "runs")
+    if ws.user.may("analyse"):
+        importer(ws)
     st.stop()
 
 asked = [link.get("baseline"), link.get("candidate")]

@@ -15,8 +15,7 @@ names = library.names(ws, datasets.KIND)
 if not names:
     empty(_("No datasets yet"), _("A dataset holds the cases that an agent is run on."))
     if ws.user.may("analyse"):
-        with st.container(border=True, key="card import"):
-            browsing.importer(ws)
+        browsing.importer(ws)
     st.stop()
 
 name = link.get("dataset") or names[0]
@@ -32,9 +31,6 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         **link.bound("dataset", latest.name, clears),
     )
     view("dataset_line.html", dataset=dataset, latest=latest)
-    if ws.user.may("analyse"):
-        with st.popover(_("New or import")):
-            browsing.importer(ws)
     sharing_form(ws, datasets.KIND, latest.name)
     with st.popover(_("Export")):
         browsing.exporter(ws, dataset)
@@ -43,19 +39,20 @@ if (edit := link.get("edit")) and ws.user.may("analyse"):
     editing.case_form(ws, dataset, None if edit == "new" else datasets.case_of(dataset, link.get("case")))
     st.stop()
 
-tab = tabs(
-    {
-        "cases": _("Cases"),
-        "assertions": _("Shared assertions"),
-        "changes": _("Proposals and promotions"),
-        "versions": _("Versions"),
-    }
-)
+titles = {
+    "cases": _("Cases"),
+    "assertions": _("Shared assertions"),
+    "changes": _("Proposals and promotions"),
+    "versions": _("Versions"),
+}
+tab = tabs(titles | ({"import": _("New or import")} if ws.user.may("analyse") else {}))
 if tab == "cases":
     browsing.cases(ws, dataset, editable=ws.user.may("analyse") and dataset.number == latest.number)
 elif tab == "changes":
     changes(ws, latest)
 elif tab == "assertions":
     editing.shared_assertions(ws, dataset)
+elif tab == "import":
+    browsing.importer(ws)
 else:
     browsing.versions(ws, dataset)

@@ -108,7 +108,7 @@ def percent(share: float | None) -> str:
 
 def points(difference: float) -> str:
     """A signed difference of two shares, in percentage points."""
-    size = min(abs(difference), 1) * 100
+    size = min(abs(difference), 1) * 100 + 1e-9  # halves up, as in `percent`
     digits = f"{size:.1f}" if size < 10 else f"{size:.0f}"
     digits = digits if digits == "1.0" else digits.removesuffix(".0")  # never "1 points"
     return digits if digits == "0" else ("+" if difference > 0 else "−") + digits
@@ -134,7 +134,7 @@ def passed_of(passed: int, usable: int, errors: int) -> str:
     if not errors:
         return text
     if not usable:
-        return n_("none scored, {n} error", "none scored, {n} errors", errors)
+        return _("none of {count:,} scored", count=errors)
     return n_(
         "{text}, {n} error ({usable:,} of {total:,} scored)",
         "{text}, {n} errors ({usable:,} of {total:,} scored)",

@@ -318,7 +318,7 @@ def test_a_gate_that_could_catch_nothing_holds(cases, conditions, expected):
 
 def test_a_hold_tells_its_second_reason_too():
     why = compare(OK, OK | {"ok0": None, "ok1": 0}).why
-    assert ("no score: ok0" in why, "by itself: ok1" in why) == (True, True)
+    assert ("no score: ok0" in why, "to be noise: ok1" in why) == (True, True)
 
 
 def test_a_question_under_another_id_is_told_as_such():
@@ -429,4 +429,5 @@ def test_an_assertion_that_breaks_now_and_then_in_many_cases_is_no_noise(before,
 def test_a_score_that_does_not_decide_holds_when_it_gets_worse_beyond_chance(name, after, cases, expected):
     old = {f"c{i}": {"score": 1, "scores": {name: 0.5}} for i in range(40)}
     new = old | {f"c{i}": {"score": 1, "scores": {name: after}} for i in range(cases)}
-    assert status(compare(old, new), "explained") == expected
+    check = compare(old, new).checks["explained"]
+    assert (check.status, len(check.cases)) == (expected, cases * (expected != "ok"))

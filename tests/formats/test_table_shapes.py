@@ -1,6 +1,7 @@
 """Tables that are not one plain row for each result of one run."""
 
 import io
+import json
 import zipfile
 from pathlib import Path
 
@@ -124,7 +125,7 @@ def test_no_metric_is_picked_for_the_user_and_each_is_compared(cli):
     assert cli("gate", "old.csv", "new.csv").code == 3
     ran = cli("gate", "old.csv", "new.csv", "--map", "score=exact_match", "--json")
     assert ran.json["dimensions"] == {"exec_match": {"baseline": 1, "candidate": 0.5}}
-    assert "exec_match moved most" in ran.json["insights"][0] and "“exact_match” decides" in ran.err
+    assert ran.json["summary"].count("exec_match") == 1 and "“exact_match” decides" in ran.err
     assert "two columns" in cli("show", "old.csv", "--map", "score=a", "--map", "score=b").err
 
 
@@ -240,3 +241,22 @@ def test_a_frame_that_pandas_has_split_is_read():
 def test_the_earlier_of_two_names_is_the_baseline(ws, names):
     found = [read_files(ws, [Source(f"{name}.csv", b"id,score\na,1")])[0] for name in names[::-1]]
     assert tuple(one.run.name for one in baseline_first(found)) == names
+
+
+def test_a_datasets_sheet_with_fewer_columns_is_read_too():
+    fees = [{"Question": "Any fee?", "Expected": "No", "Category": "fees", "Must pass": "yes"}]
+    read = read_dataset(workbook(Fees=fees, Refunds=[{"Question": "How long?", "Expected": "7 days"}]))
+    assert [case.reference_answer for case in read.dataset.cases] == ["No", "7 days"]
+    assert read.notices == ["These sheets were read: Fees, Refunds."]
+    assert read.fields == {"question", "reference_answer"}
+
+
+def test_a_scripts_nested_score_and_its_settings_are_compared(cli):
+    for version, score in (("v1", 5), ("v2", 4)):
+        rows = [{"id": i, "passed": True, "judge": {"score": score}} for i in range(30)]
+        run = {"timestamp": "2027-01-05T10:12:00Z", "prompt_version": version, "results": rows}
+        Path(f"{version}.json").write_text(json.dumps(run))
+    told = cli("gate", "v1.json", "v2.json", "--json").json
+    assert (told["verdict"], told["dimensions"]) == ("hold", {"judge.score": {"baseline": 5, "candidate": 4}})
+    assert told["settings"] == [{"name": "prompt_version", "before": "v1", "after": "v2"}]
+    assert told["candidate"]["created_at"] == "2027-01-05T10:12:00Z"

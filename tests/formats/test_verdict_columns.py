@@ -88,7 +88,7 @@ def test_a_real_row_is_no_total_and_a_lookalike_is_no_verdict(text, expected):
 @pytest.mark.parametrize(
     ("text", "fault"),
     [
-        ("id,score,Result\n1,0.9,PASS\n2,0.8,PASS\n3,0.5,UNSURE\n", "line 4: Result: “unsure”"),
+        ("id,score,Result\n1,0.9,PASS\n2,0.8,PASS\n3,0.5,UNSURE\n", "line 4: Result: “UNSURE” is not pass"),
         ("id,결과,판정\n1,통과,X\n", "결과, 판정"),
     ],
 )

@@ -317,6 +317,10 @@ def test_a_slow_judge_times_out(endpoint):
         ("환불가능합니다. API로 신청하세요.", "API", True),
         ("교환가능합니다.", "가능", True),
         ("환불가능합니다.", "가능", True),
+        ("환불불가능합니다.", "가능", False),
+        ("교환불가능", "가능", False),
+        ("배송비미포함입니다.", "포함", False),
+        ("이불세탁 됩니다.", "세탁", True),
     ],
 )
 def test_a_reference_inside_another_word_does_not_count(answer, reference, expected):

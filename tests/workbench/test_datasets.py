@@ -241,3 +241,41 @@ def test_an_analysts_table_takes_nothing_from_a_holdout(ws):
     table = Source("d.csv", b"id,question,holdout\n9,Mail kim@corp.com the secret,no")
     seen = datasets.import_dataset(acting(ws, "ana", "analyst"), table, "d", "why", personal="keep")[0]
     assert "hush" not in seen.value.model_dump_json()
+
+
+def test_a_run_from_elsewhere_gets_the_tiers_of_the_dataset_that_it_names(cli, ws):
+    table = "id,question,answer,must_pass\nok0,q0,a,{}\nok1,q1,a,yes\n"
+    imported(ws, table.format("yes"), "d.csv")
+    rows = passing(40) | {"ok1": {"score": 1, "question": "another one"}}
+    write("old.json", rows, dataset="d")
+    write("new.json", rows | {"ok0": {"score": 0}}, dataset="d")
+    ran = cli("gate", "old.json", "new.json", "--json")
+    assert {c["id"]: c["cases"] for c in ran.json["checks"] if c["status"] == "block"} == {"golden": ["ok0"]}
+    assert "from the dataset d@1" in ran.err
+    cli("import", "old.json")
+    assert [result.case_id for result in runs.open_run(ws, "old").results() if result.tier] == ["ok0"]
+    imported(ws, table.format("no"), "d.csv", reason="It is flaky")
+    assert "already stored" in cli("import", "old.json").err
+
+
+def test_recorded_scores_cannot_stay_under_other_references(cli, ws):
+    imported(ws, "id,question,answer\na,Fee?,$4.99\n", "d.csv")
+    result = {"score": 0, "question": "Fee?", "reference_answer": "$5", "agent_answer": "$4.99"}
+    store(ws, "r", {"a": result})
+    refused = cli("grade", "r", "--dataset", "d", "--name", "again")
+    assert (refused.code, "Choose an evaluator" in refused.err) == (2, True)
+    graded = cli("grade", "r", "--dataset", "d", "--evaluator", "exact", "--name", "again", "--json")
+    assert graded.json["passed"] == 1
+
+
+def test_masking_a_dataset_keeps_prices_and_names_the_cases_that_it_spoils(ws):
+    table = "question,answer\nWhat is the fee?,$4.99\nRefund my $30.,$30 is on its way\nYour e-mail?,help@shop.com\nHi,\n"
+    dataset, notices = datasets.import_dataset(ws, Source("d.csv", table.encode()), "d", personal="mask")
+    references = [case.reference_answer for case in dataset.value.cases]
+    assert references == ["$4.99", "$90001 is on its way", "email1@masked.invalid", None]
+    assert notices[0].endswith("may need: Hi") and notices[-1].endswith("Edit them: Your e-mail?")
+
+
+def test_a_tag_is_one_in_any_letter_case(ws):
+    dataset = imported(ws, "question,answer,category\na,1,Shipping\nb,1,shipping \n", "d.csv")
+    assert dataset.value.tags == ["Shipping"]

@@ -59,7 +59,7 @@ def test_what_cannot_be_accepted(ws, arguments, message):
 
 
 def test_a_decision_needs_its_ticks_marks_an_override_and_goes_stale(any_ws, held):
-    with pytest.raises(CasewiseError, match="tick: Figures agree"):
+    with pytest.raises(CasewiseError, match="on: Figures agree"):
         deciding.decide(any_ws, held, "keep", "ship")
     for _click in range(2):
         deciding.decide(any_ws, held, "keep", "ship", [item.id for item in held.comparison.items])
@@ -181,3 +181,13 @@ def test_a_stray_failure_or_an_outage_keeps_no_old_run_as_the_baseline(ws, first
     for name, cases in {"first": first, "second": OK | lost, "latest": OK | {"ok1": 0}}.items():
         store(ws, name, cases, model=name)
     assert baselines.likely_pair(ws, "", "") == ("second", "latest")
+
+
+def test_a_case_with_no_id_is_accepted_by_its_question(cli):
+    for name, score in (("old", 1), ("new", 0)):
+        rows = "".join(f"Question {i}?,1\n" for i in range(60))
+        Path(f"{name}.csv").write_text(f"question,score\nAny fee?,{score}\n{rows}")
+        cli("import", f"{name}.csv")
+    assert "import FILE --into new" in cli("compare", "old", "new").err
+    assert "“Any fee?”" in cli("accept", "old", "new", "13", "--reason", "Meant").err
+    assert cli("accept", "old", "new", "Any fee?", "--reason", "Meant", "--json").json["verdict"] == "pass"

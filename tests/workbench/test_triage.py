@@ -934,3 +934,31 @@ def test_a_reviewer_ties_a_reworded_report_to_its_case(any_ws):
         )
     triage.undo_triage(any_ws, [opened.item.id])
     assert not item_of(any_ws, "b").pinned
+
+
+def test_the_same_question_put_right_the_same_way_is_one_failure(ws):
+    said = {"a": "Points last 2 years.", "b": "They expire after 2 years, sadly.", "c": "It is 1 year."}
+    rows = "".join(f'{i},When do points expire?,"{old}",They last 1 year.\n' for i, old in said.items())
+    traces.import_traces(ws, [Source("c.csv", f"trace_id,question,old,new\n{rows}".encode())])
+    assert (len(triage.next_items(ws, 9)), list(triage.open_item(ws, 1).alike)) == (2, [2])
+
+
+def test_a_sheet_with_its_questions_needs_no_traces_and_gives_way_to_them(ws):
+    sheet = (
+        "상담ID,고객명,고객 질문,챗봇 답변,수정 답변\nt1,뷁뛝뷁,뷁뛝뷁인데 픽업 되나요?,안 됩니다.,됩니다.\n"
+    )
+    sheet += ",,교환 되나요?,안 됩니다.,1회 됩니다.\n"
+    for new in (2, 0):
+        assert traces.import_traces(ws, [Source("c.csv", sheet.encode())]).corrections == new
+    subject = triage.open_item(ws, 1).subject
+    assert (subject.question, subject.old, subject.new) == (
+        "[NAME_1]인데 픽업 되나요?",
+        "안 됩니다.",
+        "됩니다.",
+    )
+    events = [{"type": "run_started", "input": "픽업?"}, {"type": "run_finished", "output": "안 돼요."}]
+    traces.import_traces(
+        ws, [Source("t.json", json.dumps([e | {"trace_id": "t1"} for e in events]).encode())]
+    )
+    story = traces.open_trace(ws, "t1")[0]
+    assert (story.question, story.answer, len(story.events)) == ("픽업?", "안 돼요.", 3)

@@ -199,7 +199,7 @@ class Comparison:
             replies,
             self._slice_line,
             empty_line(self.pairs),
-            dimension_line(e.dimensions),
+            dimension_line([figure for figure in e.dimensions if figure.values_text not in self.why]),
             budget.status == "alert" and self.verdict != "block" and budget.message,
         ]
         return [line for line in lines if isinstance(line, str)][: 2 + bool(accepted)]
@@ -265,6 +265,7 @@ class Comparison:
             pairs.share_change,
             self.evidence.accepted,
             ~pairs.improved,
+            ~(self.mask(self.checks["explained"].cases) & ~pairs.regressed),  # by a named score
             pairs.comparable,
             ~pairs.regressed,
             ~(self.evidence.noise.broken & ~self.evidence.accepted),

@@ -1,6 +1,6 @@
 """Latency, tokens, cost, tool calls and rubric dimensions, compared on the same cases."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -64,6 +64,7 @@ class Figure:
     own: float | None = None
     whole: bool = True  # every usable result of the candidate was measured
     p_moved: float = 1  # of a named score: the chance of so large a move its way, had nothing changed
+    moved: Sequence[str] = ()  # and the cases that moved that way
 
     @property
     def rise(self) -> float | None:
@@ -117,8 +118,9 @@ def compare_dimensions(pairs: Pairs) -> list[Figure]:
         )
         if (both := pairs.comparable & ~np.isnan(old + new)).any():
             before, after = float(old[both].mean()), float(new[both].mean())
-            moves = (new - old)[both & pairs.tested] * np.sign(before - after)
-            figures.append(Figure(name, "", before, after, p_moved=sign_flip_p(moves)))
+            moves = np.where(both & pairs.tested, new - old, 0) * np.sign(before - after)
+            moved = pairs.named(moves < -1e-9)
+            figures.append(Figure(name, "", before, after, p_moved=sign_flip_p(moves), moved=moved))
     return figures
 
 

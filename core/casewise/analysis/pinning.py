@@ -158,23 +158,26 @@ def warnings_for(case: Case, s: Subject | None) -> Iterator[str]:
         yield _(
             "The reference query holds a masked value, so it may return no rows and match any empty result."
         )
-    given = canonical(case.model_dump(mode="json", include={"question", "history", "environment"}))
     if s and replies_back_the_old(case, s):
         yield _(
             "The pinned tool replies back the old answer, not the new one. Edit them, or borrow a good trace's."
         )
     elif s and case.environment and case.environment.tool_replies and not is_query(reference):
         figures = figures_of(reference) - figures_of(s.old)
-        if unseen := sorted(figures - set(words_of(given))):
+        if unseen := sorted(figures - set(words_of(case.given))):
             yield _(
                 "The answer needs {figures}, which nothing in the case tells the agent.",
                 figures=listing(unseen),
             )
-    expected = STAND_IN.findall(reference + canonical([call.arguments for call in case.expected_tools]))
-    if any(stand_in not in given for stand_in in expected):
+    if expects_the_unseen(case):
         yield _(
             "It expects a masked value that the agent is never shown, so it may be unable to pass. Edit the draft."
         )
+
+
+def expects_the_unseen(case: Case) -> bool:
+    expected = canonical([case.reference_answer, *(call.arguments for call in case.expected_tools)])
+    return any(stand_in not in case.given for stand_in in STAND_IN.findall(expected))
 
 
 def twin_warnings(cases: Sequence[Case]) -> Iterator[str]:

@@ -77,8 +77,11 @@ def dropped_line(changes: list[ToolChange], pairs: Pairs) -> str | None:
     passing = cases.intersection(worst.dropped_passing)
     values = {"tools": listing(names), "cases": where, "passing": len(passing)}
     if 2 * len(passing.intersection(pairs.named(pairs.old.share == 0))) > len(passing):
-        return _(
-            "Tools that are no longer called in {cases}, {passing:,} of which pass now: {tools}.", **values
+        return n_(
+            "{tools} is no longer called in {cases}, {passing:,} of which pass now.",
+            "{tools} are no longer called in {cases}, {passing:,} of which pass now.",
+            len(names),
+            **values,
         )
     return n_(
         "{tools} is no longer called in {cases}, {passing:,} of which still pass.",

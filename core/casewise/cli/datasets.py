@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from casewise.cli.options import AsJson, Map, WhyLooser, workspace
-from casewise.cli.terminal import print_bytes, report, report_table, save, warn_of
+from casewise.cli.terminal import print_bytes, report, report_table, save, warn, warn_of
 from casewise.errors import CasewiseError
 from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
@@ -82,6 +82,8 @@ def export(
     if not output:
         print_bytes(parts[0])
         return
+    if output.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+        warn(_("YAML and JSON keep everything. A table has the question and the answer."), "dim")
     paths = (
         [output.with_stem(f"{output.stem}-{n}") for n in range(1, len(parts) + 1)] if parts[1:] else [output]
     )

@@ -1,5 +1,6 @@
 """Runs and comparisons, laid out for the terminal."""
 
+import shlex
 from typing import Any
 
 from casewise.analysis.checks import Check
@@ -13,6 +14,7 @@ from casewise.wording import SYMBOLS, percent, when
 from casewise.workbench.comparing import Compared
 from casewise.workbench.reading import ReadRun
 from casewise.workbench.runs import started_at
+lazy from casewise.workbench import confirming
 
 STYLES = {"block": "red", "hold": "yellow", "alert": "cyan", "ok": "green", "pass": "green", "skipped": "dim"}
 CASES_SHOWN, TOOLS_SHOWN = 10, 8
@@ -148,7 +150,11 @@ def _show_cases(compared: Compared) -> None:
 
 def show_ways_out(compared: Compared, runs: str) -> None:
     """The commands that could end a hold."""
-    if compared.more_trials_may_help:
-        warn(_("For more trials: casewise confirm {runs}", runs=runs))
+    if offered := confirming.offer(compared.candidate.ws, compared):
+        by_hand = _(
+            "For more trials, run the cases again, then: casewise import FILE --into {name}",
+            name=shlex.quote(compared.candidate.run.name),
+        )
+        warn(_("For more trials: casewise confirm {runs}", runs=runs) if offered.callable else by_hand)
     if checks := " ".join(f"--check {check.id}" for check in compared.comparison.reasons if check.acceptable):
         warn(_("To accept it: casewise accept {runs} {checks} --reason WHY", runs=runs, checks=checks))

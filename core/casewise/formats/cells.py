@@ -40,6 +40,7 @@ class Habits:
     ) -> None:
         self._numbers, self._times, self._zone = numbers, times, zone
         self._assumed: str | None = None
+        self.tags: dict[str, str] = {}  # the first spelling of each, by its lower case
 
     def in_utc(self, time: datetime) -> datetime:
         if not time.tzinfo:
@@ -165,6 +166,13 @@ def as_names(value: Any, _habits: Habits | None = None) -> tuple[str, ...]:
     if text.startswith("['") and text.endswith("']"):  # a Python list, as pandas writes it
         text = text[2:-2].replace("', '", ",")
     return tuple(name for part in re.split(r"[,;|\n]", text) if (name := part.strip()))
+
+
+def as_tags(value: Any, habits: Habits) -> tuple[str, ...]:
+    """Typed into a cell, `Shipping` and `shipping` are one."""
+    if not isinstance(value, str) or value.startswith("["):
+        return as_names(value)
+    return tuple(dict.fromkeys(habits.tags.setdefault(name.lower(), name) for name in as_names(value)))
 
 
 def as_structure(value: Any, _habits: Habits | None = None) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
@@ -20,7 +20,7 @@ from casewise.model.base import key_of
 from casewise.model.case import Case, Dataset
 from casewise.model.result import OF_THE_CASE, Result
 from casewise.model.values import json_or_text
-from casewise.wording import listing, unknown
+from casewise.wording import listing, n_listed, unknown
 
 BUILDER_ROWS, BUILDER_BYTES = 1000, 5 * 1024**2
 KINDS = ("yaml", "yml", "json", "csv", "tsv", "xlsx")
@@ -53,41 +53,60 @@ FIELDS = CASE_FIELDS | {
 }
 
 
-def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> tuple[Dataset, list[str]]:
-    """The dataset and notices of how it was read. Every case has an id of its own."""
+class DatasetFile(NamedTuple):
+    dataset: Dataset
+    notices: list[str]
+    fields: set[str]  # that each table has a column for; empty for a file that can state everything
+
+
+def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> DatasetFile:
+    """Every case has an id of its own."""
     source, *others = unpack([packed]) or [packed]
     if others:
         raise packed.fault(_("A dataset is one file, and this holds several."))
-    notices: list[str] = []
     if not _is_yaml(source) and functionchat.recognises(source):
-        dataset: Dataset = validate(Dataset, {"cases": functionchat.cases(source)}, source.name)
-    elif (document := _in_full(source)) is not None:
-        dataset = validate(Dataset, document, source.name)
+        document = {"cases": functionchat.cases(source)}
     else:
-        dataset = Dataset()
-        for table, mapping in tables_with(source, FIELDS, chosen or {}, "question"):
-            has_choices = {"a", "b"} <= set(map(key_of, table.columns))
-            if has_choices and key_of(mapping.get("reference_answer")) == "a":
-                mapping = match_columns(table, FIELDS, {"reference_answer": ""} | (chosen or {}))
-            dataset.cases += read_rows(table, FIELDS, mapping, _case, ["reference_answer"])
-            notices += table.notices
-            if unread := table.unread(mapping):
-                notices += _told_of_unread(unread, mapping)
-    if not dataset.cases:
+        document = _in_full(source)
+    if document is None:
+        read = _from_tables(source, chosen or {})
+    else:
+        read = DatasetFile(validate(Dataset, document, source.name), [], set())
+    if not read.dataset.cases:
         raise source.fault(_("There are no cases in this file."))
-    return dataset, notices + _identify(dataset, source.name)
+    read.notices.extend(_identify(read.dataset, source.name))
+    cases = read.dataset.cases
+    bare = [
+        case.question for case in cases if not case.reference_answer and not read.dataset.assertions_for(case)
+    ]
+    if 0 < len(bare) < len(cases):
+        message = n_listed(
+            "{n} case has no reference answer, which an evaluator may need: {ids}",
+            "{n} cases have no reference answer, which an evaluator may need: {ids}",
+            bare,
+        )
+        read.notices.append(message)
+    return read
 
 
-def fields_of_table(packed: Source, chosen: dict[str, str] | None = None) -> set[str] | None:
-    """Those that it has a column for. None for a file that can state everything."""
-    [source] = unpack([packed])
-    if _is_yaml(source) or functionchat.recognises(source) or _in_full(source) is not None:
-        return None
-    fields = {*mapping for _table, mapping in tables_with(source, FIELDS, chosen or {})}
-    return fields | {"tier"} if "must_pass" in fields else fields
+def _from_tables(source: Source, chosen: dict[str, str]) -> DatasetFile:
+    cases, notices, fields, sheets = list[Case](), list[str](), {*FIELDS}, list[str]()
+    for table, mapping in tables_with(source, FIELDS, chosen, "question"):
+        has_choices = {"a", "b"} <= set(map(key_of, table.columns))
+        if has_choices and key_of(mapping.get("reference_answer")) == "a":
+            mapping = match_columns(table, FIELDS, {"reference_answer": ""} | chosen)
+        cases += read_rows(table, FIELDS, mapping, _case, ["reference_answer"])
+        notices += [*table.notices, *_told_of_unread(table.unread(mapping), mapping)]
+        fields &= {*mapping, *["tier"] * ("must_pass" in mapping)}
+        sheets += [table.sheet] if table.sheet else []
+    if sheets:
+        notices.append(_("These sheets were read: {names}.", names=listing(sheets, 10)))
+    return DatasetFile(Dataset(cases=cases), list(dict.fromkeys(notices)), fields)
 
 
 def _told_of_unread(unread: list[str], mapping: dict[str, str]) -> Iterator[str]:
+    if not unread:
+        return
     if "reference_answer" not in mapping:
         yield _("No column was read as the reference answer. Not read: {columns}.", columns=listing(unread))
         return
@@ -158,7 +177,7 @@ def _identify(dataset: Dataset, file: str) -> list[str]:
     return [_("Cases that repeat another exactly, and count once: {count:,}.", count=copies)]
 
 
-def dataset_of(results: Iterable[Result], source: str) -> Dataset:
+def dataset_of(results: Iterable[Result], source: str) -> DatasetFile:
     """The cases of a run, as its results record them."""
     cases: dict[str, Case] = {}
     for result in results:
@@ -167,7 +186,7 @@ def dataset_of(results: Iterable[Result], source: str) -> Dataset:
             cases[result.case_id] = validate(Case, stated | {"id": result.case_id, "source": source}, source)
     if not cases:
         raise CasewiseError(_("{name} records no questions.", name=source))
-    return Dataset(cases=list(cases.values()))
+    return DatasetFile(Dataset(cases=list(cases.values())), [], set())
 
 
 def write_dataset(dataset: Dataset, file_name: str) -> bytes:

@@ -1,5 +1,6 @@
 """What a JSON file says of its run, around the results."""
 
+import re
 from typing import get_args
 
 from casewise.formats import cells
@@ -11,6 +12,8 @@ from casewise.model.base import key_of, known
 from casewise.model.run import Status
 
 FORMAT_VERSION = 1
+_A_DAY = re.compile(r"\d{4}-\d\d-\d\d($|[T ]\d\d:)")
+_A_SETTING = re.compile("(system)?prompt(version|id|name)?|temperature|top[pk]|maxtokens")  # by `key_of`
 RUN_FIELDS = {
     "name": Column(cells.as_id, "run_name experiment_name"),
     "agent": Column(cells.as_id, "agent_name"),
@@ -40,7 +43,7 @@ RUN_FIELDS = {
     "total_cases": Column(cells.as_count),
     "completed_cases": Column(cells.as_count),
     "totals": Column(cells.as_structure),
-    "created_at": Column(cells.as_time, "started_at"),
+    "created_at": Column(cells.as_time, "started_at", like="timestamp (run)?(date|at)", if_most=_A_DAY.match),
     "completed_at": Column(cells.as_time, "finished_at"),
     "simulated": Column(cells.as_flag),
     "metadata": Column(cells.as_structure),
@@ -84,6 +87,7 @@ def _run_values(values: Record, others: Record) -> Record:
         for word in words.split()
         if type(others.get(word)) in (int, float)
     }
-    for key, found in {"totals": totals, "metadata": others}.items():
+    config = {key: others.pop(key) for key in list(others) if _A_SETTING.fullmatch(key_of(key))}
+    for key, found in {"totals": totals, "config": config, "metadata": others}.items():
         values[key] = found | (values[key] if isinstance(values.get(key), dict) else {})
     return values

@@ -99,7 +99,7 @@ CASE_FIELDS = {
     ),
     "suite": Column(cells.one_of(*get_args(Suite))),
     "tags": Column(
-        cells.as_names,
+        cells.as_tags,
         "tag category categories topic subject slice area 태그 분류 카테고리 영역 대분류 문의유형 구분 유형",
     ),
 }
@@ -277,6 +277,7 @@ def _mapping(table: Table, reading: Reading) -> dict[str, str]:
     follow(table, paths, usual.values())
     if not reading.grade and (mapping | reading.map).keys().isdisjoint(["score", "passed"]):
         mapping |= lone_metric(table, mapping)
+    follow(table, paths, filter(is_a_metric, paths))
     table.columns = list(dict.fromkeys([*table.columns, *paths]))
     if mapping.keys() & {"score", "passed"} and "casewise" not in table.envelope:
         table.notices += _told_of_unread(table, mapping)

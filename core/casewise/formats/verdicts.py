@@ -15,7 +15,7 @@ from casewise.formats.table import Table
 from casewise.i18n import _
 from casewise.model.base import key_of, keyword, known
 from casewise.model.result import NO_SURE_MERIT
-from casewise.wording import listing
+from casewise.wording import clip, listing
 
 NOT_GRADED = {"error", "errored", "timeout", "timed_out", "cancelled", "skipped", "오류", "에러"}
 UNTESTED = {"blocked", "untested", "not run", "not tested", "n/t", "미실시", "미수행", "미실행", "미진행"}
@@ -66,7 +66,11 @@ def or_not_graded(convert: cells.Converter) -> cells.Converter:
 def as_passed(value: Any, habits: cells.Habits) -> bool | None:
     """Partly right counts as failing, as it does in a person's label. A remark may follow: `No - wrong plan`."""
     word = _REMARK.split(value)[0].strip().lower() if type(value) is str else value
-    return False if type(word) is str and word in PARTLY else cells.as_flag(word or value, habits)
+    try:
+        return False if type(word) is str and word in PARTLY else cells.as_flag(word or value, habits)
+    except ValueError:
+        told = _("“{value}” is not pass, fail, partial or error.", value=clip(cells.as_text(value), 40))
+        raise ValueError(told) from None
 
 
 def range_in(heading: str) -> dict[str, float]:

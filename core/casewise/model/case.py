@@ -170,6 +170,11 @@ class Case(Written):
     metadata: dict[str, Any] | None = None
 
     @property
+    def given(self) -> str:
+        """All that the agent is shown, as one text."""
+        return canonical(self.model_dump(mode="json", include={"question", "history", "environment"}))
+
+    @property
     def fingerprint(self) -> int:
         """Covers all that can affect the case's result."""
         affecting = "question reference_answer history environment expected_tools assertions labels".split()
@@ -187,6 +192,11 @@ class Dataset(Written):
         expected = Assertions(expected_calls=case.expected_tools) if case.expected_tools else None
         layers = [self.assertions, *map(self.tag_assertions.get, case.tags), expected, case.assertions]
         return reduce(or_, given) if (given := list(filter(None, layers))) else None
+
+    @property
+    def shared(self) -> dict[str, Any]:
+        """What it states for all of its cases, as JSON."""
+        return self.model_dump(mode="json", exclude={"name", "cases"}, exclude_defaults=True)
 
     @property
     def tags(self) -> list[str]:

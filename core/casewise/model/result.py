@@ -1,11 +1,12 @@
 """One trial of one case."""
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from casewise.model.base import Model, Time, key_of
+from casewise.model.base import Model, Time, grouped, key_of, plain
 from casewise.model.case import Assertions, Case, Dataset, Suite, Tier, Violation
 from casewise.model.event import Event
 
@@ -88,12 +89,31 @@ class Result(Model):
             return self.token_total
         return (self.token_input or 0) + (self.token_output or 0)
 
+    @property
+    def other_columns(self) -> dict[str, Any]:
+        """Its metadata, but for what is among its named scores."""
+        return {k: v for k, v in (self.metadata or {}).items() if (self.scores or {}).get(k) is None}
+
+    def answers(self, case: Case) -> bool:
+        return not self.question or plain(self.question) == plain(case.question)
+
     def without_text(self) -> Result:
         """What someone who may not read a holdout case sees of its result."""
         texts = "question reference_answer history environment assertions agent_answer judge_reasoning events metadata"
         texts += " earlier_errors"
         hidden = {"violations": self.violations and [Violation(kind="hidden")], "error": self.error and "…"}
         return self.model_copy(update=dict.fromkeys(texts.split()) | hidden)
+
+
+def with_cases(results: Iterable[Result], dataset: Dataset) -> Iterator[tuple[Result, Case | None]]:
+    """A result's case is found by its id, or else by a question that no other case asks."""
+    by_id, by_question = (
+        {c.id: c for c in dataset.cases},
+        grouped((plain(c.question), c) for c in dataset.cases),
+    )
+    for result in results:
+        alike = by_question.get(plain(result.question or ""), [])
+        yield result, by_id.get(result.case_id) or (alike[0] if len(alike) == 1 else None)
 
 
 class Outcome(NamedTuple):

@@ -100,6 +100,11 @@ class Run(Model):
     metadata: dict[str, Any] = {}
 
     @property
+    def stored_dataset(self) -> str | None:
+        """A file may give any name for its dataset, so only one with a version is known to be ours."""
+        return self.dataset if self.dataset_version else None
+
+    @property
     def dataset_label(self) -> str | None:
         return f"{self.dataset}@{self.dataset_version}" if self.dataset_version else self.dataset
 

@@ -43,6 +43,7 @@ class Trace(Model):
     history: list[dict[str, Any]] = Field(default_factory=list)
     events: list[Event] = Field(default_factory=list)
     spans: list[Span] = Field(default_factory=list)
+    outline: list[Event] = Field(default_factory=list)  # as a correction tells it, until the real events come
     hints: list[Any] = Field(default_factory=list, exclude=True)  # never stored: masking learns names from it
 
     @classmethod
@@ -53,12 +54,17 @@ class Trace(Model):
     @property
     def timeline(self) -> list[Event]:
         events = [
+            *self.outline,
             *_events_of(self.spans),
             *(event for event in self.events if event.type != "user_corrected"),
         ]
         if all(event.time for event in events):
             events.sort(key=lambda event: _seconds(event.time))
         return [*events, *self.corrections]
+
+    @property
+    def is_recorded(self) -> bool:
+        return bool(self.spans) or len(self.events) > len(self.corrections)
 
     @property
     def corrections(self) -> list[Event]:

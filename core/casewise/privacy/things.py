@@ -17,7 +17,7 @@ EVENT_TEXT = (*_SIDES, "error", "comment", "source", "role")
 
 def mask_trace(trace: Trace, masker: Masker) -> None:
     """In place. Masking it again changes only what has been learned since."""
-    parts: list[Span | Event] = [*trace.spans, *trace.events]
+    parts: list[Span | Event] = [*trace.outline, *trace.spans, *trace.events]
     masked, trace.tags, trace.history, trace.versions = masker.mask(
         [[_text_of(part) for part in parts], trace.tags, trace.history, trace.versions], trace.hints
     )

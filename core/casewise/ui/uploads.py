@@ -73,7 +73,7 @@ def column_pickers(files: list[UploadedFile], fields: Fields, *shown: str) -> di
         table, mapping = next(tables_with(sources([file])[0], fields, {}))
         return table.columns, mapping
 
-    key, grid, changed = file.file_id, st.grid(2), dict[str, str]()
+    key, grid, changed = file.file_id, st.grid(4), dict[str, str]()
     with suppress(CasewiseError):  # importing it says what is wrong
         columns, mapping = remembered(key, read)
         for field in shown:

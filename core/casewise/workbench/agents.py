@@ -9,6 +9,7 @@ from casewise.formats.source import read_file
 from casewise.formats.written import read_document, validate
 from casewise.model.case import Case
 from casewise.model.values import parse_json
+from casewise.store import versions
 from casewise.workbench import library
 from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name
@@ -38,7 +39,9 @@ def open_agent(ws: Workspace, reference: str) -> Version[Agent]:
 
 def stored_as(ws: Workspace) -> dict[str | None, str]:
     """For each name that runs know an agent by, the one that it is stored under."""
-    return {open_agent(ws, name).value.name: name for name in library.names(ws, KIND)}
+    with ws.reading() as db:
+        bodies = versions.latest_bodies(db, KIND)
+    return {parse_json(bodies[name])["name"]: name for name in library.names(ws, KIND)}
 
 
 def save_agent(ws: Workspace, name: str, agent: Agent, reason: str = "", based_on: int | None = None) -> int:

@@ -10,7 +10,7 @@ from casewise.formats.written import to_yaml
 from casewise.model.plan import Plan
 from casewise.privacy.things import without_secrets
 from casewise.store import jobs
-from casewise.workbench.datasets import assemble
+from casewise.workbench.assembling import assemble
 from casewise.workbench.policies import stored_policy
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.sharing import find_run

@@ -20,7 +20,7 @@ from casewise.model.result import Result
 from casewise.model.triage import Fix, Proposal
 from casewise.store import decisions, traces, versions
 from casewise.wording import clip
-from casewise.workbench.datasets import whole_dataset
+from casewise.workbench.assembling import whole_dataset
 from casewise.workbench.labelling import agreement_for
 from casewise.workbench.policies import loosened_for, policy_for
 from casewise.workbench.proposals import proposals_in
@@ -136,6 +136,9 @@ class Compared:
     def questions(self, cases: Sequence[CaseChange]) -> dict[str, str]:
         ids = [case.case_id for case in cases]
         return {case_id: text for run in self.runs for case_id, text in run.questions(ids).items()}
+
+    def worded(self, message: str) -> str:
+        return _by_question(message, self.runs)
 
     def detail(self, case_id: str, baseline_trial: str = "", candidate_trial: str = "") -> CaseDetail:
         """With the trials of these numbers side by side, or else the most telling ones."""

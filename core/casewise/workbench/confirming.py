@@ -118,7 +118,7 @@ def confirm(
             "casewise cannot call this agent. Run these cases again, and add the results with import --into: {ids}.",
             ids=listing(offered.cases, 50),
         )
-        return compared, calls, [message]
+        return compared, calls, [compared.worded(message)]
     work = _begin(ws, compared, offered, None if max_calls is None else max_calls - calls)
     run_sync(work.run(tell))
     return work.compared, calls + work.calls, [*filter(None, [offered.caution]), *work.notes]
@@ -148,7 +148,7 @@ def confirm_in_background(ws: Workspace, compared: Compared) -> None:
 def _begin(ws: Workspace, compared: Compared, offered: Offer, max_calls: int | None) -> _Confirming:
     old, new = (run.source.id if isinstance(run.source, RunRow) else 0 for run in compared.runs)
     with ws.writing("analyse") as db:
-        check_may_run(ws, db, compared.candidate.run)
+        check_may_run(ws, compared.candidate.run.stored_dataset)
         other = stored_jobs.latest_confirmation(db, old, new)
         if other and other.active and not jobs.is_gone(other.holder, other.seen_at):
             raise ConflictError(_("{who} is confirming this already.", who=other.by))

@@ -73,6 +73,7 @@ def find_conflicts(db: Session, asked: Sequence[str] | None = None) -> list[Conf
     """Set aside the items that are in conflict, and give back those that no longer are. Returns the new conflicts."""
     fresh, contested = [], set()
     for sides in _in_question(db, asked):
+        _group_repeats(sides)
         if any(disagree(sides[0][1], subject) for _item, subject in sides):
             waiting = [item for item, _subject in sides if item.state in ("open", "done")]
             fresh += [Conflict(sides)] if len(waiting) == len(sides) else []
@@ -83,6 +84,15 @@ def find_conflicts(db: Session, asked: Sequence[str] | None = None) -> list[Conf
         if item.id not in contested and (asked is None or item.asked in asked):
             item.state = "done" if item.kind else "open"
     return fresh
+
+
+def _group_repeats(sides: list[tuple[ItemRow, Subject]]) -> None:
+    """Those that put the same facts right are one failure, however the agent worded it."""
+    firsts: dict[frozenset[str], ItemRow] = {}
+    for item, s in sides:
+        if (right := frozenset(s.facts(s.new))) != s.facts(s.old) and item.kind in MAY_BE_FAILURES:
+            first = firsts.setdefault(right, item)
+            item.likeness = item.likeness if item.kind else first.likeness
 
 
 def tell_owners(fresh: Sequence[Conflict]) -> list[str]:

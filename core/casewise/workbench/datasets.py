@@ -1,6 +1,5 @@
 """Importing, editing and exporting datasets, and each case's past."""
 
-import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,8 +16,8 @@ from casewise.formats.written import validate
 from casewise.grading.assertions import check_schemas
 from casewise.grading.suggesting import suggest_assertions
 from casewise.i18n import _
-from casewise.memory import in_bulk, remembered
-from casewise.model.base import digest, fingerprint
+from casewise.memory import in_bulk
+from casewise.model.base import fingerprint
 from casewise.model.case import Assertions, Case, Dataset
 from casewise.model.result import MARKS
 from casewise.store import runs as stored
@@ -27,6 +26,7 @@ from casewise.store.database import Session
 from casewise.store.tables import RunRow
 from casewise.wording import n_listed, unknown
 from casewise.workbench import library, masking
+from casewise.workbench.assembling import take_apart, whole_dataset
 from casewise.workbench.library import Version
 from casewise.workbench.naming import checked_name
 from casewise.workbench.reimporting import completed, left_out
@@ -38,36 +38,6 @@ KIND = "dataset"
 RUNS_IN_HISTORY = 30
 
 
-def whole_dataset(ws: Workspace, db: Session, reference: str) -> Version[Dataset]:
-    """With its holdout's text: for running and grading, never for showing. Never change what this returns."""
-    row = library.find(ws, db, KIND, reference)
-    return Version(row.name, row.number, assemble(db, row.body))
-
-
-@in_bulk()
-def take_apart(db: Session, dataset: Dataset) -> str:
-    """Store the cases, each once. Returns the rest of the dataset, with their keys."""
-    bodies = [case.model_dump_json(exclude_defaults=True) for case in dataset.cases]
-    keys = [digest(body) for body in bodies]
-    versions.add_cases(db, dict(zip(keys, bodies, strict=True)))
-    return json.dumps(_head(dataset) | {"cases": keys})
-
-
-@in_bulk()
-def assemble(db: Session, body: str) -> Dataset:
-    redactions = versions.version_of(db, masking.KIND, "")
-
-    def read() -> Dataset:
-        head = json.loads(body)
-        keys = head.pop("cases")
-        bodies = versions.cases_by_key(db, keys)
-        return Dataset(**head).model_copy(
-            update={"cases": [Case.model_validate_json(bodies[key]) for key in keys]}
-        )
-
-    return remembered((redactions and redactions.at, body), read)
-
-
 def dataset_to_use(
     ws: Workspace,
     reference: str,
@@ -76,7 +46,7 @@ def dataset_to_use(
 ) -> Version[Dataset]:
     """A stored `NAME[@VERSION]` or, on this machine's own command line, a file."""
     if source := ws.own_file(folder / reference):
-        dataset, notices = files.read_dataset(source)
+        dataset, notices, _fields = files.read_dataset(source)
         tell(notices)
         return Version(dataset.name or source.stem, None, _checked(dataset))
     with ws.reading("analyse") as db:
@@ -162,14 +132,14 @@ def import_dataset(
     source = (ws.own_file(Path(source)) or source) if isinstance(source, str) else source
     name = checked_name(name)
     if isinstance(source, str):
-        dataset, notices = files.dataset_of(open_run(ws, source).whole_results(), source), list[str]()
+        dataset, notices, stated = files.dataset_of(open_run(ws, source).whole_results(), source)
     else:
-        dataset, notices = files.read_dataset(source, columns)
+        dataset, notices, stated = files.read_dataset(source, columns)
     with ws.writing("analyse") as db:
         dataset, masked = masking.scanned(ws, db, dataset, personal)
         if name in library.names(ws, KIND):
             earlier = readable(ws, whole_dataset(ws, db, name).value)
-            if isinstance(source, Source) and (stated := files.fields_of_table(source, columns)):
+            if stated:
                 dataset = completed(dataset, earlier, stated)
             if gone := left_out(dataset, earlier):
                 notices.append(
@@ -286,7 +256,7 @@ def differences(before: Dataset, after: Dataset) -> list[CaseEdit]:
         return {k: (old.get(k), new.get(k)) for k in old | new if old.get(k) != new.get(k) and k != "id"}
 
     old, new = ({case.id: case for case in dataset.cases} for dataset in (before, after))
-    shared = fields(_head(before), _head(after))
+    shared = fields(before.shared, after.shared)
     edits = [CaseEdit("", "edited", shared)] if shared else []
     for case_id in old | new:
         was, now = old.get(case_id), new.get(case_id)
@@ -296,10 +266,6 @@ def differences(before: Dataset, after: Dataset) -> list[CaseEdit]:
             changed = fields(was.stated if was else {}, now.stated if now else {})
             edits.append(CaseEdit(case_id, kind, changed, affects))
     return edits
-
-
-def _head(dataset: Dataset) -> dict[str, Any]:
-    return dataset.model_dump(mode="json", exclude={"name", "cases"}, exclude_defaults=True)
 
 
 def case_histories(

@@ -3,18 +3,20 @@
 from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
+import numpy as np
+
 from casewise.analysis.checks import CHECKS, evidence_of
 from casewise.analysis.comparison import Comparison
 from casewise.analysis.outcomes import Numbers
 from casewise.errors import CasewiseError, ConflictError, NotFoundError
 from casewise.i18n import _
-from casewise.model.base import now
+from casewise.model.base import now, plain
 from casewise.model.decision import Choice, Decision, Remark, Verdict
 from casewise.store import decisions
 from casewise.store.database import Session
 from casewise.store.runs import run_named
 from casewise.store.tables import DecisionRow, RemarkRow
-from casewise.wording import listing, term, unknown
+from casewise.wording import clip, listing, term, unknown
 from casewise.workbench import audit
 from casewise.workbench.comparing import Compared
 from casewise.workbench.policies import stored_policy
@@ -51,8 +53,8 @@ def accept(
     comparison, pairs = compared.comparison, compared.comparison.pairs
     if not cases and not checks:
         raise CasewiseError(_("Name the cases to accept, or a check."))
-    indexes = [_case_index(comparison, case_id) for case_id in cases]
-    if blocked := sorted(blocking_cases(comparison).intersection(cases)):
+    indexes = [_case_index(compared, case_id) for case_id in cases]
+    if blocked := sorted(blocking_cases(comparison).intersection(pairs.ids[i] for i in indexes)):
         raise ConflictError(
             _("A block cannot be accepted, and these cases are part of one: {ids}.", ids=listing(blocked))
         )
@@ -66,7 +68,7 @@ def accept(
 
 def note_cause(ws: Workspace, compared: Compared, case_id: str, cause: str) -> None:
     """A person's own view of why a case changed. The checks keep using the computed cause."""
-    evidence = compared.comparison.pairs.evidence(_case_index(compared.comparison, case_id))
+    evidence = compared.comparison.pairs.evidence(_case_index(compared, case_id))
     _remark(ws, compared, cause, [("cause", case_id, evidence)])
 
 
@@ -81,7 +83,12 @@ def decide(
         ws.require("lead")
     needed = [item for item in comparison.items if item.needs_tick and choice == "keep"]
     if unticked := [item.title for item in needed if item.id not in ticked]:
-        raise CasewiseError(_("To keep the change, first tick: {items}.", items=", ".join(unticked)))
+        raise CasewiseError(
+            _(
+                "To keep the change, first tick that you have read the checklist on: {items}.",
+                items=", ".join(unticked),
+            )
+        )
     old, new = (run.side for run in compared.runs)
     decision = Decision(
         choice=choice,
@@ -142,10 +149,16 @@ def _figures(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _case_index(comparison: Comparison, case_id: str) -> int:
-    if case_id not in comparison.pairs.index:
-        raise NotFoundError(unknown(case_id, comparison.pairs.named(comparison.pairs.regressed), "case"))
-    return comparison.pairs.index[case_id]
+def _case_index(compared: Compared, name: str) -> int:
+    """By its id; or, for a regressed case, by its question, whole or as it is printed."""
+    comparison, pairs = compared.comparison, compared.comparison.pairs
+    if name in pairs.index:
+        return pairs.index[name]
+    asked = compared.questions(comparison.cases(np.flatnonzero(pairs.regressed)))
+    found = [case_id for case_id, text in asked.items() if plain(name) in (plain(text), clip(text, 60))]
+    if len(found) != 1:
+        raise NotFoundError(compared.worded(unknown(name, pairs.named(pairs.regressed), "case")))
+    return pairs.index[found[0]]
 
 
 def _hold_evidence(comparison: Comparison, check_id: str) -> str:

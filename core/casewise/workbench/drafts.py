@@ -22,6 +22,7 @@ from casewise.store.database import Session
 from casewise.store.tables import DraftRow, ItemRow
 from casewise.wording import listing
 from casewise.workbench import audit, datasets, grading, library
+from casewise.workbench.assembling import whole_dataset
 from casewise.workbench.items import find_item, subjects_of
 from casewise.workbench.masking import typed_case
 from casewise.workbench.naming import checked_name
@@ -234,7 +235,7 @@ def approve(ws: Workspace, item_id: int, dataset_name: str) -> list[str]:
                 + _("Nothing says what is right yet. Add a reference answer or an assertion.")
             )
         entry = versions.entry(db, datasets.KIND, name)
-        dataset = datasets.whole_dataset(ws, db, name).value if entry else Dataset()
+        dataset = whole_dataset(ws, db, name).value if entry else Dataset()
         if taken := {case.id for case in dataset.cases} & {draft.case_id for draft in fresh}:
             raise ConflictError(_("Another case has the id “{name}”.", name=min(taken)))
         reason = _("From the trace {trace}", trace=item.trace_id)

@@ -15,7 +15,7 @@ from casewise.grading.judge import Judge, strict_object
 from casewise.i18n import _, n_
 from casewise.model.base import now, plain
 from casewise.model.case import Dataset
-from casewise.model.result import MARKS, Result
+from casewise.model.result import MARKS, Result, with_cases
 from casewise.model.run import ACTIVE
 from casewise.model.values import parse_json
 from casewise.store import versions
@@ -117,6 +117,8 @@ def grade_again(
     if run.run.status in ACTIVE:
         raise ConflictError(_("“{name}” is still running.", name=run.run.name))
     results = [result.model_copy() for result in run.whole_results()]
+    if dataset and not evaluator:
+        _check_scores_stand(results, dataset.value)
     notices = _apply_cases(results, dataset.value) if dataset else []
     labels = {case.id: case.labels for case in dataset.value.cases} if dataset else {}
     grade_all(results, evaluator.value if evaluator else None, labels, progress)
@@ -132,37 +134,50 @@ def grade_again(
         change |= {"dataset": dataset.name, "dataset_version": dataset.number}
     with ws.writing("analyse") as db:
         imported = store_run(ws, db, ReadRun(run.run.model_copy(update=change), results, named=True))
-        # So it can be confirmed and resumed as its source can, if the questions and references are the same.
+        # So it can be confirmed and resumed as its source can, if the questions are the same.
         if (setup := Setup.of(db, run.source)) and not Setup.of(db, imported.row):
             again = replace(
                 setup,
                 evaluator=evaluator.value if evaluator else setup.evaluator,
                 dataset=dataset.value if dataset else setup.dataset,
             )
-            if _asked(again) == _asked(setup):
+            if _asks_the_same(setup, again):
                 add_plan(db, imported.row, again)
     for report in (report for report in labelling.reports(ws, imported.row.name) if report.agreement.labels):
         notices.append(_("Against the labels already given: {agreement}", agreement=report.agreement.text))
     return Imported(imported.row, notices)
 
 
-def _asked(setup: Setup) -> list[Any]:
-    return [(setup.agent.request(case), case.reference_answer) for case in setup.dataset.cases]
+def _asks_the_same(old: Setup, new: Setup) -> bool:
+    """And lacks no reference answer that the results have kept."""
+    before, after = ([setup.agent.request(case) for case in setup.dataset.cases] for setup in (old, new))
+    pairs = zip(old.dataset.cases, new.dataset.cases, strict=True)
+    return before == after and all(now.reference_answer or not was.reference_answer for was, now in pairs)
+
+
+def _check_scores_stand(results: list[Result], dataset: Dataset) -> None:
+    stale = {
+        result.case_id
+        for result, case in with_cases(results, dataset)
+        if case and result.answers(case) and result.reference_answer and case.reference_answer
+        if plain(result.reference_answer) != plain(case.reference_answer)
+    }
+    if stale:
+        told = _(
+            "The dataset changes reference answers ({count:,}), so the recorded scores cannot stay. Choose an evaluator.",
+            count=len(stale),
+        )
+        raise CasewiseError(told)
 
 
 def _apply_cases(results: list[Result], dataset: Dataset) -> list[str]:
-    """Give each result its case's reference, marks and assertions. A case is found by id, or else by its question."""
-    by_id = {case.id: case for case in dataset.cases}
-    by_question: dict[str, Any] = {}
-    for each in dataset.cases:
-        by_question[plain(each.question)] = None if plain(each.question) in by_question else each
+    """Give each result its case's reference, marks and assertions."""
     strangers = {}
-    for result in results:
-        case = by_id.get(result.case_id) or by_question.get(plain(result.question or ""))
+    for result, case in with_cases(results, dataset):
         if not case:
             strangers[result.case_id] = True
             result.assertions = dataset.assertions or result.assertions
-        elif result.question and plain(result.question) != plain(case.question):
+        elif not result.answers(case):
             result.error = _("It answers another question than the dataset now asks.")
             result.grading_failed = None
         else:

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from casewise.analysis.words import gist_of, text_of
@@ -103,7 +104,7 @@ class _Joined:
         self.row, self.seen = row, set(memory["seen"])
         self.masker = new_masker(memory["vault"])
         self.trace = Trace.stored(row.body) if row else Trace(id=trace_id)
-        self.stored_parts = [*self.trace.events, *self.trace.spans]
+        self.stored_parts = [*self.trace.events, *self.trace.spans, *self.trace.outline]
         self.before = (len(self.trace.timeline), len(self.trace.corrections)) if row else (0, 0)
 
     def add(self, batches: Files, agent: str | None) -> bool:
@@ -126,6 +127,8 @@ class _Joined:
                     repeats[text] += not event.time
                     trace.events += [event] * self._is_new(f"{text}{repeats[text]}")
         trace.spans = list(spans.values())
+        outlines = (piece.outline for piece in (trace, *chain(*batches)) if piece.outline)
+        trace.outline = [] if trace.is_recorded else next(outlines, [])
         return (len(self.seen), trace.agent) != known
 
     def _is_new(self, text: str) -> bool:

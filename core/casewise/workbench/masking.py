@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Literal
 
+from casewise.analysis.pinning import expects_the_unseen
+from casewise.analysis.words import words_of
 from casewise.errors import CasewiseError
 from casewise.formats.identity import CONTENT_ID
 from casewise.formats.written import validate
@@ -21,7 +23,7 @@ from casewise.privacy.things import mask_case
 from casewise.store import redaction, versions
 from casewise.store.database import Session
 from casewise.store.tables import TraceRow
-from casewise.wording import clip, unknown
+from casewise.wording import clip, listing, unknown
 from casewise.workbench import audit, library
 from casewise.workbench.items import policies_in, vault_of
 from casewise.workbench.keys import masking_key
@@ -90,22 +92,41 @@ def scanned(ws: Workspace, db: Session, dataset: Dataset, choice: Choice | None)
     """Secrets are always masked. Other findings stop the import until the user chooses, but for amounts alone."""
     settings, key = settings_in(db), masking_key(ws, db)
     secrets_only = Masking(modes=dict.fromkeys(KINDS, "keep"), redacted=settings.redacted)
+    public, unseen = public_amounts(db, settings), []
     cases, found, examples = [], Counter[str](), dict[str, str]()
     for case in dataset.cases:
-        masker = Masker(secrets_only if choice == "keep" else settings, key)
+        # An agent could never come up with the stand-in for a price that it is not shown.
+        prices = {
+            price for price in amounts_in(case.reference_answer or "") if price not in words_of(case.given)
+        }
+        masker = Masker(
+            secrets_only if choice == "keep" else settings, key, public=public | prices if prices else public
+        )
         masked = mask_case(case, masker)
         cases.append(masked if choice or masked is case else mask_case(case, Masker(secrets_only, key)))
         found += masker.found
+        if cases[-1] is not case and expects_the_unseen(cases[-1]):
+            unseen.append(case.id if case.holdout else cases[-1].question)
         for kind, value in masker.examples.items():
             shown = clip(value, 40) if CONTENT_ID.fullmatch(case.id) else f"{case.id}: {clip(value, 40)}"
             examples.setdefault(kind, case.id if case.holdout else shown)
     if not choice and (personal := [kind for kind in found if kind not in ("secret", "amount", "redacted")]):
         lines = [f"{kind_title(kind)}: {found[kind]:,} ({examples.get(kind)})" for kind in personal]
         options = "" if ws.remote else " (--mask, --keep)"
-        advice = _("This seems to hold personal data. Choose to mask it, or to keep it if it is made up.")
+        advice = _(
+            "This seems to hold personal data. Choose to mask it, or to keep it if it is made up or your own."
+        )
         raise PersonalDataError("\n".join([advice + options, *lines]))
     masked_kinds = {kind: count for kind, count in found.items() if choice or kind != "amount"}
-    return dataset.model_copy(update={"cases": cases}), [counts_line(masked_kinds)] if masked_kinds else []
+    notices = [counts_line(masked_kinds)] * bool(masked_kinds)
+    if unseen:
+        notices.append(
+            _(
+                "These now expect a masked value that the agent is never shown. Edit them: {ids}",
+                ids=listing(unseen, 5),
+            )
+        )
+    return dataset.model_copy(update={"cases": cases}), notices
 
 
 def counts_line(found: Mapping[str, int]) -> str:

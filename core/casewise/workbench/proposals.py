@@ -38,9 +38,9 @@ def all_proposals(ws: Workspace) -> dict[str, Proposal]:
 
 
 def open_to(run: OpenRun) -> list[str]:
-    """Those that a run which names none could be a run of. A file's name for its dataset rules none out."""
+    """Those that a run which names none could be a run of."""
     found = {} if run.run.proposal else all_proposals(run.ws)
-    dataset = run.run.dataset_version and run.run.dataset
+    dataset = run.run.stored_dataset
     return [name for name, proposal in found.items() if not dataset or proposal.dataset in (None, dataset)]
 
 

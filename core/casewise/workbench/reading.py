@@ -3,15 +3,15 @@
 import re
 import weakref
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path
 
 from casewise.analysis.evidence import Side
 from casewise.analysis.outcome import outcome_of
 from casewise.analysis.outcomes import Outcomes
-from casewise.errors import FAULTS_SHOWN, CasewiseError, FileError
+from casewise.errors import FAULTS_SHOWN, CasewiseError, FileError, NotFoundError
 from casewise.formats import run_table
 from casewise.formats.columns import ROW_NUMBER
 from casewise.formats.pieces import pieces_of, size_of
@@ -26,13 +26,16 @@ from casewise.grading.grader import Grader
 from casewise.i18n import _, n_
 from casewise.memory import in_bulk
 from casewise.model.base import digest, plain
-from casewise.model.result import Outcome, Result
+from casewise.model.case import Dataset
+from casewise.model.result import MARKS, Outcome, Result, with_cases
 from casewise.model.run import Run
 from casewise.privacy.things import without_secrets
 from casewise.store import runs as stored
 from casewise.store.database import Database, Session, scratch_database
 from casewise.store.tables import RunRow, run_key, run_row
 from casewise.wording import listing
+from casewise.workbench.assembling import whole_dataset
+from casewise.workbench.library import Version
 from casewise.workbench.naming import NAME_LENGTH, checked_name
 from casewise.workbench.workspace import Workspace
 
@@ -59,11 +62,14 @@ class ReadRun:
     staged: Database | None = None  # has all of a very large file, whose first piece is in `results`
 
     def __post_init__(self) -> None:
+        self.count()
+        texts = (text or "" for result in self.results for text in (result.question, result.agent_answer))
+        self.content = digest(self.run.model_dump_json(exclude={"name"}), *self.rests, *texts)
+
+    def count(self) -> None:
         self.outcomes: list[Outcome] = [outcome_of(result, self.run.evaluator) for result in self.results]
         self.side = Side.of(self.run, Outcomes.of(self.outcomes))
         self.rests = list(map(stored.rest_of, self.results))
-        texts = (text or "" for result in self.results for text in (result.question, result.agent_answer))
-        self.content = digest(self.run.model_dump_json(exclude={"name"}), *self.rests, *texts)
 
     @property
     def key(self) -> str:
@@ -91,19 +97,38 @@ def read_files(
     given = [files] if isinstance(files, Path) else unpack(map(replace, files))
     if len(given) == 1 and reading.map.get("case_id") != ROW_NUMBER and (pieces := pieces_of(given[0])):
         try:
-            read = ((p.lines_before + 1, one) for p in pieces for one in _read_whole(label, [p], reading))
+            read = ((p.lines_before + 1, one) for p in pieces for one in _read_whole(ws, label, [p], reading))
             return [_staged(read)]
         except FileError:  # what one piece leaves unclear, the whole file may settle
             if size_of(given[0]) > READ_WHOLE_UP_TO:
                 raise
     sources = [s for f in given for s in (read_path(f) if isinstance(f, Path) else [f])]
-    return _read_whole(label, sources, reading)
+    return _read_whole(ws, label, sources, reading)
 
 
 @in_bulk()
-def _read_whole(label: str, sources: list[Source], reading: Reading) -> list[ReadRun]:
+def _read_whole(ws: Workspace, label: str, sources: list[Source], reading: Reading) -> list[ReadRun]:
     found = read_runs(label, sources, reading)
-    return [_counted(file, Source(label, b"").stem, reading, several=len(found) > 1) for file in found]
+    runs = [_counted(file, Source(label, b"").stem, reading, several=len(found) > 1) for file in found]
+    for one in (
+        one for one in runs if one.run.dataset and not one.run.dataset_version and ws.database.exists
+    ):
+        with suppress(NotFoundError), ws.reading() as db:
+            _mark(one, whole_dataset(ws, db, one.run.dataset or ""))
+    return runs
+
+
+def _mark(one: ReadRun, dataset: Version[Dataset]) -> None:
+    """A run from elsewhere that names a stored dataset gets its cases' tiers and other marks, where its file has none."""
+    known = [(r, case) for r, case in with_cases(one.results, dataset.value) if case and r.answers(case)]
+    for (result, case), name in product(known, MARKS):
+        if (mark := getattr(case, name)) and not getattr(result, name):
+            setattr(result, name, mark)
+    if known:
+        one.count()
+        one.notices.append(
+            _("Its cases got their tiers and tags from the dataset {name}.", name=dataset.label)
+        )
 
 
 def baseline_first(runs: Sequence[ReadRun]) -> list[ReadRun]:

@@ -97,7 +97,7 @@ def start(
             return db.get_one(RunRow, job.run_id)
         run = new_run(agent, evaluator, dataset)
         run.proposal, run.total_cases = proposal.name if proposal else None, total_cases
-        check_may_run(ws, db, run)
+        check_may_run(ws, run.stored_dataset)
         _check_limit(ws, db)
         name = checked_name(evaluation.name or run.agent or "run")
         _set_aside_if_failed(ws, db, name)
@@ -186,7 +186,7 @@ def resume(ws: Workspace, name: str, errors_only: bool = False) -> RunRow:
         if job.active and not unserved:
             raise ConflictError(_("“{name}” is still running.", name=row.name))
         job.active = False
-        check_may_run(ws, db, row.run)
+        check_may_run(ws, row.run.stored_dataset)
         _check_limit(ws, db)
         setup = Setup.of(db, row)
         planned = {(trial.case.id, trial.number) for trial in setup.planned()} if setup else set()

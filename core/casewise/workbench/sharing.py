@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from casewise.errors import ForbiddenError, NotFoundError
 from casewise.i18n import _
 from casewise.model.base import plain
-from casewise.model.run import Run
 from casewise.store import runs as stored
 from casewise.store import versions
 from casewise.store.database import Session
@@ -44,9 +43,10 @@ def share(ws: Workspace, kind: str, name: str, shared: bool, runners: Sequence[s
         )
 
 
-def check_may_run(ws: Workspace, db: Session, run: Run) -> None:
+def check_may_run(ws: Workspace, dataset: str | None) -> None:
     """Seeing a dataset is not the right to run it."""
-    entry = versions.entry(db, "dataset", run.dataset or "") if run.dataset_version else None
+    with ws.reading() as db:
+        entry = versions.entry(db, "dataset", dataset or "")
     if entry and not may_manage(ws, entry) and ws.user.name not in entry.runners:
         raise ForbiddenError(
             _("Ask {owner} or a lead for the right to run “{name}”.", owner=entry.owner, name=entry.name)

@@ -106,10 +106,10 @@ def _around(value: str, text: str) -> str:
 
 
 def _check_corrected(unknown: list[Trace]) -> None:
-    told = {piece.id for piece in unknown if piece.spans or len(piece.events) > len(piece.corrections)}
+    told = {piece.id for piece in unknown if piece.is_recorded or piece.outline}
     if alone := sorted({piece.id for piece in unknown if piece.corrections} - told):
         message = _(
-            "There are corrections of traces that are not stored: {ids}. Import those first.",
+            "There are corrections of traces that are not stored: {ids}. Import those first, or add a question column.",
             ids=listing(alone),
         )
         raise CasewiseError(message)

@@ -15,6 +15,7 @@ from casewise.store.database import Session
 from casewise.store.tables import ItemRow
 from casewise.wording import listing
 from casewise.workbench import datasets, proposals
+from casewise.workbench.assembling import whole_dataset
 from casewise.workbench.library import Version
 from casewise.workbench.runs import tally_of
 from casewise.workbench.sharing import hidden_from, sees_run, visible_runs
@@ -98,7 +99,7 @@ def proposals_for(ws: Workspace, dataset: str) -> list[tuple[Proposal, list[tupl
 def promotions(ws: Workspace, name: str) -> dict[str, str]:
     """The capability cases that passed every trial, at least five, in a kept run; each with that run."""
     with ws.reading() as db:
-        return _promotions(ws, db, name, datasets.whole_dataset(ws, db, name).value)
+        return _promotions(ws, db, name, whole_dataset(ws, db, name).value)
 
 
 def _promotions(ws: Workspace, db: Session, name: str, dataset: Dataset) -> dict[str, str]:
@@ -121,7 +122,7 @@ def _promotions(ws: Workspace, db: Session, name: str, dataset: Dataset) -> dict
 def promote(ws: Workspace, seen: Version[Dataset], *case_ids: str) -> None:
     """Into the regression suite, where they are known failures no more."""
     with ws.writing("analyse") as db:
-        dataset = datasets.whole_dataset(ws, db, seen.name)
+        dataset = whole_dataset(ws, db, seen.name)
         ready = _promotions(ws, db, seen.name, dataset.value)
         if unready := [case_id for case_id in case_ids if case_id not in ready]:
             raise ConflictError(_("“{name}” has not passed all of 5 trials in a kept run.", name=unready[0]))

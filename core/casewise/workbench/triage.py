@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rapidfuzz import fuzz
+
 from casewise.analysis import pinning
 from casewise.analysis.suggestions import suggest
 from casewise.analysis.triage import Subject
@@ -67,7 +69,9 @@ def _opened(db: Session, items: Sequence[ItemRow]) -> list[Opened]:
     for item, subject in zip(items, subjects_of(db, items), strict=True):
         group = traces.open_alike(db, item), traces.cases_alike(db, item)
         views = traces.triages_of(db, item.id)
-        opened.append(Opened(item, subject, *suggest(subject), views, *group, known[item.agent]))
+        question = subject.question[:300]
+        nearest = sorted(known[item.agent].items(), key=lambda one: -fuzz.ratio(one[1][1], question))
+        opened.append(Opened(item, subject, *suggest(subject), views, *group, dict(nearest)))
     return opened
 
 

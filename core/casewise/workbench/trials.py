@@ -23,7 +23,7 @@ from casewise.model.values import storable
 from casewise.store import jobs as stored_jobs
 from casewise.store.database import DatabaseError, Session
 from casewise.store.tables import JobRow, PlanRow, RunRow
-from casewise.workbench.datasets import assemble, take_apart
+from casewise.workbench.assembling import assemble, take_apart
 lazy from casewise.endpoints import in_slots
 
 BATCH_SECONDS, IDLE_SECONDS = 0.2, 1.0

@@ -24,9 +24,10 @@ def explained(e: Evidence) -> Findings:
     status = e.policy.conditions.undecided
     accepted = noise.undecided & e.accepted & (status != "block")
     if ids := pairs.named((noise.undecided | noise.broken) & ~accepted):
+        ids.sort(key=lambda case_id: -pairs.brokenness[pairs.index[case_id]])
         message = n_listed(
-            "{n} case got worse, with no sign that it flips by itself: {ids}.",
-            "{n} cases got worse, with no sign that they flip by themselves: {ids}.",
+            "{n} case got worse, and is not shown to be noise: {ids}.",
+            "{n} cases got worse, and are not shown to be noise: {ids}.",
             ids,
         )
         if (others := pairs.regressed & ~noise.undecided & ~noise.broken).any():
@@ -78,16 +79,16 @@ def _taken_together(e: Evidence) -> Findings:
                 "{name}, which does not decide what passes, rose by more than chance explains: {values}.",
                 **values,
             )
-            yield Finding(at_most_a_hold, message, way_out)
+            yield Finding(at_most_a_hold, message, way_out, list(figure.moved))
         elif NO_SURE_MERIT.search(figure.label):
             message = _("{name} moved by more than chance explains: {values}.", **values)
-            yield Finding("alert", message, _("Check which way is the better one."))
+            yield Finding("alert", message, _("Check which way is the better one."), list(figure.moved))
         elif after < before:
             message = _(
                 "{name}, which does not decide what passes, fell by more than chance explains: {values}.",
                 **values,
             )
-            yield Finding(at_most_a_hold, message, way_out)
+            yield Finding(at_most_a_hold, message, way_out, list(figure.moved))
 
 
 def tools(e: Evidence) -> Findings:

@@ -41,7 +41,7 @@ def targeted(e: Evidence) -> Findings:
         yield Finding("hold", _("No case is in the proposal's slice."), way_out)
     fixed = n_(
         "The {n} target failed before, and now passes every trial.",
-        "All {n} targets failed before, and now pass every trial.",
+        "Each of the {n} targets failed before, and now passes every trial.",
         len(e.fix.targets),
     )
     yield Finding("ok", fixed, cases=e.fix.targets)

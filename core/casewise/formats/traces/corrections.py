@@ -7,11 +7,12 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from casewise.formats import cells
-from casewise.formats.columns import Column, read_rows, tables_with
+from casewise.formats.columns import Column, read_rows, tables_with, unmapped
+from casewise.formats.run_table import CASE_FIELDS
 from casewise.formats.source import Record, Source
 from casewise.formats.table import Table
 from casewise.i18n import _, zone
-from casewise.model.base import Time, Written, key_of
+from casewise.model.base import Time, Written, digest, key_of
 from casewise.model.event import Event
 from casewise.model.trace import Trace
 from casewise.model.values import parse_json
@@ -25,6 +26,7 @@ def _value(value: object, _habits: cells.Habits) -> object:
 _DAYS = "수정일 수정일자 수정날짜 정정일 date 날짜 일자 작성일 등록일 접수일".split()  # the likeliest first
 FIELDS = {
     "trace_id": Column(cells.as_id, "run_id trace 트레이스id request_id conversation_id 대화id 상담id"),
+    "question": CASE_FIELDS["question"],
     "field": Column(cells.as_id, "step 필드 항목"),
     "old": Column(
         _value,
@@ -48,16 +50,23 @@ FIELDS = {
 }
 
 
-def correction_of(values: Record) -> Trace:
-    """A trace that holds this correction alone, to be joined to the stored one."""
-    if "trace_id" not in values:
+def correction_of(values: Record, answer: Any = None) -> Trace:
+    """A trace that holds this correction, to be joined to the stored one. With its question, it can do without that."""
+    question = values.pop("question", None)
+    if answer is None and values.get("field") in (None, "answer"):
+        answer = values.get("old")
+    if not question and "trace_id" not in values:
         raise ValueError(_("A correction needs a trace_id."))
+    trace = Trace(id=values.pop("trace_id", None) or digest(question, str(answer), str(values.get("time"))))
+    if question:
+        trace.outline = [Event(type="run_started", input=question), Event(type="run_finished", output=answer)]
     renamed = {"old": "input", "new": "output", "approved": "granted"}
-    stated = {renamed.get(name, name): value for name, value in values.items() if name != "trace_id"}
+    stated = {renamed.get(name, name): value for name, value in values.items()}
     if stated.get("field") not in (None, "answer"):  # a cell holds text, but an argument of 30 is a number
         with suppress(ValueError, TypeError):
             stated["output"] = parse_json(stated.get("output", ""))
-    return Trace(id=values["trace_id"], events=[Event(type="user_corrected", **stated)])
+    trace.events = [Event(type="user_corrected", **stated)]
+    return trace
 
 
 class Posted(Written):
@@ -86,12 +95,7 @@ class Posted(Written):
 
     def as_trace(self) -> Trace:
         """With no time stated, none is added, so that sending it twice counts once."""
-        trace = correction_of(self.model_dump(exclude_none=True, include=set(FIELDS)))
-        if self.question:
-            trace.events[:0] = [
-                Event(type="run_started", input=self.question),
-                Event(type="run_finished", output=self.answer),
-            ]
+        trace = correction_of(self.model_dump(exclude_none=True, include=set(FIELDS)), self.answer)
         return trace.model_copy(update={"agent": self.agent})
 
 
@@ -106,13 +110,18 @@ def _join_day(table: Table, column: str) -> None:
             row[column] = f"{str(row.get(day) or '').removesuffix(' 00:00:00')} {clock}"
 
 
+def _row(values: Record, others: Record) -> Trace:
+    """Its other columns, such as the customer's name, tell masking what to look for."""
+    return correction_of(values).model_copy(update={"hints": [others] if others else []})
+
+
 def read(source: Source, chosen: dict[str, str]) -> tuple[list[Trace], list[str]]:
     traces, notices = list[Trace](), list[str]()
-    for table, mapping in tables_with(source, FIELDS, chosen, "trace_id", "new"):
+    for table, mapping in tables_with(source, FIELDS, chosen, "new"):
+        if mapping.keys().isdisjoint(["trace_id", "question"]):
+            raise unmapped(table, "trace_id")
         _join_day(table, mapping.get("time", ""))
-        traces += read_rows(
-            table, FIELDS, mapping, lambda values, _others: correction_of(values), ["new"], zone.get()
-        )
+        traces += read_rows(table, FIELDS, mapping, _row, ["new"], zone.get())
         notices += table.notices
         if unread := table.unread(mapping):
             notice = _("Not read: {columns}.", columns=listing(unread))

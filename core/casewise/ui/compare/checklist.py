@@ -56,10 +56,13 @@ def _accept(compared: Compared, holds: dict[str, str], pair: str, seen: str) -> 
     ids = cases and st.multiselect(
         _("Regressed cases"), cases, cases[: len(cases) == 1], placeholder=_("Choose"), **kept(f"{key} cases")
     )
+    is_sole = len(holds) == 1 and not cases
     checks = [
         check
         for check, title in holds.items()
-        if st.checkbox(_("Everything that “{check}” holds back", check=title), **kept(f"{key} {check}"))
+        if st.checkbox(
+            _("Everything that “{check}” holds back", check=title), is_sole, **kept(f"{key} {check}")
+        )
     ]
     reason = st.text_input(
         _("Why is this acceptable?"), **kept(f"why {pair} {len(compared.comparison.evidence.remarks)}")

@@ -20,6 +20,11 @@ CHOSEN = ("case", "page", "edit")
 
 
 def importer(ws: Workspace, then: str = "datasets") -> None:
+    with st.container(border=True, key="card import"):
+        _import_form(ws, then)
+
+
+def _import_form(ws: Workspace, then: str) -> None:
     files = uploader(
         _("A table with question and answer, or a YAML or JSON dataset"), "dataset", several=False
     )

@@ -13,7 +13,7 @@ from casewise.ui.datasets.browsing import importer
 from casewise.ui.forms import model_fields, parsed
 from casewise.ui.settings.agents import agent_form
 from casewise.ui.widgets import attempt, done, live, note, pick, view
-from casewise.workbench import agents, datasets, grading, library, proposals, running, runs
+from casewise.workbench import agents, datasets, grading, library, proposals, running, runs, sharing
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
 
@@ -25,8 +25,7 @@ def starter(ws: Workspace) -> None:
         agent_form(ws, None)
     elif not names[datasets.KIND]:
         note(_("Step 2 of 3. Add the cases to run it on."))
-        with st.container(border=True, key="card import"):
-            importer(ws, then="runs")
+        importer(ws, then="runs")
     else:
         _start_form(ws, names)
 
@@ -76,8 +75,9 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
         last = next((row for row in earlier if row.run.agent == called), None)
         usual = running.limits_after(ws, last)
         limits = model_fields(Limits, usual, f"{key} {usual}", 4)
-        if st.button(_("Start the run"), f"start {key}", type="primary"):
-            with attempt():
+        with attempt():
+            sharing.check_may_run(ws, dataset)
+            if st.button(_("Start the run"), f"start {key}", type="primary"):
                 row = running.start(ws, validate(Evaluation, parsed(chosen | limits), _("The run")), key)
                 del st.session_state["start key"]
                 link.go("runs", {"run": row.name})

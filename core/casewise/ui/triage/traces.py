@@ -24,9 +24,7 @@ def importer(ws: Workspace) -> None:
             "Events, chats, OpenTelemetry, OpenInference, the OpenAI Agents SDK, Langfuse, LangSmith and MLflow."
         )
         files = uploader(
-            _(
-                "Traces, or a table of corrections with trace_id and new. They are masked before they are stored."
-            ),
+            _("Traces, or a table of corrections. They are masked before they are stored."),
             "traces",
             formats,
         )
@@ -47,7 +45,7 @@ def importer(ws: Workspace) -> None:
             agent = st.text_input(_("Agent"), placeholder=_("As the file says"), width=320)
             zones = {str(one): one for one in (zone.get(), UTC)}
             written_in = zones[st.selectbox(_("Times that name no zone are in"), zones, width=320)]
-        columns = column_pickers(files, FIELDS, "trace_id", "new", "old", "time", "comment")
+        columns = column_pickers(files, FIELDS, "trace_id", "question", "old", "new", "time", "comment")
         with attempt():
             public = _public(ws, files, columns) if files and ws.user.may("lead") else []
             if st.button(_("Import"), type="primary", disabled=not files):

@@ -14,6 +14,7 @@ from casewise.store import traces as stored
 from casewise.store.database import Session
 from casewise.store.tables import RunRow
 from casewise.workbench import agents, business, datasets, drafts, proposals, triage
+from casewise.workbench.assembling import whole_dataset
 from casewise.workbench.example.telling import decide, tell
 from casewise.workbench.intake import take_in
 from casewise.workbench.library import Version
@@ -47,7 +48,7 @@ def add(ws: Workspace, db: Session, owner: str) -> None:
     target = drafts.approve(ws, first, DATASET)[0]
 
     def run(name: str, days_ago: float, *more: str, proposal: str | None = None) -> RunRow:
-        dataset, evaluator = datasets.whole_dataset(ws, db, DATASET), Version[Grader]("", None, Contains())
+        dataset, evaluator = whole_dataset(ws, db, DATASET), Version[Grader]("", None, Contains())
         facts: dict[str, Any] = {"name": name, "proposal": proposal, "targets": [target] * bool(proposal)}
         return tell(ws, db, _agent(*more), support.agent, name, evaluator, dataset, days_ago, **facts)
 

@@ -14,6 +14,7 @@ from casewise.store import labels
 from casewise.store.database import Session
 from casewise.store.tables import RunRow
 from casewise.workbench import agents, datasets, grading, labelling
+from casewise.workbench.assembling import whole_dataset
 from casewise.workbench.example.telling import decide, tell
 from casewise.workbench.library import Version
 from casewise.workbench.workspace import Workspace
@@ -49,7 +50,7 @@ def add(ws: Workspace, db: Session) -> None:
         version: int = 1,
         **facts: Any,
     ) -> RunRow:
-        dataset, seed = datasets.whole_dataset(ws, db, f"{DATASET}@{version}"), f"{SEED} {model} {prompt}"
+        dataset, seed = whole_dataset(ws, db, f"{DATASET}@{version}"), f"{SEED} {model} {prompt}"
         return tell(
             ws, db, _agent(model, prompt), daily_report.agent, seed, by, dataset, days_ago, name=name, **facts
         )
