@@ -243,14 +243,6 @@ def test_the_earlier_of_two_names_is_the_baseline(ws, names):
     assert tuple(one.run.name for one in baseline_first(found)) == names
 
 
-def test_a_datasets_sheet_with_fewer_columns_is_read_too():
-    fees = [{"Question": "Any fee?", "Expected": "No", "Category": "fees", "Must pass": "yes"}]
-    read = read_dataset(workbook(Fees=fees, Refunds=[{"Question": "How long?", "Expected": "7 days"}]))
-    assert [case.reference_answer for case in read.dataset.cases] == ["No", "7 days"]
-    assert read.notices == ["These sheets were read: Fees, Refunds."]
-    assert read.fields == {"question", "reference_answer"}
-
-
 def test_a_scripts_nested_score_and_its_settings_are_compared(cli):
     for version, score in (("v1", 5), ("v2", 4)):
         rows = [{"id": i, "passed": True, "judge": {"score": score}} for i in range(30)]

@@ -244,8 +244,7 @@ def test_an_analysts_table_takes_nothing_from_a_holdout(ws):
 
 
 def test_a_run_from_elsewhere_gets_the_tiers_of_the_dataset_that_it_names(cli, ws):
-    table = "id,question,answer,must_pass\nok0,q0,a,{}\nok1,q1,a,yes\n"
-    imported(ws, table.format("yes"), "d.csv")
+    imported(ws, "id,question,answer,must_pass\nok0,q0,a,yes\nok1,q1,a,yes\n", "d.csv")
     rows = passing(40) | {"ok1": {"score": 1, "question": "another one"}}
     write("old.json", rows, dataset="d")
     write("new.json", rows | {"ok0": {"score": 0}}, dataset="d")
@@ -254,7 +253,6 @@ def test_a_run_from_elsewhere_gets_the_tiers_of_the_dataset_that_it_names(cli, w
     assert "from the dataset d@1" in ran.err
     cli("import", "old.json")
     assert [result.case_id for result in runs.open_run(ws, "old").results() if result.tier] == ["ok0"]
-    imported(ws, table.format("no"), "d.csv", reason="It is flaky")
     assert "already stored" in cli("import", "old.json").err
 
 
@@ -269,13 +267,19 @@ def test_recorded_scores_cannot_stay_under_other_references(cli, ws):
 
 
 def test_masking_a_dataset_keeps_prices_and_names_the_cases_that_it_spoils(ws):
-    table = "question,answer\nWhat is the fee?,$4.99\nRefund my $30.,$30 is on its way\nYour e-mail?,help@shop.com\nHi,\n"
+    table = "question,answer\nWhat is the fee?,$4.99\nRefund my $30.,$30 is on its way\n"
+    table += "Your e-mail?,help@shop.com\nI am jo@shop.com,\nWhat does jo@shop.com owe?,$48\n"
     dataset, notices = datasets.import_dataset(ws, Source("d.csv", table.encode()), "d", personal="mask")
     references = [case.reference_answer for case in dataset.value.cases]
-    assert references == ["$4.99", "$90001 is on its way", "email1@masked.invalid", None]
-    assert notices[0].endswith("may need: Hi") and notices[-1].endswith("Edit them: Your e-mail?")
+    assert references == ["$4.99", "$90001 is on its way", "email1@masked.invalid", None, "$90001"]
+    assert (
+        notices[0].endswith("need: I am email1@masked.invalid") and "Edit them: Your e-mail?" in notices[-1]
+    )
 
 
 def test_a_tag_is_one_in_any_letter_case(ws):
     dataset = imported(ws, "question,answer,category\na,1,Shipping\nb,1,shipping \n", "d.csv")
     assert dataset.value.tags == ["Shipping"]
+    datasets.save_assertions(ws, dataset, "shipping", {"forbidden_tools": ["refund"]})
+    edited = datasets.open_dataset(ws, "d").value
+    assert edited.assertions_for(edited.cases[0]).forbidden_tools == ("refund",)

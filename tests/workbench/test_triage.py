@@ -947,7 +947,7 @@ def test_a_sheet_with_its_questions_needs_no_traces_and_gives_way_to_them(ws):
     sheet = (
         "상담ID,고객명,고객 질문,챗봇 답변,수정 답변\nt1,뷁뛝뷁,뷁뛝뷁인데 픽업 되나요?,안 됩니다.,됩니다.\n"
     )
-    sheet += ",,교환 되나요?,안 됩니다.,1회 됩니다.\n"
+    sheet += "t2,,교환 되나요?,안 됩니다.,1회 됩니다.\n"
     for new in (2, 0):
         assert traces.import_traces(ws, [Source("c.csv", sheet.encode())]).corrections == new
     subject = triage.open_item(ws, 1).subject
@@ -962,3 +962,7 @@ def test_a_sheet_with_its_questions_needs_no_traces_and_gives_way_to_them(ws):
     )
     story = traces.open_trace(ws, "t1")[0]
     assert (story.question, story.answer, len(story.events)) == ("픽업?", "안 돼요.", 3)
+    with pytest.raises(CasewiseError, match="“t2” comes with different questions"):
+        traces.import_traces(ws, [Source("c.csv", sheet.replace("교환", "반품").encode())])
+    take_in(ws, [{"trace_id": "t2", "type": "tool_requested", "name": "search"}])
+    assert traces.open_trace(ws, "t2")[0].question == "교환 되나요?"

@@ -96,8 +96,7 @@ def tables_with(
     source: Source, fields: Fields, chosen: Mapping[str, str], *needed: str
 ) -> Iterator[tuple[Table, dict[str, str]]]:
     """Each table in the file, with the column of each field."""
-    main = {name: fields[name] for name in (*needed, "reference_answer") if name in fields}
-    for table in read_tables(source, headings_of(fields, chosen), headings_of(main, chosen)):
+    for table in read_tables(source, headings_of(fields, chosen)):
         mapping = match_columns(table, fields, chosen)
         if lacking := [name for name in needed if name not in mapping]:
             raise unmapped(table, lacking[0])

@@ -20,7 +20,7 @@ from casewise.model.base import key_of
 from casewise.model.case import Case, Dataset
 from casewise.model.result import OF_THE_CASE, Result
 from casewise.model.values import json_or_text
-from casewise.wording import listing, n_listed, unknown
+from casewise.wording import listing, unknown
 
 BUILDER_ROWS, BUILDER_BYTES = 1000, 5 * 1024**2
 KINDS = ("yaml", "yml", "json", "csv", "tsv", "xlsx")
@@ -56,7 +56,7 @@ FIELDS = CASE_FIELDS | {
 class DatasetFile(NamedTuple):
     dataset: Dataset
     notices: list[str]
-    fields: set[str]  # that each table has a column for; empty for a file that can state everything
+    fields: set[str]  # that a table has a column for; empty for a file that can state everything
 
 
 def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> DatasetFile:
@@ -75,32 +75,18 @@ def read_dataset(packed: Source, chosen: dict[str, str] | None = None) -> Datase
     if not read.dataset.cases:
         raise source.fault(_("There are no cases in this file."))
     read.notices.extend(_identify(read.dataset, source.name))
-    cases = read.dataset.cases
-    bare = [
-        case.question for case in cases if not case.reference_answer and not read.dataset.assertions_for(case)
-    ]
-    if 0 < len(bare) < len(cases):
-        message = n_listed(
-            "{n} case has no reference answer, which an evaluator may need: {ids}",
-            "{n} cases have no reference answer, which an evaluator may need: {ids}",
-            bare,
-        )
-        read.notices.append(message)
     return read
 
 
 def _from_tables(source: Source, chosen: dict[str, str]) -> DatasetFile:
-    cases, notices, fields, sheets = list[Case](), list[str](), {*FIELDS}, list[str]()
+    cases, notices, fields = list[Case](), list[str](), set[str]()
     for table, mapping in tables_with(source, FIELDS, chosen, "question"):
         has_choices = {"a", "b"} <= set(map(key_of, table.columns))
         if has_choices and key_of(mapping.get("reference_answer")) == "a":
             mapping = match_columns(table, FIELDS, {"reference_answer": ""} | chosen)
         cases += read_rows(table, FIELDS, mapping, _case, ["reference_answer"])
         notices += [*table.notices, *_told_of_unread(table.unread(mapping), mapping)]
-        fields &= {*mapping, *["tier"] * ("must_pass" in mapping)}
-        sheets += [table.sheet] if table.sheet else []
-    if sheets:
-        notices.append(_("These sheets were read: {names}.", names=listing(sheets, 10)))
+        fields |= {*mapping, *["tier"] * ("must_pass" in mapping)}
     return DatasetFile(Dataset(cases=cases), list(dict.fromkeys(notices)), fields)
 
 

@@ -1,6 +1,8 @@
 """What a JSON file says of its run, around the results."""
 
 import re
+from contextlib import suppress
+from datetime import datetime
 from typing import get_args
 
 from casewise.formats import cells
@@ -12,8 +14,15 @@ from casewise.model.base import key_of, known
 from casewise.model.run import Status
 
 FORMAT_VERSION = 1
-_A_DAY = re.compile(r"\d{4}-\d\d-\d\d($|[T ]\d\d:)")
 _A_SETTING = re.compile("(system)?prompt(version|id|name)?|temperature|top[pk]|maxtokens")  # by `key_of`
+
+
+def _is_a_time(text: str) -> bool:
+    with suppress(ValueError):
+        return datetime.fromisoformat(text).year > 2000
+    return False
+
+
 RUN_FIELDS = {
     "name": Column(cells.as_id, "run_name experiment_name"),
     "agent": Column(cells.as_id, "agent_name"),
@@ -43,7 +52,7 @@ RUN_FIELDS = {
     "total_cases": Column(cells.as_count),
     "completed_cases": Column(cells.as_count),
     "totals": Column(cells.as_structure),
-    "created_at": Column(cells.as_time, "started_at", like="timestamp (run)?(date|at)", if_most=_A_DAY.match),
+    "created_at": Column(cells.as_time, "started_at", like="timestamp (run)?(date|at)", if_most=_is_a_time),
     "completed_at": Column(cells.as_time, "finished_at"),
     "simulated": Column(cells.as_flag),
     "metadata": Column(cells.as_structure),

@@ -190,7 +190,10 @@ class Dataset(Written):
     def assertions_for(self, case: Case) -> Assertions | None:
         """The dataset's, then its tags', then the case's own."""
         expected = Assertions(expected_calls=case.expected_tools) if case.expected_tools else None
-        layers = [self.assertions, *map(self.tag_assertions.get, case.tags), expected, case.assertions]
+        of_tags = (
+            a for tag in case.tags for name, a in self.tag_assertions.items() if name.lower() == tag.lower()
+        )
+        layers = [self.assertions, *of_tags, expected, case.assertions]
         return reduce(or_, given) if (given := list(filter(None, layers))) else None
 
     @property

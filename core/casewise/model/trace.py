@@ -43,7 +43,7 @@ class Trace(Model):
     history: list[dict[str, Any]] = Field(default_factory=list)
     events: list[Event] = Field(default_factory=list)
     spans: list[Span] = Field(default_factory=list)
-    outline: list[Event] = Field(default_factory=list)  # as a correction tells it, until the real events come
+    outline: list[Event] = Field(default_factory=list)  # its question and answer, as a correction tells them
     hints: list[Any] = Field(default_factory=list, exclude=True)  # never stored: masking learns names from it
 
     @classmethod
@@ -54,7 +54,6 @@ class Trace(Model):
     @property
     def timeline(self) -> list[Event]:
         events = [
-            *self.outline,
             *_events_of(self.spans),
             *(event for event in self.events if event.type != "user_corrected"),
         ]
@@ -82,6 +81,9 @@ class Story:
         self.models = [event for event in own if event.type == "model_called"]
         self.question = start.input if start else None
         self.answer = end.output if end else next((e.output for e in reversed(self.models) if e.output), None)
+        if trace.outline:
+            self.question = self.question or trace.outline[0].input
+            self.answer = self.answer or trace.outline[1].output
         # A tool's error may have been got over.
         self.error = end.error if end else own[-1].error if own else None
         self.time = next((event.time for event in self.events if event.time), None)

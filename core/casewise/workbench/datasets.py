@@ -10,7 +10,7 @@ from casewise.analysis.comparison import Trials
 from casewise.analysis.outcome import passes
 from casewise.errors import CasewiseError, ConflictError, ForbiddenError, NotFoundError
 from casewise.formats import datasets as files
-from casewise.formats.identity import content_id
+from casewise.formats.identity import CONTENT_ID, content_id
 from casewise.formats.source import Source
 from casewise.formats.written import validate
 from casewise.grading.assertions import check_schemas
@@ -47,10 +47,20 @@ def dataset_to_use(
     """A stored `NAME[@VERSION]` or, on this machine's own command line, a file."""
     if source := ws.own_file(folder / reference):
         dataset, notices, _fields = files.read_dataset(source)
-        tell(notices)
+        tell(notices + _told_of_blanks(dataset))
         return Version(dataset.name or source.stem, None, _checked(dataset))
     with ws.reading("analyse") as db:
         return whole_dataset(ws, db, reference)
+
+
+def _told_of_blanks(dataset: Dataset) -> list[str]:
+    blank = [c for c in dataset.cases if not (c.reference_answer or c.holdout or dataset.assertions_for(c))]
+    message = n_listed(
+        "{n} case has no reference answer, which an evaluator may need: {ids}",
+        "{n} cases have no reference answer, which an evaluator may need: {ids}",
+        [case.question if CONTENT_ID.fullmatch(case.id) else case.id for case in blank],
+    )
+    return [message] if 0 < len(blank) < len(dataset.cases) else []
 
 
 def open_dataset(ws: Workspace, reference: str) -> Version[Dataset]:
@@ -150,7 +160,7 @@ def import_dataset(
                     )
                 )
         number = store_dataset(ws, db, name, dataset, reason)
-    return open_dataset(ws, f"{name}@{number}"), notices + masked
+    return open_dataset(ws, f"{name}@{number}"), notices + _told_of_blanks(dataset) + masked
 
 
 def readable(ws: Workspace, dataset: Dataset) -> Dataset:

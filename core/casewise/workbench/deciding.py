@@ -155,7 +155,9 @@ def _case_index(compared: Compared, name: str) -> int:
     if name in pairs.index:
         return pairs.index[name]
     asked = compared.questions(comparison.cases(np.flatnonzero(pairs.regressed)))
-    found = [case_id for case_id, text in asked.items() if plain(name) in (plain(text), clip(text, 60))]
+    found = [
+        case_id for case_id, text in asked.items() if plain(name) in (plain(text), clip(text, len(name)))
+    ]
     if len(found) != 1:
         raise NotFoundError(compared.worded(unknown(name, pairs.named(pairs.regressed), "case")))
     return pairs.index[found[0]]

@@ -4,11 +4,12 @@ import json
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any
 
 from casewise.analysis.words import gist_of, text_of
-from casewise.model.base import grouped, now
+from casewise.errors import CasewiseError
+from casewise.i18n import _
+from casewise.model.base import grouped, now, plain
 from casewise.model.trace import Story, Trace
 from casewise.privacy.masker import Masker
 from casewise.privacy.things import mask_trace
@@ -110,7 +111,7 @@ class _Joined:
     def add(self, batches: Files, agent: str | None) -> bool:
         trace = self.trace
         spans = {span.id: span for span in self.trace.spans}
-        known = (len(self.seen), self.trace.agent)
+        known, questions = (len(self.seen), self.trace.agent), int(bool(trace.outline))
         for pieces in batches:
             repeats: Counter[str] = Counter()
             for piece in pieces:
@@ -119,6 +120,8 @@ class _Joined:
                 trace.history = trace.history or piece.history
                 trace.versions = piece.versions | trace.versions
                 trace.hints += piece.hints
+                if piece.outline and self._is_new(f"asked {plain(piece.outline[0].input)}"):
+                    questions, trace.outline = questions + 1, trace.outline or piece.outline
                 fresh = (span for span in piece.spans if self._is_new(span.model_dump_json()))
                 spans |= {span.id: span for span in fresh if span.end or span.id not in spans}
                 for event in piece.events:
@@ -127,8 +130,10 @@ class _Joined:
                     repeats[text] += not event.time
                     trace.events += [event] * self._is_new(f"{text}{repeats[text]}")
         trace.spans = list(spans.values())
-        outlines = (piece.outline for piece in (trace, *chain(*batches)) if piece.outline)
-        trace.outline = [] if trace.is_recorded else next(outlines, [])
+        if questions > 1 and not trace.is_recorded:
+            raise CasewiseError(
+                _("The id “{name}” comes with different questions. Give each its own.", name=trace.id)
+            )
         return (len(self.seen), trace.agent) != known
 
     def _is_new(self, text: str) -> bool:

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Literal
 
 from casewise.analysis.pinning import expects_the_unseen
-from casewise.analysis.words import words_of
 from casewise.errors import CasewiseError
 from casewise.formats.identity import CONTENT_ID
 from casewise.formats.written import validate
@@ -16,7 +15,7 @@ from casewise.i18n import _
 from casewise.memory import remembered
 from casewise.model.base import plain
 from casewise.model.case import Case, Dataset
-from casewise.model.masking import KINDS, Masking, kind_title
+from casewise.model.masking import KINDS, PLACEHOLDER, Masking, kind_title
 from casewise.privacy.amounts import amounts_in
 from casewise.privacy.masker import Masker
 from casewise.privacy.things import mask_case
@@ -95,14 +94,11 @@ def scanned(ws: Workspace, db: Session, dataset: Dataset, choice: Choice | None)
     public, unseen = public_amounts(db, settings), []
     cases, found, examples = [], Counter[str](), dict[str, str]()
     for case in dataset.cases:
-        # An agent could never come up with the stand-in for a price that it is not shown.
-        prices = {
-            price for price in amounts_in(case.reference_answer or "") if price not in words_of(case.given)
-        }
-        masker = Masker(
-            secrets_only if choice == "keep" else settings, key, public=public | prices if prices else public
-        )
+        masker = Masker(secrets_only if choice == "keep" else settings, key, public=public)
         masked = mask_case(case, masker)
+        if masked is not case and (prices := _prices_asked_for(case, masked)):
+            masker = Masker(masker.settings, key, public=public | prices)
+            masked = mask_case(case, masker)
         cases.append(masked if choice or masked is case else mask_case(case, Masker(secrets_only, key)))
         found += masker.found
         if cases[-1] is not case and expects_the_unseen(cases[-1]):
@@ -127,6 +123,12 @@ def scanned(ws: Workspace, db: Session, dataset: Dataset, choice: Choice | None)
             )
         )
     return dataset.model_copy(update={"cases": cases}), notices
+
+
+def _prices_asked_for(case: Case, masked: Case) -> set[str]:
+    """In a case that speaks of nobody, the amounts in its answer: an agent could never come up with their stand-ins."""
+    is_personal = re.search(PLACEHOLDER, f"{masked.given} {masked.reference_answer}")
+    return set() if is_personal or not expects_the_unseen(masked) else amounts_in(case.reference_answer or "")
 
 
 def counts_line(found: Mapping[str, int]) -> str:

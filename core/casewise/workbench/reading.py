@@ -62,14 +62,11 @@ class ReadRun:
     staged: Database | None = None  # has all of a very large file, whose first piece is in `results`
 
     def __post_init__(self) -> None:
-        self.count()
-        texts = (text or "" for result in self.results for text in (result.question, result.agent_answer))
-        self.content = digest(self.run.model_dump_json(exclude={"name"}), *self.rests, *texts)
-
-    def count(self) -> None:
         self.outcomes: list[Outcome] = [outcome_of(result, self.run.evaluator) for result in self.results]
         self.side = Side.of(self.run, Outcomes.of(self.outcomes))
         self.rests = list(map(stored.rest_of, self.results))
+        texts = (text or "" for result in self.results for text in (result.question, result.agent_answer))
+        self.content = digest(self.run.model_dump_json(exclude={"name"}), *self.rests, *texts)
 
     @property
     def key(self) -> str:
@@ -109,24 +106,21 @@ def read_files(
 @in_bulk()
 def _read_whole(ws: Workspace, label: str, sources: list[Source], reading: Reading) -> list[ReadRun]:
     found = read_runs(label, sources, reading)
-    runs = [_counted(file, Source(label, b"").stem, reading, several=len(found) > 1) for file in found]
-    for one in (
-        one for one in runs if one.run.dataset and not one.run.dataset_version and ws.database.exists
-    ):
-        with suppress(NotFoundError), ws.reading() as db:
-            _mark(one, whole_dataset(ws, db, one.run.dataset or ""))
-    return runs
+    for file in found:
+        if file.run.dataset and not file.run.stored_dataset and ws.database.exists:
+            with suppress(NotFoundError), ws.reading() as db:
+                _mark(file, whole_dataset(ws, db, file.run.dataset))
+    return [_counted(file, Source(label, b"").stem, reading, several=len(found) > 1) for file in found]
 
 
-def _mark(one: ReadRun, dataset: Version[Dataset]) -> None:
-    """A run from elsewhere that names a stored dataset gets its cases' tiers and other marks, where its file has none."""
-    known = [(r, case) for r, case in with_cases(one.results, dataset.value) if case and r.answers(case)]
+def _mark(file: RunFile, dataset: Version[Dataset]) -> None:
+    """A run from elsewhere that names a stored dataset gets its cases' tiers and other marks, where it has none."""
+    known = [(r, case) for r, case in with_cases(file.results, dataset.value) if case and r.answers(case)]
     for (result, case), name in product(known, MARKS):
         if (mark := getattr(case, name)) and not getattr(result, name):
             setattr(result, name, mark)
     if known:
-        one.count()
-        one.notices.append(
+        file.notices.append(
             _("Its cases got their tiers and tags from the dataset {name}.", name=dataset.label)
         )
 

@@ -85,7 +85,9 @@ def likely_public(
     if sum(len(source.data) for source in sources) > READ_AHEAD_BYTES:
         return {}
     pieces = (*file for file in read_traces(list(sources), columns)[0])
-    texts = grouped((text_of(v), p.id) for p in pieces for e in p.timeline for v in (e.input, e.output))
+    texts = grouped(
+        (text_of(v), p.id) for p in pieces for e in p.outline + p.timeline for v in (e.input, e.output)
+    )
     found = [(amount, text) for text in texts for amount in priced_in(text, public)]
     found *= settings.mode("amount") != "keep"
     prices = {amount for amount, _text in found}

@@ -7,12 +7,12 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from casewise.formats import cells
-from casewise.formats.columns import Column, read_rows, tables_with, unmapped
+from casewise.formats.columns import Column, read_rows, tables_with
 from casewise.formats.run_table import CASE_FIELDS
 from casewise.formats.source import Record, Source
 from casewise.formats.table import Table
 from casewise.i18n import _, zone
-from casewise.model.base import Time, Written, digest, key_of
+from casewise.model.base import Time, Written, key_of
 from casewise.model.event import Event
 from casewise.model.trace import Trace
 from casewise.model.values import parse_json
@@ -52,12 +52,11 @@ FIELDS = {
 
 def correction_of(values: Record, answer: Any = None) -> Trace:
     """A trace that holds this correction, to be joined to the stored one. With its question, it can do without that."""
-    question = values.pop("question", None)
+    if "trace_id" not in values:
+        raise ValueError(_("A correction needs a trace_id."))
+    trace, question = Trace(id=values.pop("trace_id")), values.pop("question", None)
     if answer is None and values.get("field") in (None, "answer"):
         answer = values.get("old")
-    if not question and "trace_id" not in values:
-        raise ValueError(_("A correction needs a trace_id."))
-    trace = Trace(id=values.pop("trace_id", None) or digest(question, str(answer), str(values.get("time"))))
     if question:
         trace.outline = [Event(type="run_started", input=question), Event(type="run_finished", output=answer)]
     renamed = {"old": "input", "new": "output", "approved": "granted"}
@@ -117,9 +116,7 @@ def _row(values: Record, others: Record) -> Trace:
 
 def read(source: Source, chosen: dict[str, str]) -> tuple[list[Trace], list[str]]:
     traces, notices = list[Trace](), list[str]()
-    for table, mapping in tables_with(source, FIELDS, chosen, "new"):
-        if mapping.keys().isdisjoint(["trace_id", "question"]):
-            raise unmapped(table, "trace_id")
+    for table, mapping in tables_with(source, FIELDS, chosen, "trace_id", "new"):
         _join_day(table, mapping.get("time", ""))
         traces += read_rows(table, FIELDS, mapping, _row, ["new"], zone.get())
         notices += table.notices
