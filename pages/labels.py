@@ -1,7 +1,5 @@
 """Labels: re-check the judge blind, and see how far it can be trusted."""
 
-import streamlit as st
-
 from casewise.i18n import _
 from casewise.ui import labelling
 from casewise.ui.widgets import tabs, view, workspace
@@ -15,5 +13,4 @@ if tab == "queue":
 elif tab == "agreement":
     view("agreement.html", reports=reports(ws))
 else:
-    with st.container(border=True, key="card import"):
-        labelling.importer(ws)
+    labelling.importer(ws)

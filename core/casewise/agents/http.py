@@ -14,8 +14,7 @@ from casewise.errors import CallError
 from casewise.formats.cells import as_text
 from casewise.i18n import N_, _
 from casewise.model.endpoint import Endpoint, Usage, cost_of
-from casewise.model.paths import JsonPath, at_path
-from casewise.model.values import parse_json, with_texts
+from casewise.model.values import JsonPath, at_path, parse_json, with_texts
 from casewise.wording import clip, unknown
 lazy from casewise.endpoints import body_of, post
 

@@ -13,8 +13,8 @@ from casewise.model.base import Written
 from casewise.model.decision import Choice
 from casewise.model.policy import Policy
 from casewise.model.triage import Proposal
+from casewise.reports import files
 from casewise.reports.as_json import comparison_json
-from casewise.reports.files import REPORTS
 from casewise.workbench import baselines, deciding, gating, runs
 from casewise.workbench.comparing import Compared, compare
 from casewise.workbench.proposals import open_proposal
@@ -79,7 +79,7 @@ def gate(ws: Acting, question: Annotated[Question, json_body(Question)]) -> Resp
     """With every case, and any reports as text. Whatever the verdict, the status is 200."""
     compared = replace(_compared(ws, question), trigger=question.trigger)
     notices = gating.gate(compared) if question.gate or question.trigger else []
-    reports = {kind: REPORTS[kind](compared) for kind in question.reports}
+    reports = {kind: getattr(files, kind)(compared) for kind in question.reports}
     return _json(
         comparison_json(compared) | {"link": gating.link_of(compared), "notices": notices, "reports": reports}
     )

@@ -6,8 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Header, Query, Response
 
 from casewise.api.requests import FILE, Acting, File, Paging, described, json_body
-from casewise.formats.choices import column_choices
-from casewise.formats.run_part import Reading
+from casewise.formats.run_part import Reading, column_choices
 from casewise.formats.source import Source
 from casewise.model.plan import Evaluation
 from casewise.reports.as_json import run_json

@@ -30,8 +30,8 @@ from casewise.errors import EXIT_CODES
 from casewise.i18n import _
 lazy from casewise.cli.views import decision_text, show_comparison, show_summary, show_ways_out
 lazy from casewise.model.decision import Decision
+lazy from casewise.reports import files as writers
 lazy from casewise.reports.as_json import comparison_json
-lazy from casewise.reports.files import REPORTS
 lazy from casewise.workbench import deciding, gating
 lazy from casewise.workbench.baselines import baseline_named
 lazy from casewise.workbench.comparing import Compared
@@ -96,7 +96,7 @@ class Asked:
         else:
             compared = replace(self.here(), trigger=trigger)
             notices = gating.gate(compared) if gate else []
-            reports = {kind: REPORTS[kind](compared) for kind in wanted}
+            reports = {kind: getattr(writers, kind)(compared) for kind in wanted}
             answer = comparison_json(compared, slice(None if as_json else 0))
         warn_of(notices)
         for kind, path in wanted.items():

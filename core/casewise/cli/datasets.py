@@ -8,8 +8,8 @@ from typer import Argument, Option, Typer
 from casewise.cli.options import AsJson, Map, WhyLooser, workspace
 from casewise.cli.terminal import print_bytes, report, report_table, save, warn, warn_of
 from casewise.errors import CasewiseError
-from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
+lazy from casewise.formats.run_part import column_choices
 lazy from casewise.wording import term, when
 lazy from casewise.workbench import datasets, library
 lazy from casewise.workbench.masking import Choice

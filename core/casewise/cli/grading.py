@@ -8,8 +8,8 @@ from typer import Argument, Option, Typer
 from casewise.cli.options import AsJson, Map, RunName, Stated, reads_files, workspace
 from casewise.cli.runs import opened, report_runs
 from casewise.cli.terminal import print_json, progress, report, say, table, warn_of
-from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_
+lazy from casewise.formats.run_part import column_choices
 lazy from casewise.formats.source import read_file
 lazy from casewise.workbench import datasets, grading, labelling
 

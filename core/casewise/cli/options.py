@@ -10,9 +10,8 @@ from typer import Argument, Option
 
 from casewise.cli.remote import Server
 from casewise.errors import CasewiseError
-from casewise.formats.choices import column_choices
 from casewise.i18n import _
-lazy from casewise.formats.run_part import Reading
+lazy from casewise.formats.run_part import Reading, column_choices
 lazy from casewise.workbench.workspace import Workspace, local_workspace
 
 BAD_INPUT = 2

@@ -9,8 +9,8 @@ from typer import Argument, Option, Typer
 from casewise.cli.options import AsJson, Map, workspace
 from casewise.cli.terminal import print_json, report, say, table, warn_of, while_reading
 from casewise.errors import CasewiseError
-from casewise.formats.choices import column_choices
 from casewise.i18n import _, n_, zone
+lazy from casewise.formats.run_part import column_choices
 lazy from casewise.reports.as_json import intake_json, trace_json
 lazy from casewise.reports.html import readable
 lazy from casewise.reports.lines import intake_lines, trace_facts

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from casewise.errors import CasewiseError
 from casewise.i18n import _
 from casewise.model.base import known
 from casewise.model.result import Result
@@ -69,3 +70,14 @@ def told_which_decides(names: list[str], chosen: str) -> str:
         names=listing(names, 8),
         name=chosen,
     )
+
+
+def column_choices(given: list[str] | None) -> dict[str, str]:
+    pairs = [pair.partition("=") for pair in given or []]
+    if wrong := [name for name, equals, _column in pairs if not equals]:
+        raise CasewiseError(_("Write --map as FIELD=COLUMN, not “{value}”.", value=wrong[0]))
+    choices: dict[str, str] = {}
+    for name, _equals, column in pairs:
+        if choices.setdefault(name.strip(), column) != column:
+            raise CasewiseError(_("--map gives “{name}” two columns. It can have one.", name=name.strip()))
+    return choices

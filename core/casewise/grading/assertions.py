@@ -230,16 +230,11 @@ CHECKS: dict[str, Callable[[Any, Trajectory], Found]] = {
 ON_THE_ANSWER = ("cites", "asks")
 
 
-def in_force(assertions: Assertions) -> dict[str, Any]:
-    """Those that are stated. A limit of 0 is one."""
-    return {name: value for name, value in vars(assertions).items() if value or type(value) is int}
-
-
 def violations_of(
     assertions: Assertions, events: Sequence[Event] | None, answer: str | None
 ) -> list[Violation] | None:
     """None where they cannot be told, since the trajectory was not recorded."""
-    stated = in_force(assertions)
+    stated = assertions.in_force
     if events is None and stated.keys() - set(ON_THE_ANSWER):
         return None
     events = events or []

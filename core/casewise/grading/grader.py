@@ -14,8 +14,8 @@ from casewise.i18n import N_, _
 from casewise.model.base import Runnable, plain
 from casewise.model.case import CaseLabel
 from casewise.model.endpoint import Usage
-from casewise.model.paths import JsonPath, at_path
 from casewise.model.result import Result
+from casewise.model.values import JsonPath, at_path
 
 _MINUS = r"(?<![\w%)”])(?<!\w\*\*)[-−]"
 _STARTS_A_NUMBER = rf"(?<!\d)(?<![\d\s]\.)(?<!^\.)(?<!{_MINUS})(?<!{_MINUS}\$)(?!(?<=\d,)\d{{3}}(?!\d))"

@@ -2,7 +2,6 @@
 
 from pydantic import Field, field_validator
 
-from casewise.grading.assertions import in_force
 from casewise.i18n import _
 from casewise.model.base import Written, plain
 from casewise.model.case import CaseLabel
@@ -101,4 +100,4 @@ def settled(name: str, result: Result, labels: tuple[CaseLabel, ...]) -> tuple[i
     assertions, kinds = SETTLED_BY[name]
     if broken := [violation.text for violation in result.violations or () if violation.kind in kinds]:
         return 0, "; ".join(broken)
-    return (2, _("Its assertions hold.")) if assertions & in_force(result.assertions).keys() else None
+    return (2, _("Its assertions hold.")) if assertions & result.assertions.in_force.keys() else None

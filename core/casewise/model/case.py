@@ -76,15 +76,16 @@ class Assertions(Written):
                 raise ValueError(unknown(rule, ARGUMENT_FORMATS))
         return by_tool
 
+    @property
+    def in_force(self) -> dict[str, Any]:
+        """Those that are stated. A limit of 0 is one."""
+        return {name: value for name, value in vars(self).items() if value or type(value) is int}
+
     def __or__(self, other: Assertions | None) -> Assertions:
         """Both sets together. Where only one value can stand, as for an order or a cap, `other` wins."""
         if other is None:
             return self
-        merged = {
-            name: value
-            for name, value in vars(other).items()
-            if value not in ((), {}, None) and value is not False
-        }
+        merged = other.in_force
         for name in ("required_tools", "forbidden_tools", "approval", "cites"):
             merged[name] = tuple(dict.fromkeys(getattr(self, name) + getattr(other, name)))
         merged["expected_calls"] = self.expected_calls + other.expected_calls

@@ -1,11 +1,15 @@
-"""JSON values of any shape: reading them, and changing the text in them."""
+"""JSON values of any shape: reading them, changing the text in them, and picking from them by JMESPath."""
 
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 
+from pydantic import AfterValidator
 from pydantic_core import from_json
+lazy import jmespath
+
+from casewise.errors import CallError
 
 _UNSTORABLE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _ESCAPE = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|\\u0000", re.IGNORECASE)
@@ -42,3 +46,18 @@ def storable(value: Any) -> Any:
     if isinstance(value, dict):
         return {storable(key): storable(item) for key, item in value.items()}
     return [storable(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _is_a_path(path: str) -> str:
+    jmespath.compile(path)  # its errors are ValueErrors
+    return path
+
+
+JsonPath = Annotated[str, AfterValidator(_is_a_path)]
+
+
+def at_path(path: str, value: Any) -> Any:
+    try:
+        return jmespath.search(path, value)
+    except ValueError as error:
+        raise CallError(f"{path}: {error}") from error

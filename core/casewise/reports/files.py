@@ -1,13 +1,7 @@
 """The reports of a comparison that can be asked for by name. Each is loaded only then."""
 
-from collections.abc import Callable
-from importlib import import_module
+lazy from casewise.reports.html import html_report as html
+lazy from casewise.reports.junit import junit_report as junit
+lazy from casewise.reports.markdown import markdown_report as markdown
 
-from casewise.workbench.comparing import Compared
-
-
-def _made_by(module: str) -> Callable[[Compared], str]:
-    return lambda compared: getattr(import_module(f"casewise.reports.{module}"), f"{module}_report")(compared)
-
-
-REPORTS = {kind: _made_by(kind) for kind in ("junit", "markdown", "html")}
+__all__ = ["html", "junit", "markdown"]

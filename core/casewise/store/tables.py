@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic.alias_generators import to_snake
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -15,6 +16,7 @@ from sqlalchemy import (
     TypeDecorator,
     UniqueConstraint,
 )
+from sqlalchemy.orm import declared_attr
 from sqlmodel import Field, SQLModel
 
 from casewise.model.base import digest, now
@@ -65,12 +67,17 @@ def json_column(model: type[BaseModel]) -> Any:
     return Field(sa_type=Json(model))
 
 
-class Row(SQLModel):
+class Named(SQLModel):
+    @declared_attr.directive
+    def __tablename__(cls) -> Any:
+        return to_snake(cls.__name__.removesuffix("Row"))
+
+
+class Row(Named):
     id: int = Field(default=None, primary_key=True)
 
 
 class RunRow(Row, table=True):
-    __tablename__ = "run"
     __table_args__ = ({"sqlite_autoincrement": True},)  # an id is never given out twice
 
     name: str = Field(unique=True)
@@ -93,10 +100,9 @@ def run_row(run: Run, summary: Summary, content: str, owner: str) -> RunRow:
     return RunRow(name=run.name, key=key, content=content, owner=owner, run=run, summary=summary)
 
 
-class OutcomeRow(SQLModel, table=True):
+class OutcomeRow(Named, table=True):
     """The narrow half of a result: all that a comparison reads."""
 
-    __tablename__ = "outcome"
     __table_args__ = (UniqueConstraint("run_id", "case_id", "trial"), {"sqlite_with_rowid": False})
 
     run_id: int = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
@@ -132,10 +138,8 @@ class OutcomeRow(SQLModel, table=True):
     judge_cost: float | None = Field(sa_type=Double)
 
 
-class ResultRow(SQLModel, table=True):
+class ResultRow(Named, table=True):
     """The wide half: text and events, read only for the rows on screen."""
-
-    __tablename__ = "result"
 
     run_id: int = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
     position: int = Field(primary_key=True)
@@ -144,17 +148,14 @@ class ResultRow(SQLModel, table=True):
     rest: str
 
 
-class CaseFiguresRow(SQLModel, table=True):
+class CaseFiguresRow(Named, table=True):
     """A few numbers for each case of a run, as one array, so that a thousand runs are read in a moment."""
-
-    __tablename__ = "case_figures"
 
     run_id: int = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
     data: bytes
 
 
 class RemarkRow(Row, table=True):
-    __tablename__ = "remark"
     __table_args__ = (Index(None, "candidate_key", "baseline_key"),)
 
     baseline_key: str
@@ -163,7 +164,6 @@ class RemarkRow(Row, table=True):
 
 
 class DecisionRow(Row, table=True):
-    __tablename__ = "decision"
     __table_args__ = (Index(None, "candidate_key", "baseline_key"),)
 
     baseline_key: str
@@ -174,7 +174,6 @@ class DecisionRow(Row, table=True):
 class VersionRow(Row, table=True):
     """One version of something that people edit, such as a policy. It never changes."""
 
-    __tablename__ = "version"
     __table_args__ = (UniqueConstraint("kind", "name", "number"),)
 
     kind: str
@@ -186,10 +185,8 @@ class VersionRow(Row, table=True):
     body: str
 
 
-class EntryRow(SQLModel, table=True):
+class EntryRow(Named, table=True):
     """Who owns a versioned thing, and who else may see and run it."""
-
-    __tablename__ = "entry"
 
     kind: str = Field(primary_key=True)
     name: str = Field(primary_key=True)
@@ -198,7 +195,7 @@ class EntryRow(SQLModel, table=True):
     runners: list[str] = Field(default_factory=list, sa_type=JSON)
 
 
-class CaseRow(SQLModel, table=True):
+class CaseRow(Named, table=True):
     __tablename__ = "dataset_case"
 
     key: str = Field(primary_key=True)
@@ -206,8 +203,6 @@ class CaseRow(SQLModel, table=True):
 
 
 class LooseningRow(Row, table=True):
-    __tablename__ = "loosening"
-
     kind: str
     name: str
     what: str
@@ -217,7 +212,6 @@ class LooseningRow(Row, table=True):
 
 
 class LabelRow(Row, table=True):
-    __tablename__ = "label"
     __table_args__ = (UniqueConstraint("subject", "by"),)
 
     subject: str
@@ -226,17 +220,13 @@ class LabelRow(Row, table=True):
     label: Label = json_column(Label)
 
 
-class PlanRow(SQLModel, table=True):
-    __tablename__ = "plan"
-
+class PlanRow(Named, table=True):
     run_id: int = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
     plan: Plan = json_column(Plan)
 
 
-class JobRow(SQLModel, table=True):
+class JobRow(Named, table=True):
     """How far a run has come, and who is carrying it out."""
-
-    __tablename__ = "job"
 
     run_id: int = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
     creator: str
@@ -253,16 +243,12 @@ class JobRow(SQLModel, table=True):
     errors_only: bool = False  # and some trials will still be missing afterwards
 
 
-class WorkerRow(SQLModel, table=True):
-    __tablename__ = "worker"
-
+class WorkerRow(Named, table=True):
     name: str = Field(primary_key=True)
     seen_at: datetime = Field(sa_type=Utc)
 
 
 class ConfirmationRow(Row, table=True):
-    __tablename__ = "confirmation"
-
     baseline_id: int
     candidate_id: int = Field(foreign_key="run.id", ondelete="CASCADE", index=True)
     by: str
@@ -274,10 +260,9 @@ class ConfirmationRow(Row, table=True):
     outcome: str = ""
 
 
-class TraceRow(SQLModel, table=True):
+class TraceRow(Named, table=True):
     """Masked before it is written. `memory` knows its values and its pieces by keyed hash alone."""
 
-    __tablename__ = "trace"
     __table_args__ = (Index(None, "agent", "all_traffic", "time"),)
 
     id: str = Field(primary_key=True)
@@ -296,7 +281,6 @@ class TraceRow(SQLModel, table=True):
 class ItemRow(Row, table=True):
     """Something to triage: one correction of a trace, or the trace itself."""
 
-    __tablename__ = "item"
     __table_args__ = (
         UniqueConstraint("trace_id", "correction"),
         Index(None, "state", "likeness"),
@@ -317,8 +301,6 @@ class ItemRow(Row, table=True):
 
 
 class TriageRow(Row, table=True):
-    __tablename__ = "triage"
-
     item_id: int = Field(foreign_key="item.id", ondelete="CASCADE", index=True)
     by: str
     at: datetime = Field(default_factory=now, sa_type=Utc)
@@ -327,8 +309,6 @@ class TriageRow(Row, table=True):
 
 class DraftRow(Row, table=True):
     """A case on its way into a dataset. Once approved, it is the link between that case and its correction."""
-
-    __tablename__ = "draft"
 
     item_id: int = Field(foreign_key="item.id", ondelete="CASCADE", index=True)
     case_id: str = Field(index=True)
@@ -339,8 +319,6 @@ class DraftRow(Row, table=True):
 
 
 class AuditRow(Row, table=True):
-    __tablename__ = "audit"
-
     at: datetime = Field(default_factory=now, sa_type=Utc)
     by: str
     action: str
@@ -348,17 +326,14 @@ class AuditRow(Row, table=True):
     detail: str
 
 
-class PersonRow(SQLModel, table=True):
+class PersonRow(Named, table=True):
     """Someone who has signed in, or whom a lead has given roles. The name is the e-mail address, in lower case."""
-
-    __tablename__ = "person"
 
     name: str = Field(primary_key=True)
     roles: list[str] = Field(default_factory=list, sa_type=JSON)
 
 
 class TokenRow(Row, table=True):
-    __tablename__ = "token"
     __table_args__ = ({"sqlite_autoincrement": True},)
 
     hash: str = Field(unique=True)

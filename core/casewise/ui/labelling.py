@@ -10,7 +10,7 @@ from casewise.model.case import Grade
 from casewise.model.label import Graded
 from casewise.ui import link
 from casewise.ui.uploads import clear_uploads, column_pickers, sources, uploader
-from casewise.ui.widgets import attempt, done, view
+from casewise.ui.widgets import card, done, view
 from casewise.workbench import labelling, runs
 from casewise.workbench.workspace import Workspace
 
@@ -43,14 +43,14 @@ def queue(ws: Workspace) -> None:
     )
 
 
+@card("import")
 def importer(ws: Workspace) -> None:
     files = uploader(
         _("A table with case_id and label: correct, partial or incorrect"), "labels", several=False
     )
     run = st.selectbox(_("The run whose results were labelled"), runs.run_names(ws), placeholder="–")
     columns = column_pickers(files, LABELS, "case_id", "label")
-    with attempt():
-        if st.button(_("Import"), type="primary", disabled=not files or not run):
-            count = labelling.import_labels(ws, run or "", sources(files)[0], columns)
-            clear_uploads()
-            done(n_("{n} label was stored.", "{n} labels were stored.", count))
+    if st.button(_("Import"), type="primary", disabled=not files or not run):
+        count = labelling.import_labels(ws, run or "", sources(files)[0], columns)
+        clear_uploads()
+        done(n_("{n} label was stored.", "{n} labels were stored.", count))

@@ -161,6 +161,13 @@ def attempt() -> Iterator[None]:
         note(str(error), "block")
 
 
+@contextmanager
+def card(name: str) -> Iterator[None]:
+    """A box, in which a refusal is shown."""
+    with st.container(border=True, key=f"card {name}"), attempt():
+        yield
+
+
 def live[**P](draw: Callable[P, None]) -> Callable[P, None]:
     """Draw this part again every second, and the rest of the screen not at all."""
 

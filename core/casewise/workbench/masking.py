@@ -32,10 +32,6 @@ KIND = "masking"
 Choice = Literal["mask", "keep"]
 
 
-class PersonalDataError(CasewiseError):
-    """A dataset seems to hold personal data, and the user has not said what to do with it."""
-
-
 def settings_in(db: Session) -> Masking:
     row = versions.version_of(db, KIND, "")
     return Masking.model_validate_json(row.body) if row else Masking()
@@ -112,7 +108,7 @@ def scanned(ws: Workspace, db: Session, dataset: Dataset, choice: Choice | None)
         advice = _(
             "This seems to hold personal data. Choose to mask it, or to keep it if it is made up or your own."
         )
-        raise PersonalDataError("\n".join([advice + options, *lines]))
+        raise CasewiseError("\n".join([advice + options, *lines]))
     masked_kinds = {kind: count for kind, count in found.items() if choice or kind != "amount"}
     notices = [counts_line(masked_kinds)] * bool(masked_kinds)
     if unseen:

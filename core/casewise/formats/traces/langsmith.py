@@ -8,8 +8,8 @@ from casewise.formats.source import Record, at
 from casewise.formats.tools.scores import parsed
 from casewise.formats.traces.talk import answered, first, moment, said
 from casewise.model.event import Event
-from casewise.model.paths import at_path
 from casewise.model.trace import Span, Trace
+from casewise.model.values import at_path
 
 KINDS = {"llm": "model", "tool": "tool", "retriever": "retriever"}
 THUMBS = ("thumb", "user", "feedback", "rating", "helpful")

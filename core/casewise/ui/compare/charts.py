@@ -10,7 +10,7 @@ from casewise.analysis.comparison import Comparison
 from casewise.analysis.figures import Figure
 from casewise.analysis.outcomes import Numbers
 from casewise.i18n import _
-from casewise.ui.widgets import note
+from casewise.ui.widgets import card, note
 from casewise.wording import amount, clip, percent
 
 SLICES_SHOWN, POINTS_SHOWN = 12, 2000
@@ -47,7 +47,7 @@ def plot(title: str, figure: go.Figure) -> None:
         plot_bgcolor="rgba(0,0,0,0)",
         dragmode=False,
     )
-    with st.container(border=True, key=f"card {title}"):
+    with card(title):
         st.subheader(title, anchor=False)
         st.plotly_chart(figure, config={"displayModeBar": False}, key=f"plot {title}", height=250, alt=title)
 

@@ -8,7 +8,7 @@ from casewise.i18n import _, n_
 from casewise.model.case import Dataset
 from casewise.ui import link
 from casewise.ui.uploads import clear_uploads, column_pickers, sources, uploader
-from casewise.ui.widgets import Page, attempt, done, download, downloads, pick, text, view
+from casewise.ui.widgets import Page, card, done, download, downloads, pick, text, view
 from casewise.wording import term
 from casewise.workbench import datasets, library, runs
 from casewise.workbench.library import Version
@@ -19,12 +19,8 @@ MARKS = ("golden", "negative", "edge", "capability", "control", "variant_of", "h
 CHOSEN = ("case", "page", "edit")
 
 
+@card("import")
 def importer(ws: Workspace, then: str = "datasets") -> None:
-    with st.container(border=True, key="card import"):
-        _import_form(ws, then)
-
-
-def _import_form(ws: Workspace, then: str) -> None:
     files = uploader(
         _("A table with question and answer, or a YAML or JSON dataset"), "dataset", several=False
     )
@@ -52,17 +48,16 @@ def _import_form(ws: Workspace, then: str) -> None:
         "keep": _("Keep it: it is made up, or our own"),
     }
     personal = pick(_("If it holds personal data"), ways)
-    with attempt():
-        if st.button(_("Import") if files or run else _("Start an empty dataset"), type="primary"):
-            if source := sources(files)[0] if files else run:
-                dataset, notices = datasets.import_dataset(ws, source, name, reason, columns, personal)
-            else:
-                dataset, notices = datasets.new_dataset(ws, name), []
-            clear_uploads()
-            count = len(dataset.value.cases)
-            told = n_("{name} has {n} case.", "{name} has {n} cases.", count, name=dataset.label)
-            link.go(then, {"dataset": dataset.name, "tab": then == "runs" and "start"})
-            done(told, *notices)
+    if st.button(_("Import") if files or run else _("Start an empty dataset"), type="primary"):
+        if source := sources(files)[0] if files else run:
+            dataset, notices = datasets.import_dataset(ws, source, name, reason, columns, personal)
+        else:
+            dataset, notices = datasets.new_dataset(ws, name), []
+        clear_uploads()
+        count = len(dataset.value.cases)
+        told = n_("{name} has {n} case.", "{name} has {n} cases.", count, name=dataset.label)
+        link.go(then, {"dataset": dataset.name, "tab": then == "runs" and "start"})
+        done(told, *notices)
 
 
 def exporter(ws: Workspace, dataset: Version[Dataset]) -> None:

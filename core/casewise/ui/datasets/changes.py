@@ -9,7 +9,7 @@ from casewise.i18n import _
 from casewise.model.case import Dataset
 from casewise.model.triage import Proposal
 from casewise.ui.forms import parsed
-from casewise.ui.widgets import attempt, done, kept, note, pick, view
+from casewise.ui.widgets import card, done, kept, note, pick, view
 from casewise.workbench import grading, proposals, trail
 from casewise.workbench.library import Version
 from casewise.workbench.workspace import Workspace
@@ -27,7 +27,7 @@ def changes(ws: Workspace, dataset: Version[Dataset]) -> None:
             editable=ws.user.may("analyse"),
         )
     if ws.user.may("analyse"):
-        with right, st.container(border=True, key="card proposal"), attempt():
+        with right, card("proposal"):
             _propose(ws, dataset)
 
 

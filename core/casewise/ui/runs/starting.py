@@ -12,7 +12,7 @@ from casewise.ui import link
 from casewise.ui.datasets.browsing import importer
 from casewise.ui.forms import model_fields, parsed
 from casewise.ui.settings.agents import agent_form
-from casewise.ui.widgets import attempt, done, live, note, pick, view
+from casewise.ui.widgets import attempt, card, done, live, note, pick, view
 from casewise.workbench import agents, datasets, grading, library, proposals, running, runs, sharing
 from casewise.workbench.runs import OpenRun
 from casewise.workbench.workspace import Workspace
@@ -40,7 +40,7 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
             )
         )
     key = st.session_state.setdefault("start key", uuid.uuid4().hex)  # a double click starts one run
-    with st.container(border=True, key="card start"):
+    with card("start"):
         proposed = list(proposals.all_proposals(ws))
         grid = st.grid(5 if proposed else 4)
 
@@ -75,13 +75,12 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
         last = next((row for row in earlier if row.run.agent == called), None)
         usual = running.limits_after(ws, last)
         limits = model_fields(Limits, usual, f"{key} {usual}", 4)
-        with attempt():
-            sharing.check_may_run(ws, dataset)
-            if st.button(_("Start the run"), f"start {key}", type="primary"):
-                row = running.start(ws, validate(Evaluation, parsed(chosen | limits), _("The run")), key)
-                del st.session_state["start key"]
-                link.go("runs", {"run": row.name})
-                done()
+        sharing.check_may_run(ws, dataset)
+        if st.button(_("Start the run"), f"start {key}", type="primary"):
+            row = running.start(ws, validate(Evaluation, parsed(chosen | limits), _("The run")), key)
+            del st.session_state["start key"]
+            link.go("runs", {"run": row.name})
+            done()
 
 
 @live

@@ -6,7 +6,7 @@ from casewise.grading.evaluators import GRADERS, graded_by
 from casewise.i18n import _
 from casewise.ui.forms import parsed
 from casewise.ui.settings.listed import Editor, listed
-from casewise.ui.widgets import attempt, view
+from casewise.ui.widgets import card, view
 from casewise.workbench import grading, runs
 from casewise.workbench.workspace import Workspace
 
@@ -15,7 +15,7 @@ def evaluators(ws: Workspace) -> None:
     left, right = st.columns([1, 3])
     with left:
         chosen = listed(ws, grading.KIND, _("New evaluator"))
-    with right, st.container(border=True, key="card evaluator"), attempt():
+    with right, card("evaluator"):
         editor = Editor(grading.open_evaluator(ws, chosen) if chosen else None, "type", GRADERS)
         entered, locked = editor.fields(), not ws.user.may("lead")
         with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -12,50 +12,47 @@ from casewise.memory import remembered
 from casewise.reports.lines import intake_lines
 from casewise.ui import link
 from casewise.ui.uploads import clear_uploads, column_pickers, sources, uploader
-from casewise.ui.widgets import Page, attempt, done, text, view
+from casewise.ui.widgets import Page, attempt, card, done, text, view
 from casewise.wording import listing
 from casewise.workbench import drafts, masking, traces, trail, triage
 from casewise.workbench.workspace import Workspace
 
 
+@card("import")
 def importer(ws: Workspace) -> None:
-    with st.container(border=True, key="card import"):
-        formats = _(
-            "Events, chats, OpenTelemetry, OpenInference, the OpenAI Agents SDK, Langfuse, LangSmith and MLflow."
-        )
-        files = uploader(
-            _("Traces, or a table of corrections. They are masked before they are stored."),
-            "traces",
-            formats,
-        )
-        text(
-            _(
-                "Masking cannot be undone. To keep list prices or product names, first list them in Settings, under Masking."
-            ),
-            "small muted",
-        )
-        shares = {
-            False: _("A selection, such as the failures alone"),
-            True: _("All of the traffic, so that rates can be given"),
-        }
-        all_traffic = st.radio(
-            _("These traces are"), list(shares), format_func=shares.__getitem__, horizontal=True
-        )
-        with st.container(horizontal=True):
-            agent = st.text_input(_("Agent"), placeholder=_("As the file says"), width=320)
-            zones = {str(one): one for one in (zone.get(), UTC)}
-            written_in = zones[st.selectbox(_("Times that name no zone are in"), zones, width=320)]
-        columns = column_pickers(files, FIELDS, "trace_id", "question", "old", "new", "time", "comment")
-        with attempt():
-            public = _public(ws, files, columns) if files and ws.user.may("lead") else []
-            if st.button(_("Import"), type="primary", disabled=not files):
-                with st.spinner(_("Masking and storing")), zone.set(written_in):
-                    intake = traces.import_traces(
-                        ws, sources(files), all_traffic, agent or None, columns, public
-                    )
-                clear_uploads()
-                link.update({"tab": None})
-                done(*intake_lines(intake), *intake.notices)
+    formats = _(
+        "Events, chats, OpenTelemetry, OpenInference, the OpenAI Agents SDK, Langfuse, LangSmith and MLflow."
+    )
+    files = uploader(
+        _("Traces, or a table of corrections. They are masked before they are stored."),
+        "traces",
+        formats,
+    )
+    text(
+        _(
+            "Masking cannot be undone. To keep list prices or product names, first list them in Settings, under Masking."
+        ),
+        "small muted",
+    )
+    shares = {
+        False: _("A selection, such as the failures alone"),
+        True: _("All of the traffic, so that rates can be given"),
+    }
+    all_traffic = st.radio(
+        _("These traces are"), list(shares), format_func=shares.__getitem__, horizontal=True
+    )
+    with st.container(horizontal=True):
+        agent = st.text_input(_("Agent"), placeholder=_("As the file says"), width=320)
+        zones = {str(one): one for one in (zone.get(), UTC)}
+        written_in = zones[st.selectbox(_("Times that name no zone are in"), zones, width=320)]
+    columns = column_pickers(files, FIELDS, "trace_id", "question", "old", "new", "time", "comment")
+    public = _public(ws, files, columns) if files and ws.user.may("lead") else []
+    if st.button(_("Import"), type="primary", disabled=not files):
+        with st.spinner(_("Masking and storing")), zone.set(written_in):
+            intake = traces.import_traces(ws, sources(files), all_traffic, agent or None, columns, public)
+        clear_uploads()
+        link.update({"tab": None})
+        done(*intake_lines(intake), *intake.notices)
 
 
 def _public(ws: Workspace, files: list[UploadedFile], columns: dict[str, str]) -> list[str]:
