@@ -220,3 +220,14 @@ def test_what_would_fail_every_case_is_refused_before_a_run_is_made(cli, agent, 
 def test_a_reply_with_no_answer_suggests_where_it_is():
     with pytest.raises(CallError, match=r"such as data\.choices\[0\]\.text\."):
         reply_from({"id": "x-1", "data": {"choices": [{"text": "It takes 7 days."}]}})
+
+
+def test_tool_calls_are_taken_from_a_path_and_an_echo_is_not_offered_as_the_answer(cli, endpoint):
+    reply = {"result": {"text": "done", "steps": [{"tool": "refund", "args": {"q": "Refund my last order"}}]}}
+    agent = {"kind": "http", "url": endpoint(lambda _request: reply).url}
+    result = result_of(cli, agent | {"reply": {"answer": "result.text", "tool_calls": "result.steps"}})
+    assert [(event["name"], event["input"]) for event in result["events"]] == [
+        ("refund", {"q": "Refund my last order"})
+    ]
+    with pytest.raises(CallError, match=r"such as result\.text"):
+        reply_from(reply)

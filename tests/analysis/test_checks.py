@@ -431,3 +431,16 @@ def test_a_score_that_does_not_decide_holds_when_it_gets_worse_beyond_chance(nam
     new = old | {f"c{i}": {"score": 1, "scores": {name: after}} for i in range(cases)}
     check = compare(old, new).checks["explained"]
     assert (check.status, len(check.cases)) == (expected, cases * (expected != "ok"))
+
+
+def test_assertions_taken_off_a_case_are_an_edit():
+    checked = {"score": 1, "question": "q", "assertions": {"required_tools": ["a"]}}
+    edited = compare({"a": checked, "b": checked}, {"a": checked, "b": {"score": 1, "question": "q"}})
+    assert (edited.checks["same_basis"].status, edited.checks["same_basis"].cases) == ("hold", ["b"])
+    assert status(compare({"a": {"score": 1, "question": "q"}}, {"a": checked}), "same_basis") == "ok"
+
+
+def test_a_known_failure_that_is_back_is_told_under_the_verdict():
+    known = {"tier": "negative", "suite": "capability"}
+    old, new = (OK | {"fix": [known | {"score": int(i < passes)} for i in range(5)]} for passes in (5, 2))
+    assert "1 known failure is back: fix." in compare(old, new).insights

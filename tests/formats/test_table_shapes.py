@@ -252,3 +252,22 @@ def test_a_scripts_nested_score_and_its_settings_are_compared(cli):
     assert (told["verdict"], told["dimensions"]) == ("hold", {"judge.score": {"baseline": 5, "candidate": 4}})
     assert told["settings"] == [{"name": "prompt_version", "before": "v1", "after": "v2"}]
     assert told["candidate"]["created_at"] == "2027-01-05T10:12:00Z"
+
+
+def test_errors_that_are_marked_as_failures_too_are_told_of_to_the_end(cli):
+    for name, model, last in (("old", "m-1", "True,"), ("new", "m-2", "False,no such column")):
+        rows = "".join(f"{i},{model},True,\n" for i in range(60))
+        Path(f"{name}.csv").write_text(f"id,model,execution_match,error\n{rows}x,{model},{last}\n")
+    held = cli("gate", "old.csv", "new.csv", "--json").json
+    assert "without their error column" in held["next_step"]
+    assert (held["candidate"]["evaluator"]["name"], held["settings"][0]["after"]) == (
+        "execution_match",
+        "m-2",
+    )
+    accepted = cli("accept", "old.csv", "new.csv", "--check", "errors", "--reason", "Flaky")
+    assert "now have only errors: 1." in accepted.out
+
+
+def test_an_ok_among_other_labels_is_no_score():
+    rows = "id,inputs,session_name,correct,review\n1,a,s,1,ok\n2,b,s,0,wrong_answer\n"
+    assert [result.scores for result in read(rows).results] == [{"correct": 1}, {"correct": 0}]

@@ -33,6 +33,12 @@ def graded(settings, answer, reference="x", labels=(), **fields):
     ("settings", "answer", "reference", "expected"),
     [
         ("exact", " 7  days ", "7 days", True),
+        ("contains", "It costs $24.50.", "24.5", True),
+        ("contains", "It costs $1,299.00.", "1299", True),
+        ("contains", "You get 15% off.", "0.15", True),
+        ("contains", "You get 115% back.", "0.15", False),
+        ("contains", "Use Python 3.10.", "3.1", False),
+        ("contains", "I am 100% sure.", "1", False),
         ("number", "3억 원", "3만 원", False),
         ("number", "3만 5,000원입니다", "35000", True),
         ("number", "1억 2천5백만 원", "125,000,000", True),

@@ -283,3 +283,10 @@ def test_a_tag_is_one_in_any_letter_case(ws):
     datasets.save_assertions(ws, dataset, "shipping", {"forbidden_tools": ["refund"]})
     edited = datasets.open_dataset(ws, "d").value
     assert edited.assertions_for(edited.cases[0]).forbidden_tools == ("refund",)
+
+
+def test_a_sheets_none_is_no_tool_and_its_owners_are_people(ws):
+    table = "question,answer,expected tools,owner\nHi,a,none,Raj\nBilling?,b,-,Billing\nFee?,c,search,Mei\n"
+    cases = imported(ws, table, "d.csv", personal="mask").value.cases
+    assert [len(case.expected_tools) for case in cases] == [0, 0, 1]
+    assert [case.metadata["owner"] for case in cases] == ["[NAME_1]", "Billing", "[NAME_1]"]

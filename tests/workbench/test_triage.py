@@ -966,3 +966,13 @@ def test_a_sheet_with_its_questions_needs_no_traces_and_gives_way_to_them(ws):
         traces.import_traces(ws, [Source("c.csv", sheet.replace("교환", "반품").encode())])
     take_in(ws, [{"trace_id": "t2", "type": "tool_requested", "name": "search"}])
     assert traces.open_trace(ws, "t2")[0].question == "교환 되나요?"
+
+
+def test_a_time_or_a_space_written_otherwise_is_no_conflict(ws):
+    take_in(ws, corrected("a", "고객센터 운영시간은?", "8시까지입니다.", "평일 오전 9시부터 오후 6시까지"))
+    take_in(ws, corrected("b", "고객센터 운영 시간은", "저녁 8시에 닫아요.", "평일 09:00~18:00"))
+    assert (conflicts.open_conflicts(ws), list(triage.open_item(ws, 1).alike)) == ([], [2])
+    triage.save_triage(ws, [1, 2], FAILURE)
+    drafts.approve(ws, 1, "d")
+    take_in(ws, corrected("c", "고객센터 운영시간은?", "8시까지입니다.", "평일 09:00~18:30"))
+    assert conflicts.rule(ws, 3).cases == ["fix-1"]

@@ -8,7 +8,7 @@ from pydantic_core import to_jsonable_python
 
 from casewise.errors import CallError
 from casewise.formats.cells import as_error, as_text
-from casewise.formats.messages import events_of, final_answer
+from casewise.formats.messages import call_event, events_of, final_answer
 from casewise.i18n import N_, _
 from casewise.model.base import Model, Runnable, canonical, faults_of
 from casewise.model.case import Case
@@ -18,6 +18,7 @@ from casewise.model.values import storable
 from casewise.wording import clip
 
 Request = dict[str, Any]
+_ECHOES = ("args", "arguments", "input", "query", "question")
 
 
 class Reply(Model):
@@ -52,6 +53,8 @@ def reply_from(value: Any) -> Reply:
         fields = to_jsonable_python(storable(fields), fallback=str, inf_nan_mode="null")
         if (messages := fields.get("messages")) is not None:
             fields = {"events": events_of(messages), "answer": final_answer(messages)} | fields
+        elif isinstance(calls := fields.get("tool_calls"), list):
+            fields = {"events": list(map(call_event, calls))} | fields
         answer, error = fields.get("answer"), as_error(fields.get("error"))
         answer = as_text(answer) if answer is not None else None if error else ""
         return Reply(**fields | {"answer": answer, "error": error})
@@ -66,7 +69,8 @@ def _texts_in(value: Any, path: str = "") -> Iterator[tuple[int, str]]:
         yield len(value.split()), clip(storable(path.lstrip(".")))
     elif isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _texts_in(item, f"{path}.{key}" if isinstance(value, dict) else f"{path}[{key}]")
+            if key not in _ECHOES:
+                yield from _texts_in(item, f"{path}.{key}" if isinstance(value, dict) else f"{path}[{key}]")
 
 
 class Agent(Runnable):

@@ -35,7 +35,9 @@ class Http(Endpoint, Agent):
         None,
         alias="reply",
         title=N_("Where its reply holds the answer"),
-        description=N_("Such as: data.text"),
+        description=N_(
+            "Such as: data.text\nOr, with its tool calls: {{answer: data.text, tool_calls: data.steps}}"
+        ),
     )
 
     @field_validator("paths", mode="before")
@@ -50,7 +52,7 @@ class Http(Endpoint, Agent):
         names = (
             [path.partition(".")[0] for path in _PLACEHOLDER.findall(str(value))] if is_template else value
         )
-        known = REQUEST_KEYS if is_template else [*Reply.model_fields, "messages"]
+        known = REQUEST_KEYS if is_template else [*Reply.model_fields, "messages", "tool_calls"]
         for name in (name for name in names or () if name not in known):
             raise ValueError(unknown(name, known))
         return value

@@ -148,10 +148,18 @@ class Comparison:
             told.append(
                 _("Passes were won in {up:,} and lost in {down:,}; the rest moved in score alone.", **flips)
             )
-        if noise.suite.delta > 1e-9 and not noise.better and not noise.score:
+        if min(noise.suite.delta, moves.sum()) > 1e-9 and not noise.better and not noise.score:
             told.append(_("The gain could be chance."))
         worst = min(filter(None, (noise.suite, noise.score)), key=lambda shift: shift.likely[0])
         told.append(_hidden_drop(-worst.likely[0], in_passes=worst is noise.suite))
+        pairs = self.pairs
+        if lost := int((pairs.shared & (pairs.old.passes > 0) & (pairs.new.trials == 0)).sum()):
+            told.append(
+                _(
+                    "That leaves out the cases that passed before, and now have only errors: {count:,}.",
+                    count=lost,
+                )
+            )
         if worst.likely[0] < -noise.margin < worst.low:
             told.append(
                 _("That figure is wider than the policy allows only because the runs have unequal trials.")
@@ -178,7 +186,7 @@ class Comparison:
     @cached_property
     def insights(self) -> list[str]:
         """What the trajectories and figures say across cases, beyond the verdict's own reason."""
-        e, budget = self.evidence, self.checks["budget"]
+        e, budget, negative = self.evidence, self.checks["budget"], self.checks["negative"]
         dropped, replies = dropped_line(e.tools, self.pairs), replies_line(self.pairs)
         accepted = [*e.standing("case").values(), *filter(None, (c.accepted for c in self.checks.values()))]
         behind = sorted(
@@ -194,6 +202,9 @@ class Comparison:
                 who=accepted[-1].by,
                 reason=clip(accepted[-1].reason, 200),
             ),
+            negative.status == "alert"
+            and (self.mask(negative.cases) & self.pairs.regressed).any().item()
+            and negative.message,
             broken_line(self.pairs, e.candidate.run.evaluator.pass_mark)
             or (dropped if self.checks["tools"].status == "hold" or not replies else None),
             replies,

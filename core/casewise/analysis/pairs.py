@@ -36,6 +36,10 @@ class Pairs:
         self.removed: Mask = old.present & ~new.present
         self.added: Mask = new.present & ~old.present
         self.edits = {part: abs(old.stated(name) - new.stated(name)) > 0 for name, part in CASE_PARTS.items()}
+        had, has = (~np.isnan(side.stated("assertions_hash")) for side in self.sides)
+        if had.any() and has.any():  # then a case that shows its question and no assertions has none
+            shown = ~np.isnan(old.stated("question_hash") + new.stated("question_hash"))
+            self.edits[CASE_PARTS["assertions_hash"]] |= shown & (had != has)
         self.edited: Mask = np.logical_or.reduce(list(self.edits.values()))
         self.shared: Mask = old.present & new.present & ~self.edited
         self.comparable: Mask = self.shared & (old.trials > 0) & (new.trials > 0)

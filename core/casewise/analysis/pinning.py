@@ -153,6 +153,17 @@ def warnings_for(case: Case, s: Subject | None) -> Iterator[str]:
         yield _("Nothing says what is right yet. Add a reference answer or an assertion.")
     if s and s.new is not None and canonical([s.old]) == canonical([s.new]):
         yield _("Once masked, the wrong value and the right one are the same, so this case cannot fail.")
+    later = s and s.later_version
+    if (
+        s
+        and later
+        and case.environment
+        and case.environment.policy_version == later.label
+        and case.reference_answer
+    ):
+        yield _(
+            "casewise worked this answer out from the policy's version {name}. Check it.", name=later.label
+        )
     reference = plain(case.reference_answer or "")
     if is_query(reference) and STAND_IN.search(reference):
         yield _(

@@ -86,7 +86,7 @@ def _failure_or_taste(s: Subject) -> tuple[Triage, str]:
     is_request = re.search(r"(?i)^(please|be|make) |(주세요|줘요?)\W*$", text_of(s.new)) is not None
     figures = figures_of(s.new) - figures_of(s.old)
     if (tone := _TONE.search(comment or text_of(s.new) * is_request)) and not figures:
-        return Triage(kind="preference"), _("The trace says “{words}”.", words=clip(tone.string))
+        return Triage(kind="preference"), _("The correction says “{words}”.", words=clip(tone.string))
     if s.new is None:
         if broke := next((event for event in s.story.events if event.error), None):
             return failure("tool_call", "tool"), _("It ran into: {error}", error=clip(broke.error, 120))

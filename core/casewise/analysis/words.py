@@ -13,6 +13,7 @@ NUMBER = (
     r"\d+(?:,\d{3}(?!\d))*(?:\.\d+)*(?:[백천만억]{1,2}(?![큼에])(?: ?\d[\d,]*(?:[백천만]{1,2}|(?= ?원)))*)?"
 )
 _WORDS = re.compile(rf"{NUMBER}|[^\W\d]+")
+_CLOCK = re.compile(r"(?<![\d:.])([012]?\d)(?::00(?![\d:])|(?=:[0-5]\d|시(?!간)))")  # 18:00 is 6시
 _PLACEHOLDER = re.compile(PLACEHOLDER)
 _CLAUSE_END = re.compile(r"(?<=[.,!?])\s+|\n")
 _GREETING = re.compile(r"^(?:안녕하(?:세요|십니까)|hi|hello|hey)\b[,.!~ ]*", re.IGNORECASE)
@@ -36,7 +37,8 @@ def text_of(value: Any) -> str:
 
 def words_of(value: Any) -> list[str]:
     """A number has one spelling, so that an answer's 3,000원 is found in a reply's 3000, and 1월 in 2027-01-15."""
-    words = _WORDS.findall(_PLACEHOLDER.sub(" ", text_of(value)).casefold())
+    text = _CLOCK.sub(lambda time: f"{int(time[1]) % 12 or 12} ", _PLACEHOLDER.sub(" ", text_of(value)))
+    words = _WORDS.findall(text.casefold())
     return [magnitude(w) if w[0].isdecimal() and len(w) < 16 and w.count(".") < 2 else w for w in words]
 
 

@@ -27,6 +27,8 @@ KINDS = ("yaml", "yml", "json", "csv", "tsv", "xlsx")
 
 
 def _as_calls(value: Any, _habits: cells.Habits) -> Any:
+    if cells.is_blank(value):
+        return None
     return found if isinstance(found := json_or_text(value), list) else cells.as_names(value)
 
 

@@ -29,6 +29,7 @@ from casewise.formats.verdicts import (
     join_ticks,
     lone_metric,
     metrics_in,
+    names_a_metric,
     numbers_in,
     or_not_graded,
     out_of,
@@ -100,7 +101,8 @@ CASE_FIELDS = {
     "suite": Column(cells.one_of(*get_args(Suite))),
     "tags": Column(
         cells.as_tags,
-        "tag category categories topic subject slice area 태그 분류 카테고리 영역 대분류 문의유형 구분 유형",
+        "tag category categories topic subject slice area 태그 분류 카테고리 영역 대분류 문의유형 구분 유형 "
+        "difficulty 난이도",
     ),
 }
 FIELDS = CASE_FIELDS | {
@@ -225,7 +227,9 @@ def read_table(table: Table, reading: Reading) -> RunPart:
         )
         table.notices.append(message)
     run: Record = run_of(table) | ({"name": table.sheet} if table.sheet else {})
-    run["evaluator"] = range_in(mapping.get("score", "")) | known(score_max=top) | run["evaluator"]
+    score = mapping.get("score", "")
+    named = known(score_max=top, name=score.lower() if names_a_metric(score) else None)
+    run["evaluator"] = range_in(score) | named | run["evaluator"]
     return RunPart(run, results, table.columns, mapping, table.notices)
 
 

@@ -74,6 +74,9 @@ def split_runs(part: RunPart, stem: str) -> list[RunPart]:
     """A run for each value, where rows repeat a case with another. An agent that routes each case to a model stays one."""
     labels = run_labels(part.columns, part.results)
     kinds = {column: _kinds_in_repeats(part.results, own) for column, own in labels.items()}
+    models = {*own for column, own in labels.items() if key_of(column) in _OF_A_MODEL}
+    if len(models) == 1 and all(models):
+        part.run.setdefault("model", models.pop())
     labels = {column: own for column, own in labels.items() if _tells_apart(kinds[column], own)}
     if not labels:
         for column in (column for column, counts in kinds.items() if max(counts, default=0) > 1):

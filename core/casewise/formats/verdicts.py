@@ -120,15 +120,19 @@ def numbers_in(table: Table, column: str) -> list[float]:
     return list(map(float, texts)) if all(re.fullmatch(r" *\d+(\.\d+)? *", text) for text in texts) else []
 
 
+def names_a_metric(column: str) -> bool:
+    return bool(_A_METRIC.search(key_of(column)))
+
+
 def is_a_metric(column: str) -> bool:
-    return bool(_A_METRIC.search(key_of(column)) or _A_SCORE.search(column)) and key_of(column) not in TOPS
+    return (names_a_metric(column) or bool(_A_SCORE.search(column))) and key_of(column) not in TOPS
 
 
 def is_a_nested_metric(keys: tuple[str, ...]) -> bool:
     return (
         len(keys) == 2
         and key_of(keys[0]) in ("metrics", "eval", "evals", "evaluation")
-        and bool(_A_METRIC.search(key_of(keys[1])))
+        and names_a_metric(keys[1])
     )
 
 
@@ -178,9 +182,7 @@ def graded_in(table: Table, mapping: dict[str, str], reading: Reading) -> dict[s
 
 def lone_metric(table: Table, mapping: dict[str, str]) -> dict[str, str]:
     """As the score of a table with no other grade, if it says whether an answer is right."""
-    metrics = [
-        c for c in metrics_in(table, mapping) if _A_METRIC.search(key_of(c)) and not NO_SURE_MERIT.search(c)
-    ]
+    metrics = [c for c in metrics_in(table, mapping) if names_a_metric(c) and not NO_SURE_MERIT.search(c)]
     fits = len(metrics) == 1 and _OF_BEING_RIGHT.search(key_of(metrics[0]))
     return {"score": metrics[0]} if fits else {}
 

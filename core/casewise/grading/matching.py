@@ -1,5 +1,7 @@
 """Graders that need nothing but the answer and the reference."""
 
+import re
+from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 from typing import Annotated, Any, Literal
@@ -19,6 +21,7 @@ from casewise.model.numbers import last_number
 from casewise.model.result import Result
 from casewise.wording import clip, listing
 
+MONEY = ("${}", "€{}", "£{}", "{}€", "{} €", "{} USD", "{} EUR", "{} dollars", "{} euros")
 SIMILAR_CHARACTERS = 100_000  # the cost grows with the square
 
 
@@ -60,8 +63,24 @@ class Contains(TextMatcher):
 
     def fault(self, answer: str, result: Result) -> str | None:
         wanted = self.text or [self.reference(result)]
-        lacking = [text for text in wanted if not mentions(answer, text, self.ignore_case)]
+        lacking = [
+            text
+            for text in wanted
+            if not any(mentions(answer, one, self.ignore_case) for one in _as_shown(text))
+        ]
         return _("It lacks: {text}", text=listing(lacking)) if lacking else None
+
+
+def _as_shown(text: str) -> Iterator[str]:
+    """A spreadsheet gives 24.5 for the $24.50 that it shows, 1299 for 1,299 and 0.15 for 15%."""
+    yield text
+    if re.fullmatch(r"(0|[1-9]\d{0,14})(\.\d{1,6})?", text.strip()):
+        number = Decimal(text)
+        yield f"{number:,}"
+        if 0 < number < 1:
+            yield f"{(number * 100).normalize():f}%"
+        if number == round(number, 2):
+            yield from (money.format(f"{number:,.2f}") for money in MONEY)
 
 
 class Regex(TextMatcher):

@@ -170,6 +170,10 @@ def _around(text: str, start: int, end: int) -> tuple[str, str]:
     return text[max(0, start - 30) : start], text[end : end + 80]
 
 
+def could_be_a_name(text: str) -> bool:
+    return bool(re.fullmatch(f"{WORD}( {WORD})?", text)) and _Words().could_be(text.split()[0].lower())
+
+
 def english_names(text: str) -> Iterator[tuple[int, str]]:
     """Each with its place."""
     yield from (found := list(_capitalised(text)))

@@ -7,13 +7,15 @@ from contextlib import suppress
 from itertools import repeat
 from typing import Any
 
+from casewise.privacy.english import could_be_a_name
 from casewise.privacy.keys import PLAIN_KEYS, is_person, kind_of, kinds_of_columns
-from casewise.privacy.names import is_full_name
+from casewise.privacy.names import KOREAN_NAME, is_full_name
 
 _SMALL = re.compile(r"\d{1,5}(\.\d+)?")
 _OF_A_THING = re.compile(
     "(?i)상품|제품|품명|품목|메뉴|회사|업체|상호|국가|도시|공항|종목|컬럼|용어|product|item|company|sku"
 )
+_STAFF = re.compile("(?i)owner|assignee|tester|reviewer|(added|created|written)[ _]?by|담당자|작성자|검토자")
 _VALUES = {"value", "old_value", "new_value", "oldValue", "newValue"}
 
 Visit = Callable[[Any, str | None], Any]
@@ -71,4 +73,7 @@ def kind_under(outer: str | None, parent: str, key: str, value: Any) -> str | No
         return kind
     if outer in ("address", "name") or key.lower() in PLAIN_KEYS:
         return outer or kind_of(parent + key)
-    return "name" if isinstance(value, str) and is_person(key, ()) and is_full_name(value) else None
+    if not isinstance(value, str):
+        return None
+    is_staff = _STAFF.fullmatch(key) and (re.fullmatch(KOREAN_NAME, value) or could_be_a_name(value))
+    return "name" if is_staff or (is_person(key, ()) and is_full_name(value)) else None

@@ -52,6 +52,7 @@ class Ruling(NamedTuple):
 
     items: list[int]
     at: datetime
+    cases: list[str]  # that came of what was ruled out, and are still in their datasets
 
 
 def is_ruled_out(item: ItemRow) -> bool:
@@ -185,7 +186,8 @@ def rule(
             item.ruled, item.state = True, "done" if item.kind else "open"
             item.asked = None if right == "all" else _own_question(db, item)
         find_conflicts(db, list({item.asked for item, _subject in sides if item.asked}))
-        return Ruling([item.id for item, _subject in sides], at)
+        drafts = (*traces.drafts_of(db, item.id) for item, _subject in sides if is_ruled_out(item))
+        return Ruling([item.id for item, _subject in sides], at, [d.case_id for d in drafts if d.dataset])
 
 
 def undo_ruling(ws: Workspace, ruling: Ruling) -> None:

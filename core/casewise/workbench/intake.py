@@ -149,7 +149,7 @@ class _Joined:
         intake.remasked |= as_stored != [part.model_dump_json() for part in self.stored_parts]
         story = self.story = Story(self.trace)
         gist = gist_of(question, text_of(story.question)) or question
-        asked = self.masker.hashed(f"{context} {gist}") if gist else None
+        asked = self.masker.hashed(f"{context} {gist.replace(' ', '')}") if gist else None
         if row and row.question == clip(question, 300):  # it is the stored one, masked already
             asked = row.asked
         intake.masked += self.masker.found

@@ -177,6 +177,11 @@ def _counted(file: RunFile, default_name: str, reading: Reading, several: bool) 
         message = _(
             "No result has a score. Name its column with --map score=COLUMN, or grade with --grade exact."
         )
+        if metrics := file.unread_metrics:
+            message = _(
+                "No score decides yet. Choose one with --map score=METRIC, and its mark with --pass-at."
+            )
+            unused = listing(metrics, 10)
         file.notices.append(f"{message} " + _("Not read: {columns}.", columns=unused) if unused else message)
     elif run.evaluator.pass_at is None and all(result.passed is None for result in file.results):
         file.notices += _told_of_the_mark(file)

@@ -140,6 +140,12 @@ def errors(e: Evidence) -> Findings:
             "{n} cases that were scored before now have an error or no score: {ids}.",
             ids,
         )
+        failed_too = pairs.new.count(~pairs.new.outcomes.usable & (pairs.new.scaled == 0)) > 0
+        if (failed_too & (pairs.new.trials == 0) & (pairs.old.passes > 0)).any():
+            way_out = _(
+                "The file marks these as failed too. If the errors are the agent's own mistakes, "
+                "import both runs without their error column. If not, run them again."
+            )
         yield Finding("hold", message, way_out, ids)
     if scored.sum() < USABLE_SHARE * cases.sum() - 1e-9:
         counts = {"scored": scored.sum(), "cases": cases.sum()}

@@ -44,4 +44,4 @@ def _result(row: Record) -> Scored:
         metadata={key: value for key, value in feedback.items() if value and number_of(value) is None}
         or None,
     )
-    return result, {key: Score(number_of(value)) for key, value in feedback.items()}
+    return result, {key: Score.of(value) for key, value in feedback.items()}

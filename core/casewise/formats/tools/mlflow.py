@@ -9,7 +9,6 @@ from casewise.formats.tools.scores import (
     Score,
     Scored,
     id_of,
-    number_of,
     parsed,
     rows_of,
     scored,
@@ -48,7 +47,7 @@ def _result(row: Record) -> Scored:
         else:
             crash = at(stated, "feedback", "error", "error_message")
             reason = row.get(f"{name}/rationale") or stated.get("rationale")
-            marks[name] = Score(number_of(value), reason, as_error(row.get(f"{name}/error_message")) or crash)
+            marks[name] = Score.of(value, reason, as_error(row.get(f"{name}/error_message")) or crash)
     result = Result(
         case_id=id_of(request),
         question=worded(request),

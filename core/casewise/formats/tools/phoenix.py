@@ -5,7 +5,7 @@ import re
 from casewise.formats.cells import as_error
 from casewise.formats.run_part import Reading, RunPart
 from casewise.formats.source import Record, Source
-from casewise.formats.tools.scores import Score, Scored, number_of, rows_of, scored, seconds_of, whole, worded
+from casewise.formats.tools.scores import Score, Scored, rows_of, scored, seconds_of, whole, worded
 from casewise.model.result import Result
 from casewise.model.values import json_or_text
 
@@ -43,5 +43,5 @@ def _result(row: Record) -> Scored:
     marks = {}
     for name, annotation in annotations.items():
         score = annotation.get("label") if annotation.get("score") is None else annotation["score"]
-        marks[name] = Score(number_of(score), annotation.get("explanation"), annotation.get("error"))
+        marks[name] = Score.of(score, annotation.get("explanation"), annotation.get("error"))
     return result, marks

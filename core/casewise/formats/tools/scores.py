@@ -13,8 +13,9 @@ from casewise.formats import cells
 from casewise.formats.run_part import Reading, RunPart, told_which_decides
 from casewise.formats.source import Record, Source, snake_case
 from casewise.formats.table import read_tables
+from casewise.formats.verdicts import not_graded
 from casewise.i18n import _
-from casewise.model.base import fingerprint, key_of
+from casewise.model.base import fingerprint, grouped, key_of
 from casewise.model.event import Event
 from casewise.model.result import NO_SURE_MERIT, Result
 from casewise.model.values import parse_json
@@ -28,6 +29,17 @@ class Score(NamedTuple):
     reason: str | None = None
     error: str | None = None
     passed: bool | None = None
+    is_a_label: bool = False  # that says neither pass nor fail
+
+    @classmethod
+    def of(cls, value: Any, reason: str | None = None, error: str | None = None) -> Score:
+        number = number_of(value)
+        return cls(
+            number,
+            reason,
+            error,
+            is_a_label=number is None and not (cells.is_blank(value) or not_graded(value)),
+        )
 
 
 Scored = tuple[Result, dict[str, Score]]
@@ -109,8 +121,12 @@ def scored(
     results, low, high = [result for result, _marks in marked], reading.score_min or 0, reading.score_max or 1
     every = [*marks.items() for _result, marks in marked]
     unbounded = {name for name, mark in every if not low <= (mark.score or low) <= high}
+    values = grouped((name, mark.score) for name, mark in every if mark.score is not None)
+    # Among labels such as `wrong_answer`, an `ok` is no score: its mean would always be 1.
+    labels = {name for name, mark in every if mark.is_a_label}
+    labels = {name for name in labels if len(set(values.get(name, ()))) == 1}
     names = sorted(
-        {name for name, mark in every if mark.score is not None or mark.error},
+        {name for name, mark in every if mark.score is not None or mark.error} - labels,
         key=lambda n: (
             n != usual,
             not _LIKELY.search(n),

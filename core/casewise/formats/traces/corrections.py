@@ -25,7 +25,11 @@ def _value(value: object, _habits: cells.Habits) -> object:
 
 _DAYS = "수정일 수정일자 수정날짜 정정일 date 날짜 일자 작성일 등록일 접수일".split()  # the likeliest first
 FIELDS = {
-    "trace_id": Column(cells.as_id, "run_id trace 트레이스id request_id conversation_id 대화id 상담id"),
+    "trace_id": Column(
+        cells.as_id,
+        "run_id trace 트레이스id request_id conversation_id 대화id 상담id "
+        "ticket_id ticket session_id 접수번호 상담번호 문의번호 티켓번호 티켓id",
+    ),
     "question": CASE_FIELDS["question"],
     "field": Column(cells.as_id, "step 필드 항목"),
     "old": Column(

@@ -31,7 +31,7 @@ def charts(c: Comparison) -> None:
         _("Rubric dimensions"): _pairs_of_bars(c.evidence.dimensions, relative=False),
         _("Latency"): _histogram(c, *_latencies(c), " s"),
         _("Latency of each case"): latency_scatter(c),
-        _("Tokens and cost"): _pairs_of_bars([c.evidence.figures[key] for key in USAGE]),
+        _("Tokens, cost and tool calls"): _pairs_of_bars([c.evidence.figures[key] for key in USAGE]),
     }
     with st.grid(3):
         for title, figure in figures.items():
@@ -166,6 +166,7 @@ def _pairs_of_bars(figures: list[Figure], relative: bool = True) -> go.Figure | 
         chart.add_bar(
             y=names, x=sizes, text=texts, name=name, marker=marker, orientation="h", hoverinfo="skip"
         )
+    top = 1 if relative else max(max(f.before or 0, f.after or 0) for f in figures)
     chart.update_traces(textposition="outside", cliponaxis=False)
     chart.update_yaxes(autorange="reversed", type="category")
-    return chart.update_xaxes(visible=not relative, range=[0, 1.3] if relative else None)
+    return chart.update_xaxes(visible=not relative, autorangeoptions={"include": 1.3 * top})

@@ -8,21 +8,26 @@ from casewise.grading.judge import Judge
 from casewise.i18n import _
 from casewise.model.case import Dataset
 from casewise.model.triage import Proposal
+from casewise.reports.lines import title_and_rest
 from casewise.ui.forms import parsed
 from casewise.ui.widgets import card, done, kept, note, pick, view
-from casewise.workbench import grading, proposals, trail
+from casewise.workbench import datasets, grading, proposals, trail
 from casewise.workbench.library import Version
 from casewise.workbench.workspace import Workspace
 
 
 def changes(ws: Workspace, dataset: Version[Dataset]) -> None:
     left, right = st.columns(2)
+    ready = trail.promotions(ws, dataset.name)
     with left:
         view(
             "proposals.html",
             act=lambda action: trail.promote(ws, dataset, *action["promote"]),
             dataset=dataset,
-            ready=trail.promotions(ws, dataset.name),
+            ready=ready,
+            histories=datasets.case_histories(
+                ws, dataset.name, [c for c in dataset.value.cases if c.id in ready]
+            ),
             proposals=trail.proposals_for(ws, dataset.name),
             editable=ws.user.may("analyse"),
         )
@@ -36,11 +41,12 @@ def _propose(ws: Workspace, dataset: Version[Dataset]) -> None:
     cases, key = dataset.value.cases, f"proposal {dataset.label} {len(proposals.all_proposals(ws))}"
     goals = [case.id for case in cases if case.tier == "negative" and case.suite == "capability"]
     others = [case.id for case in cases[:2000] if not case.holdout and not case.control]
-    grid = st.grid(2)
+    grid, asked = st.grid(2), {case.id: case.question for case in cases}
     targets = grid.multiselect(
         _("Target cases"),
         list(dict.fromkeys(goals + others)),
         goals[-1:],
+        lambda case_id: " ".join(title_and_rest(case_id, asked[case_id])).strip(),
         select_all=False,
         **kept(f"{key} targets"),
     )

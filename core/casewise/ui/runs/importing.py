@@ -136,6 +136,7 @@ def _on_screen(message: str) -> str:
     """With this screen's fields in place of the command line's options."""
     fields = {
         r"--score-max \(score_max\)": _("Highest score"),
+        "--map score=METRIC": _("Metric that decides"),
         "--better": _("Better scores are"),
         "--pass-at": _("Pass mark"),
         "--grade exact": _("Grade the answers"),

@@ -72,7 +72,10 @@ def _start_form(ws: Workspace, names: dict[str, dict[str, str]]) -> None:
             at = proposed.index(link.get("proposal")) if link.get("proposal") in proposed else None
             chosen["proposal"] = grid.selectbox(_("Proposal"), proposed, at, placeholder="–") or ""
         chosen["name"] = grid.text_input(_("Name"), placeholder=_("Made for you if empty"))
-        last = next((row for row in earlier if row.run.agent == called), None)
+        last = next(
+            (row for row in earlier if row.run.agent == called and row.summary.usable > row.summary.errors),
+            None,
+        )
         usual = running.limits_after(ws, last)
         limits = model_fields(Limits, usual, f"{key} {usual}", 4)
         sharing.check_may_run(ws, dataset)

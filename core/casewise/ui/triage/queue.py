@@ -11,6 +11,7 @@ from casewise.i18n import _
 from casewise.model.triage import Class, RootCause, Symptom, Triage
 from casewise.ui import link
 from casewise.ui.widgets import flash, view
+from casewise.wording import listing
 from casewise.workbench import conflicts, triage
 from casewise.workbench.workspace import Workspace
 
@@ -71,6 +72,14 @@ def rulings(ws: Workspace) -> None:
             ruled.append(conflicts.rule(ws, action["item"], reason, action["right"]))
             told = _("Ruled. What is right is back in the queue to be classified, and the rest is closed.")
             flash(_("Ruled. All of them are closed.") if action["right"] == "none" else told)
+            if cases := listing(ruled[-1].cases):
+                flash(
+                    _(
+                        "Ruled. These cases came of what was ruled out, so edit or remove them: {ids}.",
+                        ids=cases,
+                    ),
+                    "hold",
+                )
 
     view(
         "conflicts.html",

@@ -59,12 +59,12 @@ def _public(ws: Workspace, files: list[UploadedFile], columns: dict[str, str]) -
     key = ("public", *(file.file_id for file in files), *columns.items())
     if not (found := remembered(key, lambda: traces.likely_public(ws, sources(files), columns))):
         return []
-    text(_("Besides people's own data, these will be masked: {values}.", values=listing(list(found), 8)))
+    above = st.container()
     titles = {
         value: n_("{value}, in {n} trace", "{value}, in {n} traces", n, value=value) + f": “{words}”"
         for value, (n, words) in found.items()
     }
-    return st.multiselect(
+    public = st.multiselect(
         _("Keep any that is a product, a price or a limit"),
         titles,
         None,
@@ -72,6 +72,10 @@ def _public(ws: Workspace, files: list[UploadedFile], columns: dict[str, str]) -
         placeholder=_("Choose"),
         select_all=False,
     )
+    if masked := listing([value for value in found if value not in public], 8):
+        with above:
+            text(_("Besides people's own data, these will be masked: {values}.", values=masked))
+    return public
 
 
 def all_traces(ws: Workspace) -> None:

@@ -51,7 +51,7 @@ class Series:
 
     @property
     def title(self) -> str:
-        return " · ".join(filter(None, [self.agent, self.basis]))
+        return " · ".join(filter(None, dict.fromkeys([self.agent, self.basis])))
 
     @cached_property
     def kept(self) -> list[RunRow]:
