@@ -231,3 +231,9 @@ def test_tool_calls_are_taken_from_a_path_and_an_echo_is_not_offered_as_the_answ
     ]
     with pytest.raises(CallError, match=r"such as result\.text"):
         reply_from(reply)
+
+
+def test_calls_with_no_names_are_no_trajectory():
+    shapes = ({"tool": {"name": "x"}}, {"tool_name": "x", "parameters": {"n": 1}}, {"did": "x"})
+    events = [reply_from({"answer": "ok", "tool_calls": [call]}).events for call in shapes]
+    assert [own and (own[0].name, own[0].input) for own in events] == [("x", None), ("x", {"n": 1}), None]

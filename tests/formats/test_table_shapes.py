@@ -271,3 +271,5 @@ def test_errors_that_are_marked_as_failures_too_are_told_of_to_the_end(cli):
 def test_an_ok_among_other_labels_is_no_score():
     rows = "id,inputs,session_name,correct,review\n1,a,s,1,ok\n2,b,s,0,wrong_answer\n"
     assert [result.scores for result in read(rows).results] == [{"correct": 1}, {"correct": 0}]
+    rows = "id,inputs,session_name,correct,concise\n1,a,s,1,0\n2,b,s,judge timed out,1\n"
+    assert [result.score for result in read(rows).results] == [1, None]

@@ -37,6 +37,7 @@ def graded(settings, answer, reference="x", labels=(), **fields):
         ("contains", "It costs $1,299.00.", "1299", True),
         ("contains", "You get 15% off.", "0.15", True),
         ("contains", "You get 115% back.", "0.15", False),
+        ("contains", "It is -$24.50.", "24.5", False),
         ("contains", "Use Python 3.10.", "3.1", False),
         ("contains", "I am 100% sure.", "1", False),
         ("number", "3억 원", "3만 원", False),

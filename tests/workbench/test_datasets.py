@@ -269,9 +269,11 @@ def test_recorded_scores_cannot_stay_under_other_references(cli, ws):
 def test_masking_a_dataset_keeps_prices_and_names_the_cases_that_it_spoils(ws):
     table = "question,answer\nWhat is the fee?,$4.99\nRefund my $30.,$30 is on its way\n"
     table += "Your e-mail?,help@shop.com\nI am jo@shop.com,\nWhat does jo@shop.com owe?,$48\n"
+    table += "Half of $80?,$40\n잔액이 얼마예요?,3482100원\n"
     dataset, notices = datasets.import_dataset(ws, Source("d.csv", table.encode()), "d", personal="mask")
     references = [case.reference_answer for case in dataset.value.cases]
-    assert references == ["$4.99", "$90001 is on its way", "email1@masked.invalid", None, "$90001"]
+    assert references[:4] == ["$4.99", "$90001 is on its way", "email1@masked.invalid", None]
+    assert references[4:] == ["$90001", "$90002", "90001원"]
     assert (
         notices[0].endswith("need: I am email1@masked.invalid") and "Edit them: Your e-mail?" in notices[-1]
     )

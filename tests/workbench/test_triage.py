@@ -976,3 +976,10 @@ def test_a_time_or_a_space_written_otherwise_is_no_conflict(ws):
     drafts.approve(ws, 1, "d")
     take_in(ws, corrected("c", "고객센터 운영시간은?", "8시까지입니다.", "평일 09:00~18:30"))
     assert conflicts.rule(ws, 3).cases == ["fix-1"]
+
+
+def test_times_twelve_hours_apart_conflict(ws):
+    for trace_id, new in {"a": "At 07:30.", "b": "At 19:30.", "c": "At 7:30 pm."}.items():
+        take_in(ws, corrected(trace_id, "When is the last bus?", "At 8.", new))
+    assert (len(conflicts.open_conflicts(ws)), conflicts.rule(ws, 2).items) == (1, [1, 2, 3])
+    assert [triage.open_item(ws, item).item.kind for item in (1, 2, 3)] == ["mistaken", None, None]

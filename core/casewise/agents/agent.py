@@ -54,7 +54,8 @@ def reply_from(value: Any) -> Reply:
         if (messages := fields.get("messages")) is not None:
             fields = {"events": events_of(messages), "answer": final_answer(messages)} | fields
         elif isinstance(calls := fields.get("tool_calls"), list):
-            fields = {"events": list(map(call_event, calls))} | fields
+            events = list(map(call_event, calls))
+            fields = {"events": events if all(event.name for event in events) else None} | fields
         answer, error = fields.get("answer"), as_error(fields.get("error"))
         answer = as_text(answer) if answer is not None else None if error else ""
         return Reply(**fields | {"answer": answer, "error": error})

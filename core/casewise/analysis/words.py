@@ -13,7 +13,8 @@ NUMBER = (
     r"\d+(?:,\d{3}(?!\d))*(?:\.\d+)*(?:[백천만억]{1,2}(?![큼에])(?: ?\d[\d,]*(?:[백천만]{1,2}|(?= ?원)))*)?"
 )
 _WORDS = re.compile(rf"{NUMBER}|[^\W\d]+")
-_CLOCK = re.compile(r"(?<![\d:.])([012]?\d)(?::00(?![\d:])|(?=:[0-5]\d|시(?!간)))")  # 18:00 is 6시
+_AFTERNOON = re.compile(r"(?i)(?<=오후) ?(\d\d?)(?=[시:])|(?<![\d:.])(\d\d?)(?=(?::\d\d)? ?p\.?m\b)")
+_FULL_HOUR = re.compile(r"(?<=\d):00(?![\d:])")
 _PLACEHOLDER = re.compile(PLACEHOLDER)
 _CLAUSE_END = re.compile(r"(?<=[.,!?])\s+|\n")
 _GREETING = re.compile(r"^(?:안녕하(?:세요|십니까)|hi|hello|hey)\b[,.!~ ]*", re.IGNORECASE)
@@ -36,8 +37,9 @@ def text_of(value: Any) -> str:
 
 
 def words_of(value: Any) -> list[str]:
-    """A number has one spelling, so that an answer's 3,000원 is found in a reply's 3000, and 1월 in 2027-01-15."""
-    text = _CLOCK.sub(lambda time: f"{int(time[1]) % 12 or 12} ", _PLACEHOLDER.sub(" ", text_of(value)))
+    """A number has one spelling, so that an answer's 3,000원 is found in a reply's 3000, and 오후 6시 in 18:00."""
+    text = _FULL_HOUR.sub("", _PLACEHOLDER.sub(" ", text_of(value)))
+    text = _AFTERNOON.sub(lambda hour: f" {int(hour[1] or hour[2]) % 12 + 12}", text)
     words = _WORDS.findall(text.casefold())
     return [magnitude(w) if w[0].isdecimal() and len(w) < 16 and w.count(".") < 2 else w for w in words]
 

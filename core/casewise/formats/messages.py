@@ -30,9 +30,11 @@ def call_event(call: Any) -> Event:
     """A tool call given as a bare name, or as an object in any of the usual shapes."""
     if not isinstance(call, dict):
         return Event(type="tool_requested", name=as_text(call))
-    inner = call["function"] if isinstance(call.get("function"), dict) else call
-    arguments = next((inner[key] for key in ("arguments", "args", "kwargs", "input") if key in inner), None)
-    name = inner.get("name") or inner.get("function") or inner.get("tool")
+    inner = call | next((call[key] for key in ("function", "tool") if isinstance(call.get(key), dict)), {})
+    arguments = next(
+        (inner[key] for key in ("arguments", "args", "kwargs", "input", "parameters") if key in inner), None
+    )
+    name = inner.get("name") or inner.get("function") or inner.get("tool") or inner.get("tool_name")
     return Event(type="tool_requested", name=name, span_id=call.get("id"), input=json_or_text(arguments))
 
 

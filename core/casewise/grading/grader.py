@@ -22,6 +22,7 @@ _STARTS_A_NUMBER = rf"(?<!\d)(?<![\d\s]\.)(?<!^\.)(?<!{_MINUS})(?<!{_MINUS}\$)(?
 _ENDS_A_NUMBER = r"(?!\d|,\d{3}(?!\d)|(?!(?<=\d{4})\.\d\d?\.\d)\.0*[1-9])"
 _STARTS = {
     r"\d": _STARTS_A_NUMBER,
+    "[$€£]": f"(?<!{_MINUS})",
     "[A-Za-z]": r"(?<![A-Za-z])(?<!\b[Nn]on-)|(?<=\\[nrt])",  # JSON spells a line's end with a letter
     # 환불 and 지불 deny nothing, but the 불 after 교환 or 해지 does.
     "가능|필요|일치|충분|합격|포함": "(?<![불미])(?<!(?<![가-힣])[비무부])"

@@ -75,5 +75,7 @@ def kind_under(outer: str | None, parent: str, key: str, value: Any) -> str | No
         return outer or kind_of(parent + key)
     if not isinstance(value, str):
         return None
-    is_staff = _STAFF.fullmatch(key) and (re.fullmatch(KOREAN_NAME, value) or could_be_a_name(value))
+    is_staff = _STAFF.fullmatch(key) and (
+        re.fullmatch(f"{KOREAN_NAME}(?<![팀부실])", value) or could_be_a_name(value)
+    )
     return "name" if is_staff or (is_person(key, ()) and is_full_name(value)) else None

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Literal
 
 from casewise.analysis.pinning import expects_the_unseen
+from casewise.analysis.words import STAND_IN
 from casewise.errors import CasewiseError
 from casewise.formats.identity import CONTENT_ID
 from casewise.formats.written import validate
@@ -29,6 +30,7 @@ from casewise.workbench.keys import masking_key
 from casewise.workbench.workspace import Workspace
 
 KIND = "masking"
+_OF_A_PERSON = re.compile(rf"{PLACEHOLDER}|\b(?:[Mm]y|balance|owe|salary|[제내])\b|잔[액고]|미납|급여")
 Choice = Literal["mask", "keep"]
 
 
@@ -123,7 +125,9 @@ def scanned(ws: Workspace, db: Session, dataset: Dataset, choice: Choice | None)
 
 def _prices_asked_for(case: Case, masked: Case) -> set[str]:
     """In a case that speaks of nobody, the amounts in its answer: an agent could never come up with their stand-ins."""
-    is_personal = re.search(PLACEHOLDER, f"{masked.given} {masked.reference_answer}")
+    is_personal = STAND_IN.search(masked.given) or _OF_A_PERSON.search(
+        f"{case.question} {masked.reference_answer}"
+    )
     return set() if is_personal or not expects_the_unseen(masked) else amounts_in(case.reference_answer or "")
 
 

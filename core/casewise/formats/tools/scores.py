@@ -121,12 +121,8 @@ def scored(
     results, low, high = [result for result, _marks in marked], reading.score_min or 0, reading.score_max or 1
     every = [*marks.items() for _result, marks in marked]
     unbounded = {name for name, mark in every if not low <= (mark.score or low) <= high}
-    values = grouped((name, mark.score) for name, mark in every if mark.score is not None)
-    # Among labels such as `wrong_answer`, an `ok` is no score: its mean would always be 1.
-    labels = {name for name, mark in every if mark.is_a_label}
-    labels = {name for name in labels if len(set(values.get(name, ()))) == 1}
     names = sorted(
-        {name for name, mark in every if mark.score is not None or mark.error} - labels,
+        {name for name, mark in every if mark.score is not None or mark.error},
         key=lambda n: (
             n != usual,
             not _LIKELY.search(n),
@@ -138,6 +134,11 @@ def scored(
     chosen = reading.map.get("score") or (None if own_verdict else next(iter(names), None))
     if chosen and chosen not in names:
         raise CasewiseError(unknown(chosen, names, "score"))
+    values = grouped((name, mark.score) for name, mark in every if mark.score is not None)
+    # Among labels such as `wrong_answer`, an `ok` is no score: its mean would always be 1.
+    labels = {name for name, mark in every if mark.is_a_label}
+    labels = {name for name in labels if len(set(values.get(name, ()))) == 1}
+    names = [name for name in names if name == chosen or name not in labels]
     for result, marks in marked:
         result.scores = {name: marks[name].score for name in names if name in marks} or None
         if chosen and (not result.error or result.grading_failed):
