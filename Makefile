@@ -7,7 +7,7 @@ run: .venv/run-ready
 	$(BIN)/casewise serve --example-if-empty
 
 test: .venv/test-ready .venv/oidc/ready
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/test-ready
 	$(BIN)/ruff check .
