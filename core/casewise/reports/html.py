@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,7 @@ def link(**changes: Any) -> Markup:
     return Markup('data-link="{}"').format(json.dumps(changes))
 
 
+@cache
 def environment(*packages: str) -> Environment:
     loaders = [PackageLoader(package) for package in (*packages, "casewise.reports")]
     templates = Environment(
